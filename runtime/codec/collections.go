@@ -8,34 +8,28 @@ import (
 	"github.com/go-faster/jx"
 )
 
-// Slice reads an array into a slice. The items are gathered in memory that is
-// used again, since growing a new slice leaves several times its size as garbage.
+// Slice reads an array into a slice. Each item is read where it will stay: a
+// Validate method or an unmarshaler may keep a pointer into its receiver.
 //
 //go:noinline
 func Slice[S ~[]E, E any](d *Decoder, v *S, read func(*Decoder, *E)) {
-	pool := d.node.spare
-	spare, ok := pool.Get().(*[]E)
-	if !ok {
-		spare = new([]E)
-	}
-	items := *spare
 	var zero E
-	size := int(unsafe.Sizeof(zero))
-	found := d.array(func(i int) {
-		d.spend(size)
-		items = append(items, zero)
-		read(d, &items[i])
-	})
-	if cap(items)*size > maxPooled {
+	d.container(jx.Array, func() {
+		count := d.countItems()
+		d.spend(count * int(unsafe.Sizeof(zero)))
+		items := make(S, count)
+		d.items(func(i int) { read(d, &items[i]) })
 		*v = items
-		return
+	})
+}
+
+// countItems returns how many items of the next array will be read.
+func (d *Decoder) countItems() (count int) {
+	ahead := d.in
+	for items := wellFormed(ahead.ArrIter()); count-maxSurplus < d.node.count.max && items.Next(); count++ {
+		wellFormed(0, ahead.Skip())
 	}
-	if found {
-		*v = append(S{}, items...)
-	}
-	clear(items)
-	*spare = items[:0]
-	pool.Put(spare)
+	return count
 }
 
 // Array reads an array into a Go array, given as a slice of it.
@@ -49,13 +43,9 @@ func Array[E any](d *Decoder, v []E, read func(*Decoder, *E)) {
 	})
 }
 
-// array reads each item, and reports whether there was an array.
-func (d *Decoder) array(read func(index int)) (found bool) {
-	d.container(jx.Array, func() {
-		d.items(read)
-		found = true
-	})
-	return found
+// array reads each item, if there is an array.
+func (d *Decoder) array(read func(index int)) {
+	d.container(jx.Array, func() { d.items(read) })
 }
 
 const (

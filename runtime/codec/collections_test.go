@@ -13,7 +13,7 @@ func TestSlicesShareNoMemory(t *testing.T) {
 	readRow := func(d *codec.Decoder, row *[]int) { codec.Slice(d, row, codec.Int) }
 	tables := [][][]int{
 		{{1, 2, 3}, {4}, {}},
-		{make([]int, 300_000), {5}}, // too large for its memory to be kept
+		{make([]int, 300_000), {5}},
 		{{6, 7}, {8, 9}},
 		{},
 	}
@@ -30,6 +30,33 @@ func TestSlicesShareNoMemory(t *testing.T) {
 	for i, want := range tables {
 		if !reflect.DeepEqual(got[i], want) {
 			t.Errorf("table %d is not as it was sent, once later ones have been read", i)
+		}
+	}
+}
+
+func TestAnItemMayPointIntoItself(t *testing.T) {
+	type parcel struct {
+		ship string
+		bill *string
+	}
+	schema := codec.NewSchema(`{"type":"array","items":{"type":"string"}}`)
+	decode := func(args string) (parcels []parcel) {
+		problems := codec.Decode(schema, []byte(args), codec.Options{}, func(d *codec.Decoder) {
+			codec.Slice(d, &parcels, func(d *codec.Decoder, p *parcel) {
+				codec.String(d, &p.ship)
+				p.bill = &p.ship // as a Validate method might
+			})
+		})
+		if problems != nil {
+			t.Fatal(problems.Text("parcels"))
+		}
+		return parcels
+	}
+	first := decode(`["Ada 1","Ada 2","Ada 3","Ada 4","Ada 5"]`)
+	decode(`["Bob 1","Bob 2"]`)
+	for i := range first {
+		if p := &first[i]; p.bill != &p.ship {
+			t.Errorf("parcel %d is billed to %q, which is not its own address %q", i, *p.bill, p.ship)
 		}
 	}
 }

@@ -70,8 +70,7 @@ type node struct {
 
 	items  *node // of an array, or the values of a map
 	unique bool
-	keys   *node      // of a map
-	spare  *sync.Pool // of *[]E, empty and zeroed, in which [Slice] gathers items
+	keys   *node // of a map
 
 	fields   []field
 	byName   map[string]int
@@ -94,7 +93,7 @@ type constant struct {
 }
 
 func newNode(k kind) *node {
-	return &node{kind: k, count: span{max: math.MaxInt}, spare: new(sync.Pool)}
+	return &node{kind: k, count: span{max: math.MaxInt}}
 }
 
 // asSecret returns a write-only copy of a node that other places share.

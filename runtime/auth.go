@@ -14,7 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
+	"github.com/mcpgen/mcpgen/internal/transport"
 )
 
 // Verifier says whose a bearer token is: it fills in the ID, and any Scopes,
@@ -46,10 +46,10 @@ func WithRecheckInterval(d time.Duration) Option {
 
 // verify puts the verifier's answer in the door's terms. The token reaches
 // neither the log nor the reply.
-func (d *dispatcher) verify(ctx context.Context, token string) (info *auth.TokenInfo, refusal *front.Refusal) {
+func (d *dispatcher) verify(ctx context.Context, token string) (info *auth.TokenInfo, refusal *transport.Refusal) {
 	scrub := func(value any) string { return strings.ReplaceAll(fmt.Sprint(value), token, withheld) }
-	unverifiable := func(args ...any) *front.Refusal {
-		return front.Unverifiable(d.internalError(ctx, "a token could not be checked", args...).reference)
+	unverifiable := func(args ...any) *transport.Refusal {
+		return transport.Unverifiable(d.internalError(ctx, "a token could not be checked", args...).reference)
 	}
 	defer func() {
 		if value := recover(); value != nil {
@@ -59,13 +59,13 @@ func (d *dispatcher) verify(ctx context.Context, token string) (info *auth.Token
 	c, err := d.config.verifier(ctx, token)
 	switch {
 	case errors.Is(err, auth.ErrInvalidToken) || errors.Is(err, ErrInvalidToken):
-		return nil, front.InvalidToken(ErrInvalidToken.Error())
+		return nil, transport.InvalidToken(ErrInvalidToken.Error())
 	case err != nil:
 		if text, _ := new(Service).publicText(err); text != "" {
 			if len(token) >= minSecret {
 				text = scrub(text)
 			}
-			return nil, front.InvalidToken(text)
+			return nil, transport.InvalidToken(text)
 		}
 		return nil, unverifiable("error", scrub(err), "hint", "for a bad token, return runtime.ErrInvalidToken")
 	case c.ID == "":

@@ -12,9 +12,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
 	"github.com/mcpgen/mcpgen/runtime/internal/rate"
 	"github.com/mcpgen/mcpgen/runtime/internal/tasks"
 )
@@ -34,7 +34,7 @@ type input struct {
 	json    []byte            // a tool's arguments
 	strings map[string]string // any other entry's
 	prefix  string            // of the argument being completed
-	from    front.Sender
+	from    transport.Sender
 	caller  Caller
 	client  client
 	room    int // for the result, as JSON
@@ -69,7 +69,7 @@ func inputFrom(ctx context.Context) *input {
 }
 
 // call is the one path to a function. Its error is fit for the client: a
-// *failure, an *inputRequired, an *accepted, a *front.Refusal or a *jsonrpc.Error.
+// *failure, an *inputRequired, an *accepted, a *transport.Refusal or a *jsonrpc.Error.
 //
 // The work is on a goroutine of its own, so that a function that ignores its
 // context cannot hold back the reply. It does hold its slot until it returns.
@@ -83,7 +83,7 @@ func call[R any](ctx context.Context, d *dispatcher, e *entry, in *input, encode
 		err    error
 	}
 	done := make(chan outcome, 1)
-	slot := front.From(ctx)
+	slot := transport.From(ctx)
 	slot.Hold()
 	in.job.Hold()
 	slot.Go(func() {
@@ -126,7 +126,7 @@ func (d *dispatcher) interruption(ctx context.Context, e *entry, timeout time.Du
 	case errors.Is(cause, context.DeadlineExceeded):
 		why, outcome = "timed out after "+timeout.String(), OutcomeTimeout
 		d.config.Logger.WarnContext(ctx, "a call timed out", e.Kind.attr(e.Name), "timeout", timeout)
-	case errors.Is(cause, front.ErrShutdown):
+	case errors.Is(cause, transport.ErrShutdown):
 		why = "was interrupted because the server is shutting down"
 	}
 	f := failf("%s %s. It may still have taken effect, so check before you try again.", e.Name, why)

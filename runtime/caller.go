@@ -9,7 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
+	"github.com/mcpgen/mcpgen/internal/transport"
 )
 
 // Caller is who made a request. The zero Caller is anonymous. Do not change
@@ -43,15 +43,15 @@ func CallerFrom(ctx context.Context) Caller {
 	return Caller{}
 }
 
-func senderOf(ctx context.Context, req mcp.Request) front.Sender {
-	var from front.Sender
-	if door := front.From(ctx); door != nil {
+func senderOf(ctx context.Context, req mcp.Request) transport.Sender {
+	var from transport.Sender
+	if door := transport.From(ctx); door != nil {
 		from = door.Sender
 	}
 	return from.With(req.GetExtra())
 }
 
-func (d *dispatcher) callerOf(from front.Sender) Caller {
+func (d *dispatcher) callerOf(from transport.Sender) Caller {
 	c := Caller{Header: from.Header, Address: from.Address}
 	if t := from.Token; t != nil {
 		c.ID, c.Scopes, c.Claims, c.Expires = t.UserID, t.Scopes, t.Extra, t.Expiration

@@ -9,10 +9,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
 
 // maxSuggestions is the protocol's limit.
@@ -63,7 +63,7 @@ func (s *Server) complete(ctx context.Context, req *mcp.CompleteRequest) (*mcp.C
 	case owner == nil:
 		return nil, s.unknown(ctx, r, req)
 	case s.hides(ctx, owner, in.caller):
-		return nil, &front.Refusal{Hidden: true, Err: s.unknown(ctx, r, req)}
+		return nil, &transport.Refusal{Hidden: true, Err: s.unknown(ctx, r, req)}
 	case owner.completions[argument.Name] == nil || !owner.mayHold(argument.Name, argument.Value):
 		return new(mcp.CompleteResult), s.authorize(ctx, owner, in)
 	}

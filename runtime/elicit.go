@@ -15,7 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
+	"github.com/mcpgen/mcpgen/internal/transport"
 )
 
 // The part of JSON Schema that a form can have.
@@ -134,7 +134,7 @@ func (d *dispatcher) askOlderClient(ctx context.Context, e *entry, session *mcp.
 	for _, key := range keys {
 		response, err := send(ctx, session, requests[key])
 		switch {
-		case errors.Is(err, front.ErrShutdown):
+		case errors.Is(err, transport.ErrShutdown):
 			return nil, failf("%s did not go ahead: the server shut down while waiting for an answer.", e.Name)
 		case errors.Is(err, context.DeadlineExceeded):
 			return nil, failf("%s did not go ahead: no answer came within %v.", e.Name, d.config.answerTimeout)

@@ -10,9 +10,9 @@ import (
 	"github.com/go-faster/jx"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
+	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/internal/jsonstring"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
 
 // This file is the runtime's end of the direct lane. It makes the request that
@@ -20,7 +20,7 @@ import (
 
 // lane takes lists of tools and the requests for plain entries, unless the user
 // may have added middleware or entries to the SDK's server.
-func (s *Server) lane(m *wire.Message) front.Answer {
+func (s *Server) lane(m *wire.Message) transport.Answer {
 	r := s.registry.Load()
 	switch {
 	case s.sdkTaken.Load():
@@ -28,16 +28,20 @@ func (s *Server) lane(m *wire.Message) front.Answer {
 		return s.listDirectly
 	case m.Method == "tools/call":
 		if e := r.find(entryKey{KindTool, m.Name}); e.isPlain() {
-			return func(ctx context.Context, call *front.Call) ([]byte, error) { return s.callDirectly(ctx, call, r, e) }
+			return func(ctx context.Context, call *transport.Call) ([]byte, error) {
+				return s.callDirectly(ctx, call, r, e)
+			}
 		}
 	case m.Method == "resources/read" && m.URI != "":
 		if e := r.find(entryKey{KindResource, m.URI}); e.isPlain() {
-			return func(ctx context.Context, call *front.Call) ([]byte, error) { return s.readDirectly(ctx, call, r, e) }
+			return func(ctx context.Context, call *transport.Call) ([]byte, error) {
+				return s.readDirectly(ctx, call, r, e)
+			}
 		}
 	case m.Method == "prompts/get":
 		arguments, ok := wire.Strings(m.Arguments)
 		if e := r.find(entryKey{KindPrompt, m.Name}); ok && e.isPlain() {
-			return func(ctx context.Context, call *front.Call) ([]byte, error) {
+			return func(ctx context.Context, call *transport.Call) ([]byte, error) {
 				return s.promptDirectly(ctx, call, r, e, arguments)
 			}
 		}
@@ -52,7 +56,7 @@ func (e *entry) isPlain() bool {
 
 // routeDirectly is [Server.route] for an entry that the lane has found in r, and
 // that stays the one to serve req whatever is added or removed meanwhile.
-func (s *Server) routeDirectly(ctx context.Context, call *front.Call, r *registry, e *entry, req mcp.Request) (mcp.Result, error) {
+func (s *Server) routeDirectly(ctx context.Context, call *transport.Call, r *registry, e *entry, req mcp.Request) (mcp.Result, error) {
 	return s.answer(ctx, call.Method, req, e, func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		// Only a tool's call is passed on to where the SDK would be.
 		return s.improve(ctx, r, e, method, req, func(ctx context.Context, _ string, req mcp.Request) (mcp.Result, error) {
@@ -61,7 +65,7 @@ func (s *Server) routeDirectly(ctx context.Context, call *front.Call, r *registr
 	})
 }
 
-func (s *Server) readDirectly(ctx context.Context, call *front.Call, r *registry, e *entry) ([]byte, error) {
+func (s *Server) readDirectly(ctx context.Context, call *transport.Call, r *registry, e *entry) ([]byte, error) {
 	params := &mcp.ReadResourceParams{Meta: call.Meta, URI: call.URI}
 	res, err := s.routeDirectly(ctx, call, r, e, &mcp.ReadResourceRequest{ID: call.ID, Session: call.Session, Params: params})
 	if err != nil {
@@ -73,7 +77,7 @@ func (s *Server) readDirectly(ctx context.Context, call *front.Call, r *registry
 	})
 }
 
-func (s *Server) promptDirectly(ctx context.Context, call *front.Call, r *registry, e *entry, arguments map[string]string) ([]byte, error) {
+func (s *Server) promptDirectly(ctx context.Context, call *transport.Call, r *registry, e *entry, arguments map[string]string) ([]byte, error) {
 	params := &mcp.GetPromptParams{Meta: call.Meta, Name: call.Name, Arguments: arguments}
 	res, err := s.routeDirectly(ctx, call, r, e, &mcp.GetPromptRequest{ID: call.ID, Session: call.Session, Params: params})
 	if err != nil {
@@ -85,7 +89,7 @@ func (s *Server) promptDirectly(ctx context.Context, call *front.Call, r *regist
 	})
 }
 
-func (s *Server) callDirectly(ctx context.Context, call *front.Call, r *registry, e *entry) ([]byte, error) {
+func (s *Server) callDirectly(ctx context.Context, call *transport.Call, r *registry, e *entry) ([]byte, error) {
 	params := &mcp.CallToolParamsRaw{Meta: call.Meta, Name: call.Name, Arguments: call.Arguments}
 	res, err := s.routeDirectly(ctx, call, r, e, &mcp.CallToolRequest{ID: call.ID, Session: call.Session, Params: params})
 	if err != nil {
@@ -130,7 +134,7 @@ func usualParts(res *mcp.CallToolResult) (text string, structured json.RawMessag
 
 // ownReply has the SDK's types write any other result. members is res without
 // what closeReply adds.
-func (s *Server) ownReply(call *front.Call, res mcp.Result, members json.Marshaler) ([]byte, error) {
+func (s *Server) ownReply(call *transport.Call, res mcp.Result, members json.Marshaler) ([]byte, error) {
 	data, err := members.MarshalJSON()
 	if err != nil {
 		return nil, err
@@ -143,7 +147,7 @@ func (s *Server) ownReply(call *front.Call, res mcp.Result, members json.Marshal
 	return s.closeReply(w, call, "complete", res.GetMeta())
 }
 
-func (s *Server) listDirectly(ctx context.Context, call *front.Call) ([]byte, error) {
+func (s *Server) listDirectly(ctx context.Context, call *transport.Call) ([]byte, error) {
 	var r *registry
 	res, err := s.route(func(context.Context, string, mcp.Request) (mcp.Result, error) {
 		r = s.registry.Load()
@@ -193,7 +197,7 @@ func sortedTools(services []*Service) (tools []*mcp.Tool) {
 }
 
 // openReply writes a reply up to the members of its result, which take about size.
-func (s *Server) openReply(call *front.Call, size int) *jx.Writer {
+func (s *Server) openReply(call *transport.Call, size int) *jx.Writer {
 	w := &jx.Writer{Buf: slices.Grow(call.Buffer(), size+s.envelope)}
 	w.RawStr(`{"jsonrpc":"2.0","id":`)
 	w.Buf = wire.AppendID(w.Buf, call.ID)
@@ -203,7 +207,7 @@ func (s *Server) openReply(call *front.Call, size int) *jx.Writer {
 
 // closeReply adds the result's _meta, which it may change, and what 2026-07-28
 // wants in every result.
-func (s *Server) closeReply(w *jx.Writer, call *front.Call, resultType string, meta mcp.Meta) ([]byte, error) {
+func (s *Server) closeReply(w *jx.Writer, call *transport.Call, resultType string, meta mcp.Meta) ([]byte, error) {
 	if call.Newer {
 		w.RawStr(`,"resultType":`)
 		w.Str(resultType)

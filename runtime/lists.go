@@ -9,9 +9,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
+	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/internal/taskwire"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
 
 // describe finishes the SDK's answers about the server: the whole lists that it
@@ -138,7 +138,7 @@ func (r *registry) narrow(ctx context.Context, c *mcp.ServerCapabilities) {
 	if !r.completes {
 		c.Completions = nil
 	}
-	if door := front.From(ctx); door == nil || !door.Sessionless {
+	if door := transport.From(ctx); door == nil || !door.Sessionless {
 		return
 	}
 	if c.Tools != nil {

@@ -13,8 +13,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
 // Observer hears of every request as it begins, refused ones included. It
@@ -118,7 +118,7 @@ func (d *dispatcher) observeSDK(ctx context.Context, method string, req mcp.Requ
 	}
 	if event.Revision, _ = event.Meta[mcp.MetaKeyProtocolVersion].(string); event.Revision == "" {
 		if session := req.GetSession().(*mcp.ServerSession); session == nil {
-			event.Revision = front.From(ctx).Revision
+			event.Revision = transport.From(ctx).Revision
 		} else if handshake := session.InitializeParams(); handshake != nil {
 			event.Revision = handshake.ProtocolVersion
 		}
@@ -127,7 +127,7 @@ func (d *dispatcher) observeSDK(ctx context.Context, method string, req mcp.Requ
 }
 
 // refused tells the observers of a request that the door turned away.
-func (d *dispatcher) refused(ctx context.Context, from front.Sender, m *wire.Message, why *front.Refusal) {
+func (d *dispatcher) refused(ctx context.Context, from transport.Sender, m *wire.Message, why *transport.Refusal) {
 	if d.config.observers == nil {
 		return
 	}
@@ -149,7 +149,7 @@ func (event *Event) settle(res mcp.Result, err error) {
 	if isProtocol {
 		event.Code = protocol.Code
 	}
-	refusal, refused := errors.AsType[*front.Refusal](err)
+	refusal, refused := errors.AsType[*transport.Refusal](err)
 	switch f := event.failure; {
 	case err == nil && tool == nil && event.Method == "tools/call" && event.Task != "":
 		event.Outcome = OutcomeAccepted
@@ -174,7 +174,7 @@ func (event *Event) settle(res mcp.Result, err error) {
 	}
 }
 
-func (event *Event) outcomeOf(refusal *front.Refusal) Outcome {
+func (event *Event) outcomeOf(refusal *transport.Refusal) Outcome {
 	switch {
 	case refusal.Reference != "":
 		return OutcomeInternal

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/runtime/codec"
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
 	"github.com/mcpgen/mcpgen/runtime/internal/rate"
 	"github.com/mcpgen/mcpgen/runtime/internal/seal"
 	"github.com/mcpgen/mcpgen/runtime/internal/tasks"
@@ -22,7 +22,7 @@ import (
 type Option func(*config)
 
 type config struct {
-	front.Config
+	transport.Config
 	version     string
 	middleware  []Middleware
 	strict      bool
@@ -55,7 +55,7 @@ type route struct {
 
 func newConfig(opts []Option) config {
 	c := config{
-		Config: front.Config{
+		Config: transport.Config{
 			MessageSize:     16 << 20,
 			DecodedSize:     codec.DefaultMaxDecoded,
 			InFlightSize:    256 << 20,

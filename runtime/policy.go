@@ -9,9 +9,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
+	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/internal/rate"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
 
 // Filter reports whether an entry exists for a caller. One that does not is
@@ -49,7 +49,7 @@ func (d *dispatcher) hides(ctx context.Context, e *entry, caller Caller) bool {
 }
 
 // hidesHeaders reports whether a tool that repeats arguments in headers is hidden from a sender.
-func (d *dispatcher) hidesHeaders(ctx context.Context, from front.Sender, tool string) bool {
+func (d *dispatcher) hidesHeaders(ctx context.Context, from transport.Sender, tool string) bool {
 	defer func() { _ = recover() }() // the call asks the filters again, and reports their panic
 	e := d.registry.Load().entries[entryKey{KindTool, tool}]
 	return e != nil && e.hasHeaders && d.hides(ctx, e, d.callerOf(from))
@@ -69,7 +69,7 @@ func (d *dispatcher) shows(ctx context.Context, e *entry, caller Caller) bool {
 	return e.missingScopes(caller) == nil && !d.hides(ctx, e, caller)
 }
 
-// authorize returns a *front.Refusal unless the caller may use e. A missing
+// authorize returns a *transport.Refusal unless the caller may use e. A missing
 // scope is named, so that the client can ask the user for it.
 func (d *dispatcher) authorize(ctx context.Context, e *entry, in *input) error {
 	if e.owner != nil {
@@ -77,9 +77,9 @@ func (d *dispatcher) authorize(ctx context.Context, e *entry, in *input) error {
 	}
 	if d.hides(ctx, e, in.caller) {
 		if e.Kind == KindResource {
-			return &front.Refusal{Hidden: true, Err: notFound(in.name, "")}
+			return &transport.Refusal{Hidden: true, Err: notFound(in.name, "")}
 		}
-		return &front.Refusal{Hidden: true, Err: wire.Errorf(jsonrpc.CodeInvalidParams, "unknown %s %q", e.Kind, in.name)} // the SDK's words
+		return &transport.Refusal{Hidden: true, Err: wire.Errorf(jsonrpc.CodeInvalidParams, "unknown %s %q", e.Kind, in.name)} // the SDK's words
 	}
 	missing := e.missingScopes(in.caller)
 	if missing == nil {
@@ -89,7 +89,7 @@ func (d *dispatcher) authorize(ctx context.Context, e *entry, in *input) error {
 	if in.from.Token == nil {
 		remedy = "the caller is not known: the server needs runtime.WithBearerAuth or, for one user, runtime.WithLocalCaller"
 	}
-	return front.InsufficientScope(e.Scopes, fmt.Sprintf("%s did not run: it needs the scope %s; %s", e.Name, strings.Join(missing, " and "), remedy))
+	return transport.InsufficientScope(e.Scopes, fmt.Sprintf("%s did not run: it needs the scope %s; %s", e.Name, strings.Join(missing, " and "), remedy))
 }
 
 // admit takes the first steps of a call: it authorizes, and counts the request
@@ -125,5 +125,5 @@ func tooOften(e *entry, who string, limit rate.Limit, wait time.Duration) error 
 	if limit.Calls == 1 {
 		calls = "call"
 	}
-	return front.TooOften(wait, fmt.Sprintf("%s did not run: %s allows you %d %s every %v", e.Name, who, limit.Calls, calls, limit.Per))
+	return transport.TooOften(wait, fmt.Sprintf("%s did not run: %s allows you %d %s every %v", e.Name, who, limit.Calls, calls, limit.Per))
 }

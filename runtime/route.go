@@ -10,9 +10,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpgen/mcpgen/internal/suggest"
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
+	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/internal/taskwire"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
 
 // target returns what the body of a request asks for, if anything.
@@ -110,8 +110,8 @@ func (d *dispatcher) answer(ctx context.Context, method string, req mcp.Request,
 	res, err := d.observeSDK(ctx, method, req, e, func(ctx context.Context) (mcp.Result, error) {
 		return d.contain(handle)(ctx, method, req)
 	})
-	if refusal, ok := errors.AsType[*front.Refusal](err); ok {
-		front.From(ctx).Refuse(refusal)
+	if refusal, ok := errors.AsType[*transport.Refusal](err); ok {
+		transport.From(ctx).Refuse(refusal)
 		return nil, refusal.Err
 	}
 	return res, err
@@ -171,8 +171,8 @@ func (s *Server) improve(ctx context.Context, r *registry, e *entry, method stri
 
 // suggest improves the error for a name that is unknown or hidden.
 func (d *dispatcher) suggest(ctx context.Context, r *registry, e *entry, req mcp.Request, err error) error {
-	if refusal, ok := errors.AsType[*front.Refusal](err); ok && refusal.Hidden {
-		return &front.Refusal{Hidden: true, Err: d.unknown(ctx, r, req)}
+	if refusal, ok := errors.AsType[*transport.Refusal](err); ok && refusal.Hidden {
+		return &transport.Refusal{Hidden: true, Err: d.unknown(ctx, r, req)}
 	}
 	if protocol, ok := errors.AsType[*jsonrpc.Error](err); ok && e == nil && strings.HasPrefix(protocol.Message, "unknown "+string(target(req).kind)) {
 		return d.unknown(ctx, r, req)

@@ -9,10 +9,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
 
 // This file adapts the SDK to the call path.
@@ -94,8 +94,8 @@ func converse[R any](ctx context.Context, d *dispatcher, e *entry, req mcp.Reque
 		lacking := lacks(in.client.capabilities(), more.requests)
 		switch {
 		case len(lacking) > 0:
-			return result, cannotAsk(e, lacking, revision >= front.Stateless)
-		case revision >= front.Stateless:
+			return result, cannotAsk(e, lacking, revision >= transport.Stateless)
+		case revision >= transport.Stateless:
 			return result, more
 		case round == maxRounds:
 			return result, failf("%s still needed more input after %d rounds, and was given up.", e.Name, maxRounds)
@@ -137,7 +137,7 @@ func (c *sdkClient) progress(ctx context.Context, done, total float64, message s
 	if c.token == nil {
 		return
 	}
-	if session := front.From(ctx).Voice(c.session); session != nil {
+	if session := transport.From(ctx).Voice(c.session); session != nil {
 		c.pace.step(done, total, func() {
 			_ = session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: c.token, Progress: done, Total: total, Message: message})
 		})
@@ -145,7 +145,7 @@ func (c *sdkClient) progress(ctx context.Context, done, total float64, message s
 }
 
 func (c *sdkClient) log(ctx context.Context, record slog.Record) {
-	session := front.From(ctx).Voice(c.session)
+	session := transport.From(ctx).Voice(c.session)
 	if session == nil {
 		return
 	}

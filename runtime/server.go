@@ -15,14 +15,14 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
+	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/runtime/internal/tasks"
 )
 
 // Server serves services to MCP clients. Its methods may be called concurrently.
 type Server struct {
 	dispatcher
-	door          *front.Door
+	door          *transport.Door
 	subscriptions subscriptions
 	tasks         *tasks.Engine
 	runs          atomic.Int32 // calls of Run that have not begun to drain
@@ -49,7 +49,7 @@ func NewServer(service *Service, opts ...Option) *Server {
 	if s.config.verifier != nil {
 		s.config.Verify = s.verify
 	}
-	s.door = front.New(s.sdk, s.config.Config, s.needsSessions)
+	s.door = transport.New(s.sdk, s.config.Config, s.needsSessions)
 	s.subscriptions.uris = map[*mcp.ServerSession]map[string]bool{}
 	s.setUpTasks()
 	s.registry.Store(new(registry))

@@ -10,8 +10,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
 // ResourceChanged tells the clients that subscribed to uri to read it again.
@@ -51,8 +51,8 @@ type subscriptions struct {
 
 func (s *Server) subscribe(ctx context.Context, req *mcp.SubscribeRequest) error {
 	uri := req.Params.URI
-	if door := front.From(ctx); door != nil && door.Sessionless {
-		return wire.Errorf(jsonrpc.CodeInvalidRequest, "subscribing needs a session, or protocol revision %s", front.Stateless)
+	if door := transport.From(ctx); door != nil && door.Sessionless {
+		return wire.Errorf(jsonrpc.CodeInvalidRequest, "subscribing needs a session, or protocol revision %s", transport.Stateless)
 	}
 	if ctx.Value(vettedKey{}) == nil {
 		if err := s.mayWatch(ctx, s.registry.Load().findResource(uri), req); err != nil {

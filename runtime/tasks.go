@@ -14,10 +14,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
+	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/internal/tasks"
 	"github.com/mcpgen/mcpgen/runtime/internal/taskwire"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/taskstore"
 )
 
@@ -84,7 +84,7 @@ func takesTasks[P mcp.Params](req *mcp.ServerRequest[P]) bool {
 	}
 	revision, _ := req.Params.GetMeta()[mcp.MetaKeyProtocolVersion].(string)
 	c := req.ClientCapabilities()
-	return revision >= front.Stateless && c != nil && c.Extensions[taskwire.Extension] != nil
+	return revision >= transport.Stateless && c != nil && c.Extensions[taskwire.Extension] != nil
 }
 
 func needsTasks(what string) error {
@@ -117,7 +117,7 @@ func (s *Server) startTask(ctx context.Context, e *entry, req *mcp.CallToolReque
 		if err == nil {
 			return &accepted{task}
 		}
-		if refusal, ok := errors.AsType[*front.Refusal](err); ok {
+		if refusal, ok := errors.AsType[*transport.Refusal](err); ok {
 			return refusal
 		}
 		f := s.internalError(ctx, "a task cannot be stored", e.Kind.attr(e.Name), "error", err)
@@ -151,7 +151,7 @@ func (s *Server) answerTask(ctx context.Context, r *registry, method string, req
 		}
 		s.noteTask(ctx, e, t.ID)
 		err := s.authorize(ctx, e, in)
-		if refusal, ok := errors.AsType[*front.Refusal](err); ok && refusal.Hidden {
+		if refusal, ok := errors.AsType[*transport.Refusal](err); ok && refusal.Hidden {
 			return taskstore.ErrNotFound
 		}
 		return err

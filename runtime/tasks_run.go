@@ -9,10 +9,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
+	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/internal/tasks"
 	"github.com/mcpgen/mcpgen/runtime/internal/taskwire"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/taskstore"
 )
 
@@ -32,7 +32,7 @@ func (s *Server) runTask(ctx context.Context, e *entry, job *tasks.Job) tasks.Ou
 	t, c := &job.Task, &job.Task.Caller
 	req := &mcp.CallToolRequest{Params: &mcp.CallToolParamsRaw{
 		Name: t.Tool, Arguments: t.Arguments, RequestState: string(t.Settled),
-		Meta: mcp.Meta{mcp.MetaKeyProtocolVersion: front.Stateless, mcp.MetaKeyClientCapabilities: t.Capabilities},
+		Meta: mcp.Meta{mcp.MetaKeyProtocolVersion: transport.Stateless, mcp.MetaKeyClientCapabilities: t.Capabilities},
 	}}
 	_ = taskwire.Convert(t.Responses, &req.Params.InputResponses) // they were checked as they came
 	in := &input{
@@ -40,7 +40,7 @@ func (s *Server) runTask(ctx context.Context, e *entry, job *tasks.Job) tasks.Ou
 		caller: Caller{ID: c.ID, Scopes: c.Scopes, Claims: c.Claims, Expires: c.Expires, Local: c.Local, Address: c.Address},
 		client: taskClient{&sdkClient{server: s.sdk, declared: req.ClientCapabilities}, job},
 	}
-	event := &Event{Method: "tools/call", Revision: front.Stateless, Caller: in.caller, Task: tasks.Label(t.ID), name: t.Tool}
+	event := &Event{Method: "tools/call", Revision: transport.Stateless, Caller: in.caller, Task: tasks.Label(t.ID), name: t.Tool}
 	res, err := s.observe(ctx, event, e, func(ctx context.Context) (mcp.Result, error) { return s.answerTool(ctx, e, req, in) })
 
 	out := tasks.Outcome{Interrupted: in.interrupted}

@@ -13,26 +13,26 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/runtime"
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
 )
 
 // Handler serves srv under the same limits and rules of access as its Handler.
 // A GET opens a stream, and names the URL, on the same path, to POST to.
 func Handler(srv *runtime.Server) http.Handler {
-	return &handler{door: srv.Handler().(*front.Door)}
+	return &handler{door: srv.Handler().(*transport.Door)}
 }
 
 // linger is how long a stream stays open after its last reply.
 const linger = 250 * time.Millisecond
 
 type handler struct {
-	door  *front.Door
+	door  *transport.Door
 	links sync.Map // session id to *link
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	h.door.Guard(w, r, func(visit *front.Visit, r *http.Request) {
+	h.door.Guard(w, r, func(visit *transport.Visit, r *http.Request) {
 		switch r.Method {
 		case http.MethodGet:
 			h.stream(visit, r)
@@ -45,12 +45,12 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-func (h *handler) stream(visit *front.Visit, r *http.Request) {
+func (h *handler) stream(visit *transport.Visit, r *http.Request) {
 	closing, ok := visit.OpenStream()
 	if !ok {
 		return
 	}
-	l := &link{visit: visit, inbox: make(chan front.Frame)}
+	l := &link{visit: visit, inbox: make(chan transport.Frame)}
 	l.open, l.end = context.WithCancel(r.Context())
 	defer l.Close()
 	id := rand.Text()
@@ -63,7 +63,7 @@ func (h *handler) stream(visit *front.Visit, r *http.Request) {
 	// The path as the client sent it, before any prefix was stripped.
 	path, _, _ := strings.Cut(r.RequestURI, "?")
 	if l.send("event: endpoint\ndata: %s?sessionid=%s\n\n", path, id) == nil {
-		defer front.KeepAlive(func() { _ = l.send(":\n\n") })()
+		defer transport.KeepAlive(func() { _ = l.send(":\n\n") })()
 		_ = h.door.Serve(closing, l, false) // a client that leaves is no fault
 	}
 	// The Go SDK's client drops the events that it has queued when a stream ends.
@@ -73,7 +73,7 @@ func (h *handler) stream(visit *front.Visit, r *http.Request) {
 	}
 }
 
-func (h *handler) post(visit *front.Visit, r *http.Request) {
+func (h *handler) post(visit *transport.Visit, r *http.Request) {
 	const ended = "there is no such session; open a stream with GET, and POST to the URL that it names"
 	found, _ := h.links.Load(r.URL.Query().Get("sessionid"))
 	l, _ := found.(*link)
@@ -81,7 +81,7 @@ func (h *handler) post(visit *front.Visit, r *http.Request) {
 		visit.Refuse(http.StatusNotFound, ended)
 		return
 	}
-	visit.PassBody(func(frame front.Frame) bool {
+	visit.PassBody(func(frame transport.Frame) bool {
 		select {
 		case l.inbox <- frame:
 			visit.WriteHeader(http.StatusAccepted)
@@ -95,19 +95,19 @@ func (h *handler) post(visit *front.Visit, r *http.Request) {
 
 // link reads from the POSTs of a session, and writes to its GET.
 type link struct {
-	visit *front.Visit
-	inbox chan front.Frame
+	visit *transport.Visit
+	inbox chan transport.Frame
 	open  context.Context
 	end   context.CancelFunc
 	mu    sync.Mutex // held while visit is in use
 }
 
-func (l *link) Read() (front.Frame, error) {
+func (l *link) Read() (transport.Frame, error) {
 	select {
 	case frame := <-l.inbox:
 		return frame, nil
 	case <-l.open.Done():
-		return front.Frame{}, l.open.Err()
+		return transport.Frame{}, l.open.Err()
 	}
 }
 
@@ -135,4 +135,4 @@ func (l *link) Close() error {
 	return nil
 }
 
-func (*link) SupportsProtocolVersion(revision string) bool { return revision < front.Stateless }
+func (*link) SupportsProtocolVersion(revision string) bool { return revision < transport.Stateless }

@@ -13,8 +13,8 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/runtime"
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
 )
 
 const subprotocol = "mcp"
@@ -23,9 +23,9 @@ const subprotocol = "mcp"
 // Every call on a connection has the caller of the request that opened it,
 // whose token is checked again for each.
 func Handler(srv *runtime.Server) http.Handler {
-	door := srv.Handler().(*front.Door)
+	door := srv.Handler().(*transport.Door)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		door.Guard(w, r, func(visit *front.Visit, r *http.Request) {
+		door.Guard(w, r, func(visit *transport.Visit, r *http.Request) {
 			closing, ok := visit.OpenStream()
 			if !ok {
 				return
@@ -43,22 +43,22 @@ func Handler(srv *runtime.Server) http.Handler {
 			}
 			conn.SetReadLimit(-1) // the door answers a message that is too large, and goes on
 			l := &link{door: door, visit: visit, conn: conn}
-			defer front.KeepAlive(l.ping)()
+			defer transport.KeepAlive(l.ping)()
 			_ = door.Serve(closing, l, false) // a client that leaves is no fault
 		})
 	})
 }
 
 type link struct {
-	door  *front.Door
-	visit *front.Visit
+	door  *transport.Door
+	visit *transport.Visit
 	conn  *websocket.Conn
 }
 
-func (l *link) Read() (front.Frame, error) {
+func (l *link) Read() (transport.Frame, error) {
 	_, message, err := l.conn.Reader(context.Background())
 	if err != nil {
-		return front.Frame{}, gone(err)
+		return transport.Frame{}, gone(err)
 	}
 	slow := time.AfterFunc(l.door.TransferTimeout, func() { _ = l.conn.CloseNow() })
 	defer slow.Stop()

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
+	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/runtime/taskstore"
 )
 
@@ -71,7 +71,7 @@ func (e *Engine) Start() {
 			case <-idle:
 			case <-time.After(wait):
 			}
-			abort(front.ErrShutdown)
+			abort(transport.ErrShutdown)
 		}
 		e.mu.Lock()
 		defer e.mu.Unlock()

@@ -15,9 +15,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
+	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/internal/taskwire"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/taskstore"
 )
 
@@ -30,7 +30,7 @@ func isID(id string) bool {
 }
 
 // Create stores a task for the call that t describes. If its error is no
-// *front.Refusal, the store failed, and may have the task all the same.
+// *transport.Refusal, the store failed, and may have the task all the same.
 func (e *Engine) Create(ctx context.Context, t taskstore.Task) (*taskwire.Result, error) {
 	t.ID = rand.Text()
 	e.nextRound(&t)
@@ -47,7 +47,7 @@ func (e *Engine) Create(ctx context.Context, t taskstore.Task) (*taskwire.Result
 	}
 	switch {
 	case errors.Is(err, taskstore.ErrTooMany):
-		return nil, front.TooOften(retryDelay, fmt.Sprintf("%s did not run: you have reached the limit of %d tasks, so collect or cancel one", t.Tool, e.PerCaller))
+		return nil, transport.TooOften(retryDelay, fmt.Sprintf("%s did not run: you have reached the limit of %d tasks, so collect or cancel one", t.Tool, e.PerCaller))
 	case errors.Is(err, taskstore.ErrFull):
 		return nil, unavailable(t.Tool + " did not run: the server has no room for another task; try again later")
 	case err != nil:
@@ -56,12 +56,12 @@ func (e *Engine) Create(ctx context.Context, t taskstore.Task) (*taskwire.Result
 	return describe(&t, taskwire.TypeTask), nil
 }
 
-func unavailable(why string) *front.Refusal {
-	return &front.Refusal{Err: &jsonrpc.Error{Code: -32000, Message: why}, Status: http.StatusServiceUnavailable, RetryAfter: retryDelay}
+func unavailable(why string) *transport.Refusal {
+	return &transport.Refusal{Err: &jsonrpc.Error{Code: -32000, Message: why}, Status: http.StatusServiceUnavailable, RetryAfter: retryDelay}
 }
 
 // Answer answers a request about a task. allow returns [taskstore.ErrNotFound],
-// or a *front.Refusal, unless the caller may use the task.
+// or a *transport.Refusal, unless the caller may use the task.
 func (e *Engine) Answer(ctx context.Context, method string, params *taskwire.Params, allow func(*taskstore.Task) error) (*taskwire.Result, error) {
 	res, err := e.answer(ctx, method, params, allow)
 	_, forClient := errors.AsType[*jsonrpc.Error](err)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/front"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/taskstore"
 )
 
@@ -117,11 +117,11 @@ func (j *Job) update(ctx context.Context, change func(*taskstore.Task)) error {
 // run is a [taskstore.Run]. alive ends when draining can wait no longer.
 func (e *Engine) run(ctx, alive context.Context, j *Job, id string, round int) error {
 	if alive.Err() != nil {
-		return front.ErrShutdown
+		return transport.ErrShutdown
 	}
 	ctx, j.stop = context.WithCancelCause(ctx)
 	defer j.stop(nil)
-	defer context.AfterFunc(alive, func() { j.stop(front.ErrShutdown) })()
+	defer context.AfterFunc(alive, func() { j.stop(transport.ErrShutdown) })()
 	call, err := e.claim(ctx, j, id, round)
 	switch {
 	case isOver(err):

@@ -1,4 +1,4 @@
-package front
+package transport
 
 import (
 	"context"
@@ -6,7 +6,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
 const methodListen = "subscriptions/listen"

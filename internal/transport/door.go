@@ -2,7 +2,7 @@
 // each envelope, applies the limits, and keeps the table of requests in flight,
 // by which it cancels and drains them. What it admits goes to the SDK, or
 // down the direct [Lane].
-package front
+package transport
 
 import (
 	"context"
@@ -16,7 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
 // Stateless is the first protocol revision without a handshake or sessions.

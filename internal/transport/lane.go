@@ -1,4 +1,4 @@
-package front
+package transport
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
 // Lane is the direct lane: a way past the SDK, which parses and copies each

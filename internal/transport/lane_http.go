@@ -1,4 +1,4 @@
-package front
+package transport
 
 import (
 	"cmp"
@@ -13,7 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
 var revisions = mcp.SupportedProtocolVersions()

@@ -1,4 +1,4 @@
-package front
+package transport
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
 // Refusal says why a request was not run, in a form for every transport.

@@ -1,4 +1,4 @@
-package front
+package transport
 
 import (
 	"bufio"
@@ -10,8 +10,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/stdio"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+	"github.com/mcpgen/mcpgen/internal/stdio"
+	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
 // Connect returns the link for a transport. The SDK's stdio and I/O transports

@@ -1,4 +1,4 @@
-package front
+package transport
 
 import (
 	"encoding/json"
@@ -8,7 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
 // metas decodes the _meta of requests on the lane. Most of that is what the

@@ -42,6 +42,11 @@ type Options struct {
 	MaxDepth   int      // levels of nesting
 	MaxDecoded int      // bytes of memory for the decoded values
 
+	// Reserve, if set, is told of memory before the decoded values take it, in
+	// steps of at least a few KiB. It may wait. If it returns false, the pass ends
+	// at once with a problem that the caller of Decode is to replace.
+	Reserve func(bytes int) bool
+
 	// Other is offered each key that a struct's rules do not list. It reads the
 	// value and returns true, or else leaves the key to be reported.
 	Other func(d *Decoder, key string) bool
@@ -66,6 +71,7 @@ type Decoder struct {
 	nested  int  // levels of JSON text being read from within strings
 	hashing int  // enclosing arrays whose items must be unique
 	budget  int  // bytes left of MaxDecoded
+	spare   int  // bytes that are reserved and not yet spent
 	guesses int  // unknown keys whose meaning has been sought
 	guess   guess
 
@@ -184,7 +190,16 @@ func (d *Decoder) spend(size int) {
 	if d.budget -= size; d.budget < 0 {
 		panic(refusal(fmt.Sprintf("must take at most %d bytes once decoded; send less at a time", d.opts.MaxDecoded)))
 	}
+	if d.spare -= size; d.spare < -reserveStep && d.opts.Reserve != nil {
+		if !d.opts.Reserve(reserveStep - d.spare) {
+			panic(refusal("cannot be read, since the server has no room for them"))
+		}
+		d.spare = reserveStep
+	}
 }
+
+// reserveStep is how far spending may run ahead of [Options.Reserve], or behind it.
+const reserveStep = 8 << 10
 
 // next consumes one value into d.got.
 func (d *Decoder) next() {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpgen/mcpgen/internal/arguments"
-	"github.com/mcpgen/mcpgen/internal/display"
-	"github.com/mcpgen/mcpgen/internal/target"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/arguments"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/target"
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/arguments"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/target"
 	"github.com/mcpgen/mcpgen/generator/contract"
-	"github.com/mcpgen/mcpgen/internal/arguments"
-	"github.com/mcpgen/mcpgen/internal/display"
-	"github.com/mcpgen/mcpgen/internal/target"
 )
 
 // completeFromContract completes a target's folder, and then what follows it.

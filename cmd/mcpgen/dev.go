@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpgen/mcpgen/internal/dev"
-	"github.com/mcpgen/mcpgen/internal/display"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/dev"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
 )
 
 func newDev() *cobra.Command {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
 	"github.com/mcpgen/mcpgen/generator"
-	"github.com/mcpgen/mcpgen/internal/display"
 )
 
 func newGenerate() *cobra.Command {

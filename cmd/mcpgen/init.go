@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpgen/mcpgen/internal/display"
-	"github.com/mcpgen/mcpgen/internal/scaffold"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/scaffold"
 	"github.com/mcpgen/mcpgen/internal/self"
 	"github.com/mcpgen/mcpgen/internal/shellwords"
 )

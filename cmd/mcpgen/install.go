@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpgen/mcpgen/internal/display"
-	"github.com/mcpgen/mcpgen/internal/hosts"
-	"github.com/mcpgen/mcpgen/internal/target"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/hosts"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/target"
 )
 
 func newInstall() *cobra.Command {

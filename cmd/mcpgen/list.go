@@ -9,8 +9,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/mcpgen/mcpgen/internal/display"
-	"github.com/mcpgen/mcpgen/internal/target"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/target"
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/mcpgen/mcpgen/internal/arguments"
-	"github.com/mcpgen/mcpgen/internal/display"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/arguments"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/spf13/cobra"
 
-	"github.com/mcpgen/mcpgen/internal/console"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/console"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/target"
 	"github.com/mcpgen/mcpgen/internal/suggest"
-	"github.com/mcpgen/mcpgen/internal/target"
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 

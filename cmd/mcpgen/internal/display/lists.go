@@ -7,8 +7,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/arguments"
 	"github.com/mcpgen/mcpgen/generator/contract"
-	"github.com/mcpgen/mcpgen/internal/arguments"
 	"github.com/mcpgen/mcpgen/internal/jsontree"
 	"github.com/mcpgen/mcpgen/runtime/client"
 )

@@ -16,7 +16,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpgen/mcpgen/internal/target"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/target"
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
 	"github.com/mcpgen/mcpgen/generator"
-	"github.com/mcpgen/mcpgen/internal/display"
 	"github.com/mcpgen/mcpgen/internal/self"
 	"github.com/mcpgen/mcpgen/internal/shellwords"
 	"github.com/mcpgen/mcpgen/runtime/client"

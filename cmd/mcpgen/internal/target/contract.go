@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
 	"github.com/mcpgen/mcpgen/generator"
 	"github.com/mcpgen/mcpgen/generator/contract"
-	"github.com/mcpgen/mcpgen/internal/display"
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 

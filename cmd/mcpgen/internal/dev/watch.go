@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/target"
 	"github.com/mcpgen/mcpgen/generator"
 	"github.com/mcpgen/mcpgen/generator/contract"
-	"github.com/mcpgen/mcpgen/internal/target"
 )
 
 // Polling sees every editor's way to save, also on mounts that send no events.

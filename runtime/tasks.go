@@ -107,7 +107,6 @@ func (s *Server) startTask(ctx context.Context, e *entry, req *mcp.CallToolReque
 		t := taskstore.Task{
 			Tool: e.Name, Arguments: req.Params.Arguments, Settled: talk.settled(),
 			Account: digest(in.from.Account()), Caller: in.caller.storable(),
-			Timeout: cmp.Or(e.timeout, s.config.callTimeout), Repeatable: e.Hints&(ReadOnly|Idempotent) != 0,
 		}
 		// Both came from JSON.
 		t.Capabilities, _ = json.Marshal(req.Params.Meta[mcp.MetaKeyClientCapabilities])

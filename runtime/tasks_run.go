@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,12 +20,16 @@ import (
 // taskEnvelopeSize is room for what tasks/get adds to a result, with its progress.
 const taskEnvelopeSize = 2048
 
-func (s *Server) prepareTask(tool string) func(context.Context, *tasks.Job) tasks.Outcome {
+func (s *Server) prepareTask(tool string) *tasks.Tool {
 	e := s.registry.Load().entries[entryKey{KindTool, tool}]
 	if e == nil {
 		return nil
 	}
-	return func(ctx context.Context, job *tasks.Job) tasks.Outcome { return s.runTask(ctx, e, job) }
+	return &tasks.Tool{
+		Timeout:    cmp.Or(e.timeout, s.config.callTimeout),
+		Repeatable: e.Hints&(ReadOnly|Idempotent) != 0,
+		Run:        func(ctx context.Context, job *tasks.Job) tasks.Outcome { return s.runTask(ctx, e, job) },
+	}
 }
 
 // runTask takes a stored call down the usual path.

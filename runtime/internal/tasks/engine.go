@@ -20,9 +20,17 @@ type Config struct {
 	Retention, AnswerTimeout, DrainTimeout time.Duration
 
 	Logger *slog.Logger
-	// Prepare returns the function that runs a tool's tasks, or nil if this
-	// replica lacks the tool.
-	Prepare func(tool string) func(context.Context, *Job) Outcome
+	// Prepare returns a tool as this replica has it, or nil if it lacks the tool.
+	Prepare func(tool string) *Tool
+}
+
+// Tool is what the engine needs to know of a tool.
+type Tool struct {
+	// Timeout is the longest that Run takes. Run enforces it.
+	Timeout time.Duration
+	// Repeatable reports that the tool is read-only or idempotent.
+	Repeatable bool
+	Run        func(context.Context, *Job) Outcome
 }
 
 // Engine is one replica's part in the tasks of a store.

@@ -33,6 +33,9 @@ func isID(id string) bool {
 // *transport.Refusal, the store failed, and may have the task all the same.
 func (e *Engine) Create(ctx context.Context, t taskstore.Task) (*taskwire.Result, error) {
 	t.ID = rand.Text()
+	if tool := e.Prepare(t.Tool); tool != nil {
+		t.Timeout, t.Repeatable = tool.Timeout, tool.Repeatable
+	}
 	e.nextRound(&t)
 	t.Created = t.Updated
 

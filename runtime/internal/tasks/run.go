@@ -122,7 +122,7 @@ func (e *Engine) run(ctx, alive context.Context, j *Job, id string, round int) e
 	ctx, j.stop = context.WithCancelCause(ctx)
 	defer j.stop(nil)
 	defer context.AfterFunc(alive, func() { j.stop(transport.ErrShutdown) })()
-	call, err := e.claim(ctx, j, id, round)
+	tool, err := e.claim(ctx, j, id, round)
 	switch {
 	case isOver(err):
 		return nil
@@ -136,7 +136,7 @@ func (e *Engine) run(ctx, alive context.Context, j *Job, id string, round int) e
 	j.reported = make(chan struct{}, 1)
 	defer e.list(j)()
 	go j.watch(ctx)
-	out := call(ctx, j)
+	out := tool.Run(ctx, j)
 	if out.Interrupted && ctx.Err() != nil && j.Task.Repeatable && !isOver(context.Cause(ctx)) {
 		return context.Cause(ctx) // for another replica to run
 	}
@@ -144,15 +144,15 @@ func (e *Engine) run(ctx, alive context.Context, j *Job, id string, round int) e
 }
 
 // claim makes j the task's latest run, or fails the task if it cannot have another.
-func (e *Engine) claim(ctx context.Context, j *Job, id string, round int) (call func(context.Context, *Job) Outcome, err error) {
+func (e *Engine) claim(ctx context.Context, j *Job, id string, round int) (tool *Tool, err error) {
 	err = e.update(ctx, id, func(t *taskstore.Task) error {
-		switch call = e.Prepare(t.Tool); {
+		switch tool = e.Prepare(t.Tool); {
 		case t.Status != taskstore.Working || t.Round != round:
 			return errStale
 		case t.Attempt > 0 && !t.Repeatable || t.Attempt == maxAttempts:
 			e.fail(t, wire.Errorf(jsonrpc.CodeInternalError,
 				"the server that was running %s stopped. It may have run in part, so check before you try again.", t.Tool))
-		case call == nil:
+		case tool == nil:
 			return fmt.Errorf("this server has no tool %q", t.Tool) // another release may
 		default:
 			t.Attempt, t.Progress = t.Attempt+1, taskstore.Progress{}
@@ -161,7 +161,7 @@ func (e *Engine) claim(ctx context.Context, j *Job, id string, round int) (call 
 		j.Task = *t
 		return nil
 	})
-	return call, err
+	return tool, err
 }
 
 func (e *Engine) fail(t *taskstore.Task, why *jsonrpc.Error) {

@@ -43,8 +43,9 @@ func TestFunctionRunsOnceAfterItsQuestions(t *testing.T) {
 		asked = nil
 		contains(t, callText(t, willing, "delete", object{"n": -1}), "Invalid arguments")
 		equal(t, callText(t, willing, "delete", object{"n": 0}), "run 2")
-		equal(t, callText(t, willing, "delete", object{"text": "a\nb"}), "run 3")
-		equal(t, fmt.Sprint(asked), "[Delete a b?]")
+		equal(t, callText(t, willing, "delete", object{"text": "it"}), "run 3")
+		equal(t, callText(t, willing, "rename", object{"text": "a\nb"}), "Done.")
+		equal(t, fmt.Sprint(asked), "[Delete it? Rename a b?]")
 
 		for _, action := range []string{"decline", "cancel"} {
 			unwilling := connect(&mcp.ClientOptions{ElicitationHandler: answering(nil, action)})

@@ -40,7 +40,7 @@ func TestPanicFailsOneCall(t *testing.T) {
 			p.awaitLog("reference="+reference[1], 1)
 		}
 		p.awaitLog("runtime.Errorf", 1)
-		contains(t, p.stderr.String(), testservice.Secret, "testservice.fail")
+		contains(t, p.stderr.String(), testservice.Secret, "shop.(*Shop).Fail")
 		contains(t, p.call("echo", nil).text(), `"n":1`)
 	})
 }

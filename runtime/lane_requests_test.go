@@ -23,11 +23,9 @@ func serviceOfTools(tools ...bind.Tool) *runtime.Service {
 }
 
 func laneService() *runtime.Service {
-	routed := testservice.Tool("routed", 0, shapes)
-	routed.InputSchema = strings.Replace(routed.InputSchema, `"description":"Any words."`, `"x-mcp-header":"Text"`, 1)
 	page := testservice.Tool("page", 0, pages)
 	return runtime.NewService(bind.Service{
-		Name: "lane", Package: "example.com/lane", Tools: []bind.Tool{testservice.Tool("shapes", 0, shapes), routed},
+		Name: "lane", Package: "example.com/lane", Tools: []bind.Tool{testservice.Tool("shapes", 0, shapes)},
 		Prompts: []bind.Prompt{{Name: "page", InputSchema: page.InputSchema, Func: page.Func}},
 		Templates: []bind.Template{
 			{URI: "page://{text}{?n}", Name: "page", InputSchema: page.InputSchema, Func: page.Func},
@@ -97,7 +95,10 @@ func (r route) requests() (all []string) {
 	call("shapes", `"text":"code","n":32602`, `"text":"code","n":32601`, `"text":"code","n":32021`, `"text":"code","n":32022`)
 	texts("shapes", "not UTF-8", "lines", "annotated", "own name", "state")
 	texts("fail", "panic", "exit", "public", "private", "protocol")
-	texts("result", "image", "no blocks", "nil block", "nil result", "shared", "own NaN", "NaN", "wrapped", "panic")
+	texts("blocks", "image", "no blocks", "nil block")
+	texts("result", "nil result", "shared", "own NaN")
+	texts("quote", "NaN", "panic")
+	call("wrapped", ``)
 	for _, tool := range []string{"caller", "routed", "refund", "give_back", "search", "find", "search", "experiment", "ecko"} {
 		texts(tool, "a")
 	}
@@ -183,7 +184,7 @@ func harmless(body string) bool {
 	return !p.Batch && len(m.Raw) < 4<<10 && !strings.ContainsAny(body, "\r\n") && strings.TrimSpace(body) == string(m.Raw) &&
 		(m.Method == "tools/list" || m.Method == "resources/read" && !strings.HasPrefix(m.URI, "page:") ||
 			m.Method == "prompts/get" && m.Name != "page" && m.Name != "toned" ||
-			m.Method == "tools/call" && slices.Contains([]string{"", "echo", "caller", "result", "routed", "refund", "find"}, m.Name))
+			m.Method == "tools/call" && slices.Contains([]string{"", "echo", "caller", "result", "blocks", "quote", "wrapped", "routed", "refund", "find"}, m.Name))
 }
 
 func TestTheLaneAnswersMutatedRequestsAsTheSDKDoes(t *testing.T) {

@@ -133,7 +133,7 @@ func TestAFormerNameCanClash(t *testing.T) {
 	contains(t, fmt.Sprint(err), `unknown tool "find"`)
 	srv.Add(other)
 	defer func() {
-		contains(t, fmt.Sprint(recover()), `tool "find" is in both example.com/other and example.com/office`)
+		contains(t, fmt.Sprint(recover()), `tool "find" is in both example.com/other and github.com/mcpgen/mcpgen/runtime/internal/testservice/office`)
 	}()
 	srv.Add(guarded)
 }
@@ -177,10 +177,7 @@ func TestWhatAFilterHidesLooksUnknown(t *testing.T) {
 
 func TestHeadersDoNotGiveAHiddenToolAway(t *testing.T) {
 	t.Parallel()
-	routed := testservice.Tool("routed", 0, nil)
-	routed.InputSchema = strings.Replace(routed.InputSchema, `"description":"Any words."`, `"x-mcp-header":"Text"`, 1)
 	o := openOffice(t, newer, runtime.WithFilter(func(_ context.Context, c runtime.Caller, _ runtime.Entry) bool { return c.ID == "ada" }))
-	o.Add(runtime.NewService(bind.Service{Package: "example.com/routed", Tools: []bind.Tool{routed}}))
 	for header, arguments := range map[string]object{"Unrelated": {"text": "a"}, "Mcp-Param-Text": nil} {
 		ada, bob := o.as("ada"), o.as("bob")
 		ada.header.Set(header, "b")

@@ -124,7 +124,7 @@ func TestPrompts(t *testing.T) {
 
 func TestCompletion(t *testing.T) {
 	c := runtimetest.New(t, testservice.Everything())
-	equal(t, fmt.Sprint(c.Complete("review", "n", "t", nil)), "[Two Three]")
+	equal(t, fmt.Sprint(c.Complete("toned", "rank", "t", nil)), "[Two Three]")
 	equal(t, fmt.Sprint(c.Complete("review", "text", "a", map[string]string{"n": "2", "stray": "x"})), "[a! a0 a1]")
 	equal(t, fmt.Sprint(c.Complete("review", "text", "a", map[string]string{"n": "-"})), "[a!]")
 	equal(t, fmt.Sprint(c.Complete("review", "other", "", nil)), "[]")
@@ -132,13 +132,13 @@ func TestCompletion(t *testing.T) {
 	equal(t, fmt.Sprint(c.Complete("file:///{+text}", "text", "../", nil)), "[]")
 
 	params := &mcp.CompleteParams{
-		Ref: &mcp.CompleteReference{Type: "ref/prompt", Name: "review"}, Argument: mcp.CompleteParamsArgument{Name: "text"},
+		Ref: &mcp.CompleteReference{Type: "ref/resource", URI: "item://{text}{?n,list*}"}, Argument: mcp.CompleteParamsArgument{Name: "text"},
 		Context: &mcp.CompleteContext{Arguments: map[string]string{"n": "150"}},
 	}
 	res, err := c.Session().Complete(t.Context(), params)
 	equal(t, err, nil)
 	equal(t, fmt.Sprint(len(res.Completion.Values), res.Completion.Total, res.Completion.HasMore), "100 151 true")
-	params.Ref.Name = "revie"
+	params.Ref = &mcp.CompleteReference{Type: "ref/prompt", Name: "revie"}
 	_, err = c.Session().Complete(t.Context(), params)
 	contains(t, fmt.Sprint(err), `unknown prompt "revie"; did you mean "review"?`)
 }

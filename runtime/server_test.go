@@ -83,22 +83,22 @@ func panicOf(f func()) (value string) {
 
 func TestResults(t *testing.T) {
 	c := runtimetest.New(t, testservice.Tools())
-	const unsent = "result did run, but its result cannot be sent: "
-	for kind, want := range map[string]string{
-		"nothing":    "Done.",
-		"no blocks":  "",
-		"shared":     `{"a":1}`,
-		"NaN":        unsent + "price is NaN",
-		"own NaN":    unsent + "it holds NaN",
-		"nil block":  unsent + "content[1] is nil.",
-		"nil result": unsent + "the result is nil.",
-		"panic":      "internal error (reference",
+	const unsent = " did run, but its result cannot be sent: "
+	for call, want := range map[[2]string]string{
+		{"count", "nothing"}:     "Done.",
+		{"blocks", "no blocks"}:  "",
+		{"result", "shared"}:     `{"a":1}`,
+		{"quote", "NaN"}:         "quote" + unsent + "price is NaN",
+		{"result", "own NaN"}:    "result" + unsent + "it holds NaN",
+		{"blocks", "nil block"}:  "blocks" + unsent + "content[1] is nil.",
+		{"result", "nil result"}: "result" + unsent + "the result is nil.",
+		{"quote", "panic"}:       "internal error (reference",
 	} {
-		res := c.Call("result", object{"text": kind})
+		res := c.Call(call[0], object{"text": call[1]})
 		contains(t, res.Text, want)
 		equal(t, res.IsError, len(want) > 10)
 	}
-	res, err := c.Session().CallTool(t.Context(), &mcp.CallToolParams{Name: "result", Arguments: object{"text": "image"}})
+	res, err := c.Session().CallTool(t.Context(), &mcp.CallToolParams{Name: "blocks", Arguments: object{"text": "image"}})
 	equal(t, err, nil)
 	equal(t, toJSON(res.Content), `[{"type":"image","mimeType":"image/png","data":"cG5n"}]`)
 
@@ -220,7 +220,7 @@ func TestAddAndRemoveWhileServing(t *testing.T) {
 func TestNameClashNamesBothAndAddsNothing(t *testing.T) {
 	srv := runtime.NewServer(testservice.Tools())
 	clashing := runtime.NewService(bind.Service{Package: "example.com/extra", Tools: []bind.Tool{returning(nil, nil), testservice.Tool("echo", 0, nil)}})
-	equal(t, panicOf(func() { srv.Add(clashing) }), `runtime: tool "echo" is in both example.com/shop and example.com/extra`)
+	equal(t, panicOf(func() { srv.Add(clashing) }), `runtime: tool "echo" is in both github.com/mcpgen/mcpgen/runtime/internal/testservice/shop and example.com/extra`)
 	srv.Remove(clashing)
 	c := runtimetest.Connect(t, srv)
 	contains(t, c.Call("extra", nil).Text, "unknown tool")
@@ -257,7 +257,7 @@ func TestListsArePaged(t *testing.T) {
 		equal(t, err, nil)
 		names = append(names, tool.Name)
 	}
-	equal(t, strings.Join(names, " "), "caller count echo fail print repeat result stubborn update wait")
+	equal(t, strings.Join(names, " "), "blocks caller count echo fail print quote repeat result stubborn update wait wrapped")
 
 	_, err = session.ListTools(t.Context(), &mcp.ListToolsParams{Cursor: "nonsense"})
 	contains(t, fmt.Sprint(err), "invalid cursor")

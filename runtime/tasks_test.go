@@ -80,13 +80,13 @@ var forEver = object{"n": 1 << 30}
 func TestTaskGivesWhatADirectCallDoes(t *testing.T) {
 	t.Parallel()
 	limit := runtime.WithMaxMessageSize(1 << 20)
-	direct := runtimetest.New(t, testservice.Tasks(0), limit).Answering("note", `{"text":"NOT VALID"}`)
-	asTask := runtimetest.New(t, testservice.Tasks(bind.AsTask), limit).Answering("note", `{"text":"NOT VALID"}`)
+	direct := runtimetest.New(t, testservice.Everything(), limit).Answering("note", `{"text":"NOT VALID"}`)
+	asTask := runtimetest.New(t, testservice.Tasks(), limit).Answering("note", `{"text":"NOT VALID"}`)
 	references := regexp.MustCompile(`reference \w+`)
 	for _, call := range [][2]string{
 		{"echo", `{"text":"<\u0000é>","n":"9007199254740993"}`}, {"caller", `{}`}, {"count", `{"n":1000}`},
 		{"fail", `{"text":"public"}`}, {"fail", `{"text":"protocol"}`}, {"fail", `{}`}, {"stubborn", `{"n":200}`},
-		{"result", `{"text":"shared"}`}, {"result", `{"text":"NaN"}`}, {"result", `{"text":"wrapped"}`},
+		{"result", `{"text":"shared"}`}, {"quote", `{"text":"NaN"}`}, {"wrapped", `{}`},
 		{"repeat", `{"text":"x","n":2000000}`}, {"delete", `{}`}, {"delete", `{"n":0}`}, {"tip", `{}`}, {"sample", `{}`},
 	} {
 		want, got := direct.Call(call[0], call[1]), asTask.Call(call[0], call[1])
@@ -103,7 +103,7 @@ func TestTaskGivesWhatADirectCallDoes(t *testing.T) {
 
 func TestAskFirst(t *testing.T) {
 	t.Parallel()
-	c := runtimetest.New(t, testservice.Tasks(bind.AsTask|bind.TaskAsksFirst))
+	c := runtimetest.New(t, testservice.AskFirst())
 	res := c.Call("delete", `{"text":"it"}`)
 	equal(t, fmt.Sprint(res.Task, " ", res.Text), "false The user declined, so delete did not run.")
 	res = c.Answering("name", `{"text":"ada"}`).Answering("town", `{"text":"rome"}`).Answering("colour", `{"text":"red"}`).Call("survey", nil)
@@ -111,9 +111,7 @@ func TestAskFirst(t *testing.T) {
 }
 
 func TestOtherClientsGetThePlainCallUnlessRequired(t *testing.T) {
-	export := testservice.Tool("export", 0, func(context.Context, *bind.Request, *testservice.Args) (bind.Result, error) { return nil, nil })
-	export.Task = bind.TaskRequired
-	o := taskOffice(t, testservice.Tasks(bind.AsTask, export))
+	o := taskOffice(t, testservice.Tasks())
 	contains(t, o.as("ada").ask("server/discover", object{}).raw, `"extensions":{"`+taskwire.Extension+`":{}}`)
 	contains(t, o.as("ada").ask(taskwire.Get, object{"taskId": "A"}).text(), "error -32021: tasks/get needs a client")
 	for _, o.revision = range []string{newer, older} {
@@ -129,7 +127,7 @@ func TestServerWithoutTasksOffersNone(t *testing.T) {
 }
 
 func TestTaskQuestionsNeverShareAKey(t *testing.T) {
-	p := taskOffice(t, testservice.Tasks(bind.AsTask)).as("ada")
+	p := taskOffice(t, testservice.Tasks()).as("ada")
 	id := p.startTask("tip", nil)
 	respond := func(key string, response object) string {
 		return p.askAsTasker(taskwire.Update, object{"taskId": id, "inputResponses": object{key: response}}).raw
@@ -145,7 +143,7 @@ func TestTaskQuestionsNeverShareAKey(t *testing.T) {
 }
 
 func TestTaskAsksWhatTheFunctionAsks(t *testing.T) {
-	p := taskOffice(t, testservice.Tasks(bind.AsTask)).as("ada")
+	p := taskOffice(t, testservice.Tasks()).as("ada")
 	task, _ := taskwire.Started(p.ask("tools/call", object{"name": "sample", "_meta": object{
 		mcp.MetaKeyClientCapabilities: object{"sampling": object{}, "extensions": object{taskwire.Extension: object{}}},
 	}}).Result)
@@ -156,7 +154,7 @@ func TestTaskAsksWhatTheFunctionAsks(t *testing.T) {
 }
 
 func TestTaskBelongsToItsCaller(t *testing.T) {
-	o := taskOffice(t, testservice.Tasks(bind.AsTask))
+	o := taskOffice(t, testservice.Tasks())
 	ada, bob := o.as("ada"), o.as("bob")
 	id := ada.startTask("wait", forEver)
 	for _, method := range taskwire.Methods {
@@ -175,7 +173,7 @@ func TestTaskTakesTheUsualPath(t *testing.T) {
 	refund.Policy = bind.Policy{Scopes: []string{"write"}, Rate: bind.Rate{Calls: 1, Per: time.Hour}}
 	var hidden atomic.Bool
 	var passes atomic.Int32
-	o := taskOffice(t, testservice.Tasks(bind.AsTask, refund),
+	o := taskOffice(t, testservice.TaskService(refund),
 		runtime.WithFilter(func(context.Context, runtime.Caller, runtime.Entry) bool { return !hidden.Load() }),
 		runtime.WithMiddleware(func(ctx context.Context, _ runtime.Call, next func(context.Context) error) error {
 			passes.Add(1)
@@ -203,7 +201,8 @@ func TestTasksPerCaller(t *testing.T) {
 		<-release
 		return nil, nil
 	})
-	o := taskOffice(t, testservice.Tasks(bind.AsTask, deaf), runtime.WithMaxTasksPerCaller(1))
+	o := taskOffice(t, testservice.Tasks(), runtime.WithMaxTasksPerCaller(1))
+	o.Add(testservice.TaskService(deaf))
 	ada := o.as("ada")
 	const refusal = "error 429: echo did not run: you have reached the limit of 1 tasks"
 	id := ada.startTask("echo", nil)
@@ -224,7 +223,7 @@ func TestTasksPerCaller(t *testing.T) {
 
 func TestTasksExpire(t *testing.T) {
 	const brief = 50 * time.Millisecond
-	p := taskOffice(t, testservice.Tasks(bind.AsTask), runtime.WithTaskRetention(brief), runtime.WithAnswerTimeout(brief)).as("ada")
+	p := taskOffice(t, testservice.Tasks(), runtime.WithTaskRetention(brief), runtime.WithAnswerTimeout(brief)).as("ada")
 	running := p.startTask("wait", forEver)
 	p.awaitTask(p.startTask("echo", nil), "it may have expired")
 	p.awaitTask(p.startTask("delete", nil), "it may have expired")
@@ -234,7 +233,7 @@ func TestTasksExpire(t *testing.T) {
 func TestTaskStoresNoCredential(t *testing.T) {
 	const token = "key-4711"
 	store := taskstore.NewMemory(1 << 20)
-	p := taskOffice(t, testservice.Tasks(bind.AsTask), runtime.WithTaskStore(store),
+	p := taskOffice(t, testservice.Tasks(), runtime.WithTaskStore(store),
 		runtime.WithBearerAuth(func(_ context.Context, token string) (runtime.Caller, error) {
 			return runtime.Caller{ID: "ada", Claims: object{"team": "blue", "raw": token, "forward": http.Header{"Authorization": {"Bearer " + token}}}}, nil
 		})).as(token)
@@ -289,7 +288,8 @@ func TestTaskAndClientOutlastAnOutage(t *testing.T) {
 		store.down.Store(true)
 		return bind.ToolResult{CallToolResult: &mcp.CallToolResult{StructuredContent: json.RawMessage(exact)}}, nil
 	})
-	o := taskOffice(t, testservice.Tasks(bind.AsTask, cut), runtime.WithTaskStore(store))
+	o := taskOffice(t, testservice.Tasks(), runtime.WithTaskStore(store))
+	o.Add(testservice.TaskService(cut))
 	c, err := client.Dial(t.Context(), o.url, client.WithHeader("Authorization", "Bearer ada"), client.WithRetries(1, time.Millisecond))
 	equal(t, err, nil)
 	defer c.Close()

@@ -77,7 +77,7 @@ func TestTypedRequests(t *testing.T) {
 		args := testservice.Args{Text: "é 100%25?", N: 1<<31 - 1, List: []string{"a&b", "c"}}
 		is(t, args)(client.Call[testservice.Args](ctx, c, "echo", args))
 		is(t, args)(client.Read[testservice.Args](ctx, c, "item://{text}{?n,list*}", args))
-		is(t, []any{json.Number("9223372036854775807")})(client.CallWrapped[[]any](ctx, c, "result", object{"text": "wrapped"}))
+		is(t, []any{json.Number("9223372036854775807")})(client.CallWrapped[[]any](ctx, c, "wrapped", nil))
 		is(t, "waited")(client.Call[string](ctx, c, "wait", nil))
 		is(t, "# Returns")(client.Read[string](ctx, c, "shop://policy", nil))
 

@@ -25,8 +25,8 @@ func TestArgumentsAndTypedResults(t *testing.T) {
 	for _, args := range []any{`{"text":"a"}`, []byte(`{"text":"a"}`), map[string]any{"text": "a"}, testservice.Args{Text: "a", N: 1}} {
 		check(t, runtimetest.Call[testservice.Args](c, "echo", args), "{a 1 []}")
 	}
-	check(t, runtimetest.Call[[]int64](c, "result", `{"text":"wrapped"}`), fmt.Sprint([]int64{math.MaxInt64}))
-	check(t, runtimetest.Call[map[string][]int64](c, "result", `{"text":"wrapped"}`), "map[result:[9223372036854775807]]")
+	check(t, runtimetest.Call[[]int64](c, "wrapped", nil), fmt.Sprint([]int64{math.MaxInt64}))
+	check(t, runtimetest.Call[map[string][]int64](c, "wrapped", nil), "map[result:[9223372036854775807]]")
 	check(t, runtimetest.Call[string](c, "wait", nil), "waited")
 
 	problem := c.Call("echo", `{"n":-1}`).Problems[0]

@@ -21,16 +21,16 @@ import (
 
 // This file has the tests in which real servers share the store.
 
-func serve(t *testing.T, s taskstore.Store, tools ...bind.Tool) *runtime.Server {
-	server := runtime.NewServer(testservice.Tasks(bind.AsTask|bind.TaskRequired, tools...),
+func serve(t *testing.T, s taskstore.Store, service *runtime.Service) *runtime.Server {
+	server := runtime.NewServer(service,
 		runtime.WithTaskStore(s), runtime.WithDrainTimeout(200*time.Millisecond), runtime.WithLogger(slog.New(slog.DiscardHandler)))
 	t.Cleanup(server.DrainTasks)
 	return server
 }
 
 // front returns a server that answers for tasks and runs none.
-func front(t *testing.T, s taskstore.Store, tools ...bind.Tool) *runtime.Server {
-	return serve(t, idle{s}, tools...)
+func front(t *testing.T, s taskstore.Store, service *runtime.Service) *runtime.Server {
+	return serve(t, idle{s}, service)
 }
 
 type idle struct{ taskstore.Store }
@@ -72,17 +72,17 @@ func contains(t *testing.T, got, want string) {
 
 // The servers share no state key, and a task needs none.
 func anyReplicaAnswers(t *testing.T, a, b taskstore.Store) {
-	c := dial(t, []*runtime.Server{serve(t, a), serve(t, b)}, client.WithAnswers(func(_ context.Context, q client.Question) (any, error) {
+	c := dial(t, []*runtime.Server{serve(t, a, testservice.Tasks()), serve(t, b, testservice.Tasks())}, client.WithAnswers(func(_ context.Context, q client.Question) (any, error) {
 		return map[string]string{"text": map[string]string{"Name?": "ada", "Town?": "rome", "Colour, ada?": "red"}[q.Text]}, nil
 	}))
 	contains(t, receive(t, begin(t.Context(), c, "survey")), "run 1 name=ada town=rome colour=red")
 }
 
-// blocking returns a tool whose first run reports progress, and then waits for
+// blocking returns a service with one tool, whose first run reports progress, and then waits for
 // its context. It tells events of both moments.
-func blocking(hints bind.Hints, events chan<- string) bind.Tool {
+func blocking(hints bind.Hints, events chan<- string) *runtime.Service {
 	var runs atomic.Int32
-	return testservice.Tool("block", hints, func(ctx context.Context, _ *bind.Request, _ *testservice.Args) (bind.Result, error) {
+	tool := testservice.Tool("block", hints, func(ctx context.Context, _ *bind.Request, _ *testservice.Args) (bind.Result, error) {
 		if run := runs.Add(1); run > 1 {
 			return bind.Text(fmt.Sprint("run ", run)), nil
 		}
@@ -92,13 +92,15 @@ func blocking(hints bind.Hints, events chan<- string) bind.Tool {
 		events <- "stopped"
 		return nil, ctx.Err()
 	})
+	tool.Task = bind.TaskRequired
+	return testservice.TaskService(tool)
 }
 
 func progressAndCancelCrossReplicas(t *testing.T, a, b taskstore.Store) {
 	events, steps := make(chan string, 2), make(chan client.Progress, 1)
-	tool := blocking(bind.ReadOnly, events)
-	serve(t, b, tool)
-	c := dial(t, []*runtime.Server{front(t, a, tool)}, client.WithProgress(func(_ context.Context, p client.Progress) { steps <- p }))
+	service := blocking(bind.ReadOnly, events)
+	serve(t, b, service)
+	c := dial(t, []*runtime.Server{front(t, a, service)}, client.WithProgress(func(_ context.Context, p client.Progress) { steps <- p }))
 	ctx, cancel := context.WithCancel(t.Context())
 	outcome := begin(ctx, c, "block")
 	contains(t, fmt.Sprint(receive(t, steps), receive(t, events)), "{1 2 half}begun")
@@ -110,13 +112,13 @@ func progressAndCancelCrossReplicas(t *testing.T, a, b taskstore.Store) {
 func shutdownRepeatsOnlyWhatIsSafe(hints bind.Hints, outcome string) func(*testing.T, taskstore.Store, taskstore.Store) {
 	return func(t *testing.T, a, b taskstore.Store) {
 		events := make(chan string, 2)
-		tool := blocking(hints, events)
-		first := serve(t, a, tool)
-		got := begin(t.Context(), dial(t, []*runtime.Server{front(t, b, tool)}), "block")
+		service := blocking(hints, events)
+		first := serve(t, a, service)
+		got := begin(t.Context(), dial(t, []*runtime.Server{front(t, b, service)}), "block")
 		receive(t, events)
 		first.DrainTasks()
 		receive(t, events)
-		serve(t, b, tool)
+		serve(t, b, service)
 		contains(t, receive(t, got), outcome)
 	}
 }
@@ -142,9 +144,9 @@ func (d *dying) Work(ctx context.Context, run taskstore.Run) error {
 func deathRepeatsOnlyWhatIsSafe(hints bind.Hints, outcome string) func(*testing.T, taskstore.Store, taskstore.Store) {
 	return func(t *testing.T, a, b taskstore.Store) {
 		events := make(chan string, 2)
-		tool := blocking(hints, events)
-		serve(t, &dying{Store: a, begun: events}, tool)
-		contains(t, receive(t, begin(t.Context(), dial(t, []*runtime.Server{front(t, b, tool)}), "block")), outcome)
+		service := blocking(hints, events)
+		serve(t, &dying{Store: a, begun: events}, service)
+		contains(t, receive(t, begin(t.Context(), dial(t, []*runtime.Server{front(t, b, service)}), "block")), outcome)
 		contains(t, receive(t, events), "stopped") // the first run has learnt that it is not wanted
 	}
 }

@@ -1,44 +1,79 @@
 package taskstore
 
 import (
+	"container/list"
 	"context"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/mcpgen/mcpgen/internal/share"
+	"github.com/mcpgen/mcpgen/runtime/internal/taskshare"
 )
 
-// NewMemory returns a store whose tasks end with the process. While they take
-// more than size bytes, or one account's more than half of that, it drops those
-// that are Spent and then refuses new ones.
+// NewMemory returns a store whose tasks end with the process, and which adds at
+// most size bytes to the process's resident memory. Go's collector lets the heap
+// grow to twice what is in use, so the tasks themselves take at most half of size.
+//
+// The store runs one task at a time for each 2 MiB of size, and at least 100.
+// Callers share both the memory and those workers fairly. Tasks that are Spent
+// are dropped to make room; after that, Create and Update return [ErrFull].
 func NewMemory(size int) Store {
-	return &memory{room: size, share: size / 2, tasks: map[string]*kept{}, accounts: map[string][]*kept{}, queued: make(chan struct{}, 1)}
+	// The rest of the half is for results that go past their caller's share.
+	shared := size / 8 * 3
+	return &memory{
+		bytes: share.NewPool(shared), largestTask: shared / 4 * 3, spentKept: shared / 16, overdraftLimit: size / 16 * 7,
+		workers: taskshare.NewWorkers(max(100, size/(2<<20))),
+		tasks:   map[string]*kept{}, accounts: map[string]*account{}, queues: map[string][]round{},
+		changed: make(chan struct{}, 1),
+	}
 }
 
 type memory struct {
-	mu       sync.Mutex
-	room     int // bytes that are left
-	share    int // bytes for one account
-	tasks    map[string]*kept
-	accounts map[string][]*kept // oldest first
-	queue    []round
-	queued   chan struct{}
+	bytes          *share.Pool
+	largestTask    int // the most that the pool books for one hold
+	spentKept      int // so many bytes of Spent tasks are safe from other callers
+	overdraftLimit int // no overdraft takes the pool past this
+	changed        chan struct{}
+
+	mu         sync.Mutex
+	workers    *taskshare.Workers
+	tasks      map[string]*kept
+	accounts   map[string]*account
+	queues     map[string][]round // by account, oldest first
+	spent      list.List          // of *kept, in the order in which they were spent
+	spentBytes int
+}
+
+type account struct {
+	tasks      []*kept        // oldest first
+	running    int            // how many of them have a worker
+	resultSize map[string]int // the latest of each tool
 }
 
 type kept struct {
 	Task
-	expiry *time.Timer
+	account *account
+	expiry  *time.Timer
+	hold    share.Hold
+	held    int
+	inSpent *list.Element
+
+	// roomForResult is set aside while the task runs.
+	roomForResult int
 }
 
-type round struct {
-	id     string
-	number int
-}
+const (
+	// overhead stands for a task's small fields, and for the goroutines that run it.
+	overhead = 16 << 10
+	// smallOutcome is part of the overhead, so that a task can always be ended.
+	smallOutcome = 4 << 10
+)
 
-// overhead stands for a task's small fields, and for the goroutines that run it.
-const overhead = 16 << 10
+func (t *Task) outcomeSize() int { return max(0, len(t.Result)+len(t.Error)-smallOutcome) }
 
 func (t *Task) size() int {
-	size := overhead + len(t.Arguments) + len(t.Capabilities) + len(t.Settled) + len(t.Result) + len(t.Error)
+	size := overhead + len(t.Arguments) + len(t.Capabilities) + len(t.Settled) + t.outcomeSize()
 	for _, request := range t.Requests {
 		size += len(request)
 	}
@@ -51,74 +86,25 @@ func (t *Task) size() int {
 func (m *memory) Create(_ context.Context, task Task, limit int) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for len(m.accounts[task.Account]) >= limit {
-		if !m.dropSpent(task.Account) {
+	name := taskshare.Account(task.Account)
+	a := m.accounts[name]
+	if a == nil {
+		a = &account{resultSize: map[string]int{}}
+	}
+	k := &kept{Task: task, account: a, hold: m.bytes.Hold(name)}
+	for len(a.tasks) >= limit {
+		if !m.dropOwnSpent(k) {
 			return ErrTooMany
 		}
 	}
-	for m.usedBy(task.Account)+task.size() > m.share {
-		if !m.dropSpent(task.Account) {
-			return ErrFull
-		}
-	}
-	for account := range m.accounts {
-		for m.room < task.size() {
-			if !m.dropSpent(account) {
-				break
-			}
-		}
-		if m.room >= task.size() {
-			break
-		}
-	}
-	if m.room < task.size() {
+	if !m.resize(k, task.size()) {
 		return ErrFull
 	}
-	k := &kept{Task: task}
 	k.expiry = time.AfterFunc(time.Until(task.Expires), func() { m.expire(k) })
-	m.tasks[task.ID], m.accounts[task.Account] = k, append(m.accounts[task.Account], k)
-	m.room -= task.size()
-	m.enqueue(round{task.ID, task.Round})
+	a.tasks = append(a.tasks, k)
+	m.tasks[task.ID], m.accounts[name] = k, a
+	m.enqueue(k, task.Round)
 	return nil
-}
-
-func (m *memory) usedBy(account string) (size int) {
-	for _, k := range m.accounts[account] {
-		size += k.size()
-	}
-	return size
-}
-
-func (k *kept) expired() bool { return !time.Now().Before(k.Expires) }
-
-func (m *memory) expire(k *kept) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	switch {
-	case m.tasks[k.ID] != k:
-	case k.expired():
-		m.drop(k)
-	default:
-		k.expiry.Reset(time.Until(k.Expires))
-	}
-}
-
-func (m *memory) dropSpent(account string) bool {
-	i := slices.IndexFunc(m.accounts[account], func(k *kept) bool { return k.Spent || k.expired() })
-	if i >= 0 {
-		m.drop(m.accounts[account][i])
-	}
-	return i >= 0
-}
-
-func (m *memory) drop(k *kept) {
-	k.expiry.Stop()
-	m.room += k.size()
-	delete(m.tasks, k.ID)
-	m.accounts[k.Account] = slices.DeleteFunc(m.accounts[k.Account], func(other *kept) bool { return other == k })
-	if len(m.accounts[k.Account]) == 0 {
-		delete(m.accounts, k.Account)
-	}
 }
 
 func (m *memory) Get(_ context.Context, id string) (Task, error) {
@@ -141,52 +127,110 @@ func (m *memory) Update(_ context.Context, id string, change func(*Task) error) 
 	if err := change(&next); err != nil {
 		return err
 	}
-	if next.Round > k.Round {
-		m.enqueue(round{id, next.Round})
+	if next.Status == Completed && k.Status != Completed {
+		k.account.resultSize[k.Tool] = next.outcomeSize()
 	}
-	m.room += k.size() - next.size()
+	size := next.size()
+	if next.Status == Working {
+		size += k.roomForResult
+	}
+	if !m.resize(k, size) && !m.overdraw(k, size) {
+		return ErrFull
+	}
+	if next.Round > k.Round {
+		m.enqueue(k, next.Round)
+	}
+	if next.Spent && k.inSpent == nil {
+		k.inSpent = m.spent.PushBack(k)
+		m.spentBytes += k.held
+		m.wake()
+	}
 	k.Task = next
 	k.expiry.Reset(time.Until(k.Expires))
 	return nil
 }
 
-func (m *memory) enqueue(r round) {
-	m.queue = append(m.queue, r)
-	select {
-	case m.queued <- struct{}{}:
-	default:
-	}
-}
+func (k *kept) expired() bool { return !time.Now().Before(k.Expires) }
 
-const retryDelay = time.Second
-
-func (m *memory) Work(ctx context.Context, run Run) error {
-	var running sync.WaitGroup
-	defer running.Wait()
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-m.queued:
-		}
-		m.mu.Lock()
-		rounds := m.queue
-		m.queue = nil
-		m.mu.Unlock()
-		for _, r := range rounds {
-			running.Go(func() {
-				if run(context.WithoutCancel(ctx), r.id, r.number) != nil {
-					time.AfterFunc(retryDelay, func() { m.retry(r) })
-				}
-			})
-		}
-	}
-}
-
-func (m *memory) retry(r round) {
+func (m *memory) expire(k *kept) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.tasks[r.id] != nil {
-		m.enqueue(r)
+	switch {
+	case m.tasks[k.ID] != k:
+	case k.expired():
+		m.drop(k)
+	default:
+		k.expiry.Reset(time.Until(k.Expires))
 	}
+}
+
+// The methods below are called with the lock held.
+
+// resize makes k hold size bytes if its caller's share allows that, once spent
+// tasks have been dropped.
+func (m *memory) resize(k *kept, size int) bool {
+	if size > m.largestTask {
+		return false
+	}
+	k.hold.Give(max(0, k.held-size))
+	for size > k.held && !k.hold.Take(size-k.held) {
+		if !m.dropOwnSpent(k) && !m.dropOldestSpent(k) {
+			return false
+		}
+	}
+	m.noteHeld(k, size)
+	return true
+}
+
+// overdraw lets one task of each caller hold more than the caller's share.
+func (m *memory) overdraw(k *kept, size int) bool {
+	more := size - k.held
+	if size > m.largestTask || m.bytes.Used()+more > m.overdraftLimit || !k.hold.Overdraw(more) {
+		return false
+	}
+	m.noteHeld(k, size)
+	return true
+}
+
+func (m *memory) noteHeld(k *kept, size int) {
+	if k.inSpent != nil {
+		m.spentBytes += size - k.held
+	}
+	k.held = size
+}
+
+// dropOwnSpent makes room for k at its own caller's cost.
+func (m *memory) dropOwnSpent(k *kept) bool {
+	i := slices.IndexFunc(k.account.tasks, func(other *kept) bool { return other != k && (other.Spent || other.expired()) })
+	if i >= 0 {
+		m.drop(k.account.tasks[i])
+	}
+	return i >= 0
+}
+
+// dropOldestSpent makes room for k at anyone's cost. It leaves the latest, whose
+// callers may have to ask again for a reply that was lost.
+func (m *memory) dropOldestSpent(k *kept) bool {
+	if m.spentBytes <= m.spentKept || m.spent.Front() == k.inSpent {
+		return false
+	}
+	m.drop(m.spent.Front().Value.(*kept))
+	return true
+}
+
+func (m *memory) drop(k *kept) {
+	k.expiry.Stop()
+	k.hold.Release()
+	if k.inSpent != nil {
+		m.spent.Remove(k.inSpent)
+		m.spentBytes -= k.held
+	}
+	delete(m.tasks, k.ID)
+	name, a := taskshare.Account(k.Account), k.account
+	m.setQueue(name, slices.DeleteFunc(m.queues[name], func(r round) bool { return r.task == k }))
+	if a.tasks = slices.DeleteFunc(a.tasks, func(other *kept) bool { return other == k }); len(a.tasks) == 0 {
+		delete(m.accounts, name)
+	}
+	k.Task = Task{ID: k.ID} // a function that ignores its cancellation keeps k alive
+	m.wake()
 }

@@ -1,6 +1,6 @@
 // Package taskstore is where a server keeps the calls of its //mcp:task tools.
-// A [Store] holds records and queues runs; what they mean is the runtime's
-// business. Choose one with runtime.WithTaskStore. The default is [NewMemory].
+// A [Store] holds records and queues runs; the runtime decides what they
+// mean. Choose one with runtime.WithTaskStore. The default is [NewMemory].
 package taskstore
 
 import (
@@ -22,12 +22,27 @@ type Store interface {
 	// Update changes a task atomically, or returns [ErrNotFound]. If change raises
 	// Round, that round is queued in the same step. If change fails, nothing is
 	// stored and its error is returned. It may be called more than once.
+	// If the changed task does not fit, the error is [ErrFull].
 	Update(ctx context.Context, id string, change func(*Task) error) error
 
 	// Work calls run for queued rounds, concurrently, until ctx ends, and returns
 	// nil when those calls have returned. The end of ctx does not cancel them: the
 	// runtime does, once it has drained. After an error, Work is called again.
 	Work(ctx context.Context, run Run) error
+}
+
+// StatusStore is a [Store] that can leave a task's input alone. The input, which
+// may be megabytes, is its Arguments, Capabilities, Responses, Settled and
+// Caller.Claims. The runtime uses these methods, if a store has them, for what it
+// does many times for each task: polls, and reports of progress.
+type StatusStore interface {
+	Store
+
+	// GetStatus is Get, but may leave out the input.
+	GetStatus(ctx context.Context, id string) (Task, error)
+
+	// UpdateStatus is Update for a change that neither reads nor changes the input.
+	UpdateStatus(ctx context.Context, id string, change func(*Task) error) error
 }
 
 // Run runs a round of a task, and stores the outcome with [Store.Update]. While
@@ -42,5 +57,5 @@ type Run func(ctx context.Context, id string, round int) error
 var (
 	ErrNotFound = errors.New("no such task")
 	ErrTooMany  = errors.New("the caller has too many tasks")
-	ErrFull     = errors.New("the store has no room for another task")
+	ErrFull     = errors.New("the store has no room for the task")
 )

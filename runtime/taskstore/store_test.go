@@ -18,7 +18,7 @@ func TestMemory(t *testing.T) {
 }
 
 func TestMemoryDropsOnlySpentTasksWhenFull(t *testing.T) {
-	s := taskstore.NewMemory(3 << 20)
+	s := taskstore.NewMemory(8 << 20) // of which callers share 3 MiB
 	create := func(id string) error {
 		return s.Create(t.Context(), taskstore.Task{ID: id, Account: id, Arguments: make([]byte, 1<<20), Expires: time.Now().Add(time.Hour)}, 1)
 	}
@@ -38,7 +38,7 @@ func TestMemoryDropsOnlySpentTasksWhenFull(t *testing.T) {
 }
 
 func TestMemoryLeavesRoomForOtherAccounts(t *testing.T) {
-	s := taskstore.NewMemory(5 << 20)
+	s := taskstore.NewMemory(12 << 20) // of which callers share 4.5 MiB
 	for i, want := range []error{nil, nil, taskstore.ErrFull, nil} {
 		task := taskstore.Task{ID: "abcd"[i:], Account: "aaab"[i : i+1], Arguments: make([]byte, 1<<20), Expires: time.Now().Add(time.Hour)}
 		if err := s.Create(t.Context(), task, 10); !errors.Is(err, want) {

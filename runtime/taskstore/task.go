@@ -18,7 +18,8 @@ type Task struct {
 	Expires time.Time `json:"expires"`
 	// Round counts from 1, and rises whenever the task's questions are answered.
 	Round int `json:"round"`
-	// Timeout is the longest that a run takes.
+	// Timeout is the longest that a run takes. It and Repeatable are set again as
+	// each run begins, since a later version of the server may be running it.
 	Timeout time.Duration `json:"timeout"`
 	// Repeatable reports that the tool is read-only or idempotent.
 	Repeatable bool `json:"repeatable,omitempty"`

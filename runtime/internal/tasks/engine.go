@@ -1,5 +1,5 @@
-// Package tasks takes a task through its life in a store: it makes it, runs its
-// rounds, and answers the requests about it. It knows nothing of tools.
+// Package tasks creates tasks in a store, runs them, and answers requests about
+// them. A task runs in rounds: a new one begins when its questions are answered.
 package tasks
 
 import (
@@ -51,6 +51,10 @@ func New(config Config) *Engine {
 const (
 	retryDelay   = time.Second
 	storeTimeout = 10 * time.Second // for one request to the store
+
+	// workingLifetime keeps a task from expiring while it waits for a worker, or for
+	// its store to come back. The run that every queued round gets will end it.
+	workingLifetime = 365 * 24 * time.Hour
 )
 
 // Start begins to run tasks, unless the engine does already.
@@ -65,15 +69,11 @@ func (e *Engine) Start() {
 	idle := make(chan struct{})
 	go func() {
 		defer close(idle)
-		var functions sync.WaitGroup
-		defer functions.Wait()
-		e.work(taking, func(ctx context.Context, id string, round int) error {
-			return e.run(ctx, alive, &Job{engine: e, functions: &functions}, id, round)
-		})
+		e.work(taking, func(ctx context.Context, id string, round int) error { return e.run(ctx, alive, id, round) })
 	}()
 	e.drain = sync.OnceFunc(func() {
 		stopTaking()
-		grace := min(e.DrainTimeout/4, time.Second) // to store what became of the aborted
+		grace := min(e.DrainTimeout/4, time.Second) // to store the outcomes of interrupted runs
 		for _, wait := range []time.Duration{e.DrainTimeout - grace, grace} {
 			select {
 			case <-idle:
@@ -111,30 +111,18 @@ func (e *Engine) Drain() {
 	}
 }
 
-func (e *Engine) get(ctx context.Context, id string) (taskstore.Task, error) {
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	return e.Store.Get(ctx, id)
-}
-
-func (e *Engine) update(ctx context.Context, id string, change func(*taskstore.Task) error) error {
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	return e.Store.Update(ctx, id, change)
-}
-
 // move gives a task a status, and the expiry that goes with it.
 func (e *Engine) move(t *taskstore.Task, status taskstore.Status) {
 	t.Status, t.Updated = status, time.Now()
 	switch status {
 	case taskstore.Working:
-		t.Expires = t.Updated.Add(t.Timeout).Add(e.Retention)
+		t.Expires = t.Updated.Add(t.Timeout).Add(workingLifetime)
 	case taskstore.InputRequired:
 		t.Expires = t.Updated.Add(e.AnswerTimeout)
 	default:
 		t.Expires = t.Updated.Add(e.Retention)
 		// They may hold secrets, and nothing needs them now.
-		t.Arguments, t.Settled, t.Requests, t.Responses, t.Caller.Claims = nil, nil, nil, nil, nil
+		t.Arguments, t.Capabilities, t.Settled, t.Requests, t.Responses, t.Caller.Claims = nil, nil, nil, nil, nil, nil
 	}
 }
 

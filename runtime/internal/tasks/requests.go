@@ -24,7 +24,7 @@ import (
 // Label is enough of an ID to find a task in a log, and too little to use it.
 func Label(id string) string { return id[:min(len(id), 8)] }
 
-// isID spares a store the text that a client made up.
+// isID keeps text that cannot be an ID away from the store.
 func isID(id string) bool {
 	return id != "" && len(id) <= 64 && strings.Trim(id, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") == ""
 }
@@ -44,19 +44,17 @@ func (e *Engine) Create(ctx context.Context, t taskstore.Task) (*taskwire.Result
 	e.mu.Unlock()
 	err := taskstore.ErrTooMany
 	if busy < e.PerCaller {
-		ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-		defer cancel()
-		err = e.Store.Create(ctx, t, e.PerCaller)
+		err = callStore(ctx, func(ctx context.Context) error { return e.Store.Create(ctx, t, e.PerCaller) })
 	}
 	switch {
 	case errors.Is(err, taskstore.ErrTooMany):
 		return nil, transport.TooOften(retryDelay, fmt.Sprintf("%s did not run: you have reached the limit of %d tasks, so collect or cancel one", t.Tool, e.PerCaller))
 	case errors.Is(err, taskstore.ErrFull):
-		return nil, unavailable(t.Tool + " did not run: the server has no room for another task; try again later")
+		return nil, unavailable(t.Tool + " did not run: the server has no room for another task of yours; collect or cancel one, or try again later")
 	case err != nil:
 		return nil, err
 	}
-	return describe(&t, taskwire.TypeTask), nil
+	return e.describe(&t, taskwire.TypeTask), nil
 }
 
 func unavailable(why string) *transport.Refusal {
@@ -73,6 +71,8 @@ func (e *Engine) Answer(ctx context.Context, method string, params *taskwire.Par
 		return res, err
 	case errors.Is(err, taskstore.ErrNotFound):
 		return nil, wire.Errorf(jsonrpc.CodeInvalidParams, "unknown task %.80q; it may have expired", params.ID)
+	case errors.Is(err, taskstore.ErrFull):
+		return nil, unavailable("the server has no room for these answers; collect or cancel another task, or try again later")
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	}
@@ -84,7 +84,7 @@ func (e *Engine) answer(ctx context.Context, method string, params *taskwire.Par
 	if !isID(params.ID) {
 		return nil, taskstore.ErrNotFound
 	}
-	t, err := e.get(ctx, params.ID)
+	t, err := e.getStatus(ctx, params.ID)
 	if err == nil {
 		err = allow(&t)
 	}
@@ -94,19 +94,24 @@ func (e *Engine) answer(ctx context.Context, method string, params *taskwire.Par
 	acknowledged := &taskwire.Result{Type: taskwire.TypeComplete}
 	switch method {
 	case taskwire.Update:
+		if t.Status != taskstore.InputRequired {
+			return acknowledged, nil
+		}
 		return acknowledged, e.update(ctx, t.ID, func(t *taskstore.Task) error { return e.respond(t, params.Responses) })
 	case taskwire.Cancel:
 		return acknowledged, e.cancel(ctx, t.ID)
 	}
 	if t.Status.Ended() && !t.Spent {
-		_ = e.update(ctx, t.ID, func(t *taskstore.Task) error { t.Spent = true; return nil }) // or else it only counts for longer
+		// If this fails, the task only counts against its caller for longer.
+		_ = e.updateStatus(ctx, t.ID, func(t *taskstore.Task) error { t.Spent = true; return nil })
 	}
-	return describe(&t, taskwire.TypeComplete), nil
+	return e.describe(&t, taskwire.TypeComplete), nil
 }
 
 func (e *Engine) cancel(ctx context.Context, id string) error {
 	err := e.update(ctx, id, func(t *taskstore.Task) error {
-		if t.Spent = true; !t.Status.Ended() {
+		t.Spent = true
+		if !t.Status.Ended() {
 			e.move(t, taskstore.Cancelled)
 		}
 		return nil
@@ -139,19 +144,24 @@ func (e *Engine) respond(t *taskstore.Task, responses map[string]json.RawMessage
 	if taskwire.Convert(given, new(mcp.InputResponseMap)) != nil {
 		return wire.Errorf(jsonrpc.CodeInvalidParams, `a response is malformed, so none was taken; one to a form is like {"action":"accept","content":{…}}`)
 	}
-	if t.Requests, t.Responses, t.Updated = open, given, time.Now(); len(open) == 0 {
+	t.Requests, t.Responses, t.Updated = open, given, time.Now()
+	if len(open) == 0 {
 		e.nextRound(t)
 	}
 	return nil
 }
 
 // describe returns a task as its client sees it.
-func describe(t *taskstore.Task, resultType string) *taskwire.Result {
+func (e *Engine) describe(t *taskstore.Task, resultType string) *taskwire.Result {
 	const layout = "2006-01-02T15:04:05.000Z"
+	keptUntil := t.Expires
+	if t.Status == taskstore.Working { // its real expiry is too far off for a JavaScript timer
+		keptUntil = time.Now().Add(t.Timeout).Add(e.Retention)
+	}
 	res := &taskwire.Result{
 		Type: resultType, ID: t.ID, Status: t.Status, Result: t.Result,
 		Created: t.Created.UTC().Format(layout), Updated: t.Updated.UTC().Format(layout),
-		TTL: max(t.Expires.Sub(t.Created).Milliseconds(), 1),
+		TTL: max(keptUntil.Sub(t.Created).Milliseconds(), 1),
 		// Polling adds at most a fifth to the wait, and a long task is polled little.
 		PollInterval: min(max(time.Since(t.Created)/5, 100*time.Millisecond), 2*time.Second).Milliseconds(),
 		Requests:     map[string]json.RawMessage{},

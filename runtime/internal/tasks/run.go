@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -21,7 +22,11 @@ const (
 
 	reportInterval = 250 * time.Millisecond
 	watchInterval  = time.Second
-	storePatience  = 30 * time.Second // for an outcome
+
+	// missingToolTimeout is how long a task waits for a replica that has its tool.
+	missingToolTimeout = time.Hour
+	// maxRefusals is how often a store that is otherwise working may refuse an outcome.
+	maxRefusals = 10
 )
 
 // Job is one run of a round.
@@ -30,7 +35,7 @@ type Job struct {
 	Task taskstore.Task
 
 	engine    *Engine
-	functions *sync.WaitGroup
+	functions sync.WaitGroup
 	stop      context.CancelCauseFunc
 
 	mu       sync.Mutex
@@ -103,22 +108,24 @@ func (j *Job) check(t *taskstore.Task) error {
 	return nil
 }
 
-func (j *Job) update(ctx context.Context, change func(*taskstore.Task)) error {
-	return j.engine.update(ctx, j.Task.ID, func(t *taskstore.Task) error {
-		if err := j.check(t); err != nil {
-			return err
-		}
-		t.Progress, t.Updated = j.latest(), time.Now()
-		change(t)
-		return nil
-	})
+// touch notes the job's progress in its task, unless the task has moved on.
+func (j *Job) touch(t *taskstore.Task) error {
+	if err := j.check(t); err != nil {
+		return err
+	}
+	t.Progress, t.Updated = j.latest(), time.Now()
+	return nil
 }
 
 // run is a [taskstore.Run]. alive ends when draining can wait no longer.
-func (e *Engine) run(ctx, alive context.Context, j *Job, id string, round int) error {
+func (e *Engine) run(ctx, alive context.Context, id string, round int) error {
 	if alive.Err() != nil {
 		return transport.ErrShutdown
 	}
+	j := &Job{engine: e, reported: make(chan struct{}, 1)}
+	// A function that outlasts its context keeps its worker, and no other replica
+	// begins the round again beside it.
+	defer j.functions.Wait()
 	ctx, j.stop = context.WithCancelCause(ctx)
 	defer j.stop(nil)
 	defer context.AfterFunc(alive, func() { j.stop(transport.ErrShutdown) })()
@@ -129,32 +136,38 @@ func (e *Engine) run(ctx, alive context.Context, j *Job, id string, round int) e
 	case err != nil:
 		return err
 	case j.Task.Status == taskstore.Failed:
-		e.Logger.WarnContext(ctx, "a task failed because its worker stopped", "tool", j.Task.Tool, "task", Label(id))
+		e.Logger.WarnContext(ctx, "a task cannot be run", "tool", j.Task.Tool, "task", Label(id), "error", string(j.Task.Error))
 		return nil
 	}
 
-	j.reported = make(chan struct{}, 1)
 	defer e.list(j)()
 	go j.watch(ctx)
-	out := tool.Run(ctx, j)
+	out := j.call(ctx, tool)
 	if out.Interrupted && ctx.Err() != nil && j.Task.Repeatable && !isOver(context.Cause(ctx)) {
 		return context.Cause(ctx) // for another replica to run
 	}
-	return j.finish(context.WithoutCancel(ctx), out)
+	j.stop(nil)
+	return j.finish(context.WithoutCancel(ctx), alive, out)
 }
 
 // claim makes j the task's latest run, or fails the task if it cannot have another.
 func (e *Engine) claim(ctx context.Context, j *Job, id string, round int) (tool *Tool, err error) {
 	err = e.update(ctx, id, func(t *taskstore.Task) error {
-		switch tool = e.Prepare(t.Tool); {
+		tool = e.Prepare(t.Tool)
+		// The version that began the round and the one that would repeat it must agree.
+		repeatable := t.Repeatable && (tool == nil || tool.Repeatable)
+		switch {
 		case t.Status != taskstore.Working || t.Round != round:
 			return errStale
-		case t.Attempt > 0 && !t.Repeatable || t.Attempt == maxAttempts:
+		case t.Attempt > 0 && !repeatable || t.Attempt == maxAttempts:
 			e.fail(t, wire.Errorf(jsonrpc.CodeInternalError,
 				"the server that was running %s stopped. It may have run in part, so check before you try again.", t.Tool))
+		case tool == nil && time.Since(t.Updated) < missingToolTimeout:
+			return fmt.Errorf("this server has no tool %q", t.Tool) // another replica may
 		case tool == nil:
-			return fmt.Errorf("this server has no tool %q", t.Tool) // another release may
+			e.fail(t, wire.Errorf(jsonrpc.CodeInternalError, "%s cannot be run, because the server no longer has that tool.", t.Tool))
 		default:
+			t.Timeout, t.Repeatable = tool.Timeout, tool.Repeatable
 			t.Attempt, t.Progress = t.Attempt+1, taskstore.Progress{}
 			e.move(t, taskstore.Working)
 		}
@@ -162,6 +175,28 @@ func (e *Engine) claim(ctx context.Context, j *Job, id string, round int) (tool 
 		return nil
 	})
 	return tool, err
+}
+
+// call runs the tool on a goroutine of its own, so that a panic or a call of
+// runtime.Goexit, such as an observer's, fails this run and nothing else.
+func (j *Job) call(ctx context.Context, tool *Tool) Outcome {
+	done := make(chan Outcome)
+	go func() {
+		var out Outcome
+		returned := false
+		defer func() {
+			if value := recover(); !returned {
+				label := Label(j.Task.ID)
+				j.engine.Logger.ErrorContext(ctx, "a task panicked", "tool", j.Task.Tool, "task", label, "panic", value, "stack", string(debug.Stack()))
+				out.Error = wire.Errorf(jsonrpc.CodeInternalError,
+					"internal error (reference %s). %s may have run, so check before you try again.", label, j.Task.Tool)
+			}
+			done <- out
+		}()
+		out = tool.Run(ctx, j)
+		returned = true
+	}()
+	return <-done
 }
 
 func (e *Engine) fail(t *taskstore.Task, why *jsonrpc.Error) {
@@ -186,13 +221,14 @@ func (e *Engine) list(j *Job) (unlist func()) {
 // watch stores the job's progress, and stops the job once its task has moved on.
 // A store that fails for a while stops nothing.
 func (j *Job) watch(ctx context.Context) {
-	for {
+	storeCtx := context.WithoutCancel(ctx) // to cancel a query can cost its connection
+	for ctx.Err() == nil {
 		var err error
 		select {
 		case <-ctx.Done():
 			return
 		case <-j.reported:
-			if err = j.update(ctx, func(*taskstore.Task) {}); !isOver(err) {
+			if err = j.engine.updateStatus(storeCtx, j.Task.ID, j.touch); !isOver(err) {
 				select {
 				case <-ctx.Done():
 				case <-time.After(reportInterval):
@@ -200,7 +236,7 @@ func (j *Job) watch(ctx context.Context) {
 			}
 		case <-time.After(watchInterval):
 			var t taskstore.Task
-			if t, err = j.engine.get(ctx, j.Task.ID); err == nil {
+			if t, err = j.engine.getStatus(storeCtx, j.Task.ID); err == nil {
 				err = j.check(&t)
 			}
 		}
@@ -210,21 +246,50 @@ func (j *Job) watch(ctx context.Context) {
 	}
 }
 
-func (j *Job) finish(ctx context.Context, out Outcome) error {
-	ctx, cancel := context.WithTimeout(ctx, storePatience)
-	defer cancel()
-	for {
-		err := j.update(ctx, func(t *taskstore.Task) { j.engine.apply(t, out) })
-		if err == nil || isOver(err) {
+// finish stores the outcome. It outwaits an outage of any length, until alive ends.
+func (j *Job) finish(ctx, alive context.Context, out Outcome) error {
+	e, id := j.engine, j.Task.ID
+	log := e.Logger.With("tool", j.Task.Tool, "task", Label(id))
+	refusals, replaced := 0, false
+	for try := 0; ; try++ {
+		err := e.update(ctx, id, func(t *taskstore.Task) error {
+			if err := j.touch(t); err != nil {
+				return err
+			}
+			e.apply(t, out)
 			return nil
+		})
+		full := errors.Is(err, taskstore.ErrFull)
+		switch {
+		case err == nil || isOver(err):
+			return nil
+		case !replaced && (full || refusals == maxRefusals):
+			log.ErrorContext(ctx, "the outcome of a task is lost, because its store does not take it", "error", err)
+			out, replaced = Outcome{Error: notKept(j.Task.Tool, full)}, true
+			continue
+		case alive.Err() != nil:
+			log.ErrorContext(ctx, "the outcome of a task is lost, because the server is stopping", "error", err)
+			return err
+		case try == 0:
+			log.WarnContext(ctx, "the outcome of a task cannot be stored yet", "error", err)
+		}
+		// A store that takes a small change is not away: it is this outcome that fails.
+		if e.updateStatus(ctx, id, j.touch) == nil {
+			refusals++
 		}
 		select {
 		case <-time.After(retryDelay):
-		case <-ctx.Done():
-			j.engine.Logger.ErrorContext(ctx, "the outcome of a task cannot be stored", "tool", j.Task.Tool, "task", Label(j.Task.ID), "error", err)
-			return err
+		case <-alive.Done():
 		}
 	}
+}
+
+func notKept(tool string, full bool) *jsonrpc.Error {
+	why := "the server could not store its result."
+	if full {
+		why = "the server had no room to keep its result. Collect your other tasks sooner, or ask for less."
+	}
+	return wire.Errorf(jsonrpc.CodeInternalError, "%s did run, and may have taken effect, but %s", tool, why)
 }
 
 func (e *Engine) apply(t *taskstore.Task, out Outcome) {

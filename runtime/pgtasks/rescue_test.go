@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -26,6 +27,9 @@ import (
 )
 
 const workerVariable = "PGTASKS_WORKER_OF"
+
+// quickBeat has a dead worker noticed in two seconds.
+const quickBeat = 200 * time.Millisecond
 
 var tools = map[string]bind.Hints{"charge": 0, "report": bind.ReadOnly, "rename": bind.Idempotent}
 
@@ -58,6 +62,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		log.Fatal(err)
 	}
+	pgtasks.SetBeatInterval(store, quickBeat)
 	replica(store, func(ctx context.Context, tool string) {
 		fmt.Println("began", tool)
 		<-ctx.Done()
@@ -154,11 +159,7 @@ func TestOnlyRepeatableTasksOfAKilledWorkerRunAgain(t *testing.T) {
 	check(t, p.worker.Process.Kill())
 	p.hear(t, "")
 
-	// As if their timeout had passed. internal/proof/replicas waits for a rescue in earnest.
-	_, err := p.pool.Exec(t.Context(), `
-		UPDATE mcpgen.river_job SET attempted_at = attempted_at - interval '11 minutes';
-		DELETE FROM mcpgen.river_leader`)
-	check(t, err)
+	pgtasks.SetBeatInterval(p.standby.Store, quickBeat) // internal/proof/replicas waits the real time
 	close(p.standby.promoted)
 	for tool, want := range map[string]string{"charge": "may have run in part", "report": "done", "rename": "done"} {
 		if got := <-outcomes[tool]; !strings.Contains(got, want) {

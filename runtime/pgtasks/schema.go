@@ -2,49 +2,20 @@ package pgtasks
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-	"github.com/riverqueue/river/rivermigrate"
 )
 
-// migrate creates what is missing of the schema, River's tables and ours.
-func (s *store) migrate(ctx context.Context) error {
-	migrator, err := rivermigrate.New(riverpgxv5.New(s.pool), &rivermigrate.Config{Schema: s.Schema, Logger: s.Logger})
-	if err != nil {
-		return err
-	}
-	// River's migrations are several transactions and take no lock, so another
-	// holds one meanwhile. It leaves the pool, which may have no second connection.
-	pooled, err := s.pool.Acquire(ctx)
-	if err != nil {
-		return err
-	}
-	conn := pooled.Hijack()
-	defer conn.Close(ctx)
-	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		if err := lock(ctx, tx, s.table); err != nil {
-			return err
-		}
-		if err := s.createTable(ctx); err != nil {
-			return err
-		}
-		_, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-		return err
-	})
-}
+// A migration is applied unless the table that it creates exists.
+type migration struct{ table, statements string }
 
-// createTable looks first, since even IF NOT EXISTS needs the right to create,
-// and makes running replicas wait.
-func (s *store) createTable(ctx context.Context) error {
-	var exists bool
-	if err := s.pool.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL`, s.table).Scan(&exists); err != nil || exists {
-		return err
-	}
-	// A client chooses the id that it asks for, and text could not hold every one.
-	_, err := s.pool.Exec(ctx, `
-		CREATE SCHEMA IF NOT EXISTS `+pgx.Identifier{s.Schema}.Sanitize()+`;
-		CREATE TABLE `+s.table+` (
+var migrations = []migration{
+	// The id is bytea because a client chooses which to ask for, and text cannot
+	// hold every string.
+	{"task", `
+		CREATE TABLE {schema}.task (
 			id      bytea PRIMARY KEY,
 			account bytea NOT NULL,
 			created timestamptz NOT NULL,
@@ -52,7 +23,56 @@ func (s *store) createTable(ctx context.Context) error {
 			spent   boolean NOT NULL,
 			record  bytea NOT NULL
 		);
-		CREATE INDEX ON `+s.table+` (account);
-		CREATE INDEX ON `+s.table+` (expires)`)
-	return err
+		CREATE INDEX ON {schema}.task (account);
+		CREATE INDEX ON {schema}.task (expires)`},
+
+	// A row of task_queue is a round that has yet to end. It waits while it has no
+	// worker, so deleting a worker puts its rounds back in line.
+	{"task_queue", `
+		ALTER TABLE {schema}.task ADD status bytea, ADD input bytea;
+		CREATE TABLE {schema}.task_worker (
+			id   text PRIMARY KEY,
+			beat bigint NOT NULL
+		);
+		CREATE TABLE {schema}.task_queue (
+			id       bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+			task     bytea NOT NULL REFERENCES {schema}.task ON DELETE CASCADE,
+			round    integer NOT NULL,
+			account  bytea NOT NULL,
+			size     integer NOT NULL,
+			due      timestamptz NOT NULL DEFAULT now(),
+			failures integer NOT NULL DEFAULT 0,
+			worker   text REFERENCES {schema}.task_worker ON DELETE SET NULL
+		);
+		CREATE INDEX ON {schema}.task_queue (task);
+		CREATE INDEX ON {schema}.task_queue (worker)`},
+}
+
+// sql puts the store's schema into a statement.
+func (s *store) sql(statement string) string {
+	return strings.ReplaceAll(statement, "{schema}", pgx.Identifier{s.Schema}.Sanitize())
+}
+
+// migrate creates what is missing. It looks first, because even IF NOT EXISTS
+// needs the right to create, and makes running replicas wait.
+func (s *store) migrate(ctx context.Context) error {
+	return s.transact(ctx, func(tx pgx.Tx) error {
+		if err := s.lock(ctx, tx, ""); err != nil {
+			return err
+		}
+		var hasSchema bool
+		var tables []string
+		err := tx.QueryRow(ctx, `
+			SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = $1::name),
+				ARRAY(SELECT tablename::text FROM pg_tables WHERE schemaname = $1::name)`, s.Schema).Scan(&hasSchema, &tables)
+		if err == nil && !hasSchema {
+			_, err = tx.Exec(ctx, s.sql(`CREATE SCHEMA {schema}`))
+		}
+		for _, m := range migrations {
+			if err == nil && !slices.Contains(tables, m.table) {
+				_, err = tx.Exec(ctx, s.sql(m.statements))
+			}
+		}
+		return err
+	})
 }

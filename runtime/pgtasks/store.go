@@ -1,5 +1,5 @@
 // Package pgtasks keeps tasks in PostgreSQL, so that they outlast a process and
-// any replica answers for any task. River queues, retries and rescues their runs.
+// any replica answers for any task.
 //
 //	store, err := pgtasks.Open(ctx, pool, pgtasks.Config{})
 //	…
@@ -7,54 +7,51 @@
 package pgtasks
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"log/slog"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/mcpgen/mcpgen/runtime/taskstore"
 )
 
 // Config holds a store's settings, all optional.
 type Config struct {
-	// Schema is the PostgreSQL schema of the store's tables and River's, by default
-	// "mcpgen". Replicas share it. Another service, or a River of your own, must not.
+	// Schema is the PostgreSQL schema of the store's tables, by default "mcpgen".
+	// Replicas share it. Another service must not.
 	Schema string
 	// Workers is the most tasks that this replica runs at once, by default 100.
-	// The rest wait for any replica that has room.
+	// Callers share them fairly. The rest wait for any replica that has room.
 	Workers int
-	// Logger gets River's log. The default is [slog.Default].
+	// Logger gets the store's warnings. The default is [slog.Default].
 	Logger *slog.Logger
 }
 
 type store struct {
 	Config
-	pool  *pgxpool.Pool
-	table string                // quoted, with its schema
-	queue *river.Client[pgx.Tx] // only inserts
+	pool         *pgxpool.Pool
+	beatInterval time.Duration
 }
+
+var _ taskstore.StatusStore = (*store)(nil)
 
 // Open returns a store in pool's database, whose schema it creates or brings up
 // to date. Replicas may do so at once. Close the pool after the server has drained.
 func Open(ctx context.Context, pool *pgxpool.Pool, config Config) (taskstore.Store, error) {
-	s := &store{pool: pool, Config: Config{
+	if config.Workers < 0 {
+		return nil, fmt.Errorf("pgtasks: Config.Workers is %d, and must not be negative", config.Workers)
+	}
+	s := &store{pool: pool, beatInterval: beatInterval, Config: Config{
 		Schema:  cmp.Or(config.Schema, "mcpgen"),
 		Workers: cmp.Or(config.Workers, 100),
 		Logger:  cmp.Or(config.Logger, slog.Default()),
 	}}
-	s.table = pgx.Identifier{s.Schema, "task"}.Sanitize()
-	var err error
-	if s.queue, err = river.NewClient(riverpgxv5.New(pool), s.riverConfig(nil)); err != nil {
-		return nil, fmt.Errorf("pgtasks: %w", err)
-	}
 	if err := s.migrate(ctx); err != nil {
 		return nil, fmt.Errorf("pgtasks: preparing the schema %s: %w", s.Schema, err)
 	}
@@ -62,23 +59,40 @@ func Open(ctx context.Context, pool *pgxpool.Pool, config Config) (taskstore.Sto
 }
 
 // transact names its isolation, since the locks below count on each statement
-// seeing what was committed while it waited.
+// seeing what was committed while it waited. The timeout frees those locks if this
+// machine vanishes, which the database might otherwise not notice for hours.
 func (s *store) transact(ctx context.Context, work func(pgx.Tx) error) error {
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, work)
+	const begin = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '15s'`
+	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: begin}, work)
+}
+
+// lock waits until no other transaction holds name in this schema, and holds it
+// until tx ends.
+func (s *store) lock(ctx context.Context, tx pgx.Tx, name string) error {
+	_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, pgx.Identifier{s.Schema, "task"}.Sanitize()+name)
+	return err
+}
+
+// accountKey fits an index, whatever a caller's ID holds.
+func accountKey(account string) []byte {
+	key := sha256.Sum256([]byte(account))
+	return key[:]
 }
 
 func (s *store) Create(ctx context.Context, task taskstore.Task, limit int) error {
-	record, err := taskstore.Encode(task)
-	if err != nil {
-		return err
-	}
-	account := sha256.Sum256([]byte(task.Account)) // fits an index, whatever a caller's ID holds
+	account := accountKey(task.Account)
 	return s.transact(ctx, func(tx pgx.Tx) error {
-		if err := s.makeRoom(ctx, tx, account[:], limit); err != nil {
+		if err := s.makeRoom(ctx, tx, account, limit); err != nil {
 			return err
 		}
-		_, err := tx.Exec(ctx, `INSERT INTO `+s.table+` (id, account, created, expires, spent, record) VALUES ($1, $2, $3, $4, $5, $6)`,
-			[]byte(task.ID), account[:], task.Created, task.Expires, task.Spent, record)
+		r, err := encodeRow(task) // only now, so that callers who wait for a connection hold no copy
+		if err != nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, s.sql(`
+			INSERT INTO {schema}.task (id, account, created, expires, spent, record, status, input)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`),
+			[]byte(task.ID), account, task.Created, task.Expires, task.Spent, []byte(splitRecord), r.status, r.input)
 		if err != nil {
 			return err
 		}
@@ -89,19 +103,19 @@ func (s *store) Create(ctx context.Context, task taskstore.Task, limit int) erro
 // makeRoom leaves an account with fewer tasks than limit, and keeps others from
 // adding one until tx ends.
 func (s *store) makeRoom(ctx context.Context, tx pgx.Tx, account []byte, limit int) error {
-	if err := lock(ctx, tx, fmt.Sprintf("%s %x", s.table, account)); err != nil {
+	if err := s.lock(ctx, tx, fmt.Sprintf(" %x", account)); err != nil {
 		return err
 	}
 	now := time.Now()
 	var count int
-	err := tx.QueryRow(ctx, `SELECT count(*) FROM `+s.table+` WHERE account = $1 AND expires > $2`, account, now).Scan(&count)
+	err := tx.QueryRow(ctx, s.sql(`SELECT count(*) FROM {schema}.task WHERE account = $1 AND expires > $2`), account, now).Scan(&count)
 	if err != nil || count < limit {
 		return err
 	}
 	excess := int64(count - limit + 1)
-	dropped, err := tx.Exec(ctx, `
-		DELETE FROM `+s.table+` WHERE id IN (
-			SELECT id FROM `+s.table+` WHERE account = $1 AND expires > $2 AND spent ORDER BY created LIMIT $3)`,
+	dropped, err := tx.Exec(ctx, s.sql(`
+		DELETE FROM {schema}.task WHERE id IN (
+			SELECT id FROM {schema}.task WHERE account = $1 AND expires > $2 AND spent ORDER BY created LIMIT $3)`),
 		account, now, excess)
 	if err == nil && dropped.RowsAffected() < excess {
 		return taskstore.ErrTooMany
@@ -109,50 +123,65 @@ func (s *store) makeRoom(ctx context.Context, tx pgx.Tx, account []byte, limit i
 	return err
 }
 
-// lock waits until no other transaction holds name, and holds it until tx ends.
-func lock(ctx context.Context, tx pgx.Tx, name string) error {
-	_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, name)
+// enqueue queues the task's round, and tells the replicas once tx commits.
+func (s *store) enqueue(ctx context.Context, tx pgx.Tx, task taskstore.Task) error {
+	_, err := tx.Exec(ctx, s.sql(`
+		WITH queued AS (
+			INSERT INTO {schema}.task_queue (task, round, account, size)
+			SELECT id, $2, account, coalesce(octet_length(input), 0) FROM {schema}.task WHERE id = $1)
+		SELECT pg_notify($3, '')`), []byte(task.ID), task.Round, queuedChannel)
 	return err
 }
 
 func (s *store) Get(ctx context.Context, id string) (taskstore.Task, error) {
-	return scanTask(s.pool.QueryRow(ctx, s.selectTask(), []byte(id), time.Now()))
+	task, _, err := scanTask(s.pool.QueryRow(ctx, s.sql(selectTask), []byte(id), time.Now(), true))
+	return task, err
 }
 
-func (s *store) selectTask() string {
-	return `SELECT record FROM ` + s.table + ` WHERE id = $1 AND expires > $2`
-}
-
-func scanTask(row pgx.Row) (taskstore.Task, error) {
-	var record []byte
-	switch err := row.Scan(&record); {
-	case errors.Is(err, pgx.ErrNoRows):
-		return taskstore.Task{}, taskstore.ErrNotFound
-	case err != nil:
-		return taskstore.Task{}, err
-	}
-	return taskstore.Decode(record)
+func (s *store) GetStatus(ctx context.Context, id string) (taskstore.Task, error) {
+	task, _, err := scanTask(s.pool.QueryRow(ctx, s.sql(selectTask), []byte(id), time.Now(), false))
+	return task, err
 }
 
 func (s *store) Update(ctx context.Context, id string, change func(*taskstore.Task) error) error {
+	return s.update(ctx, id, true, change)
+}
+
+func (s *store) UpdateStatus(ctx context.Context, id string, change func(*taskstore.Task) error) error {
+	return s.update(ctx, id, false, change)
+}
+
+func (s *store) update(ctx context.Context, id string, withInput bool, change func(*taskstore.Task) error) error {
 	return s.transact(ctx, func(tx pgx.Tx) error {
-		task, err := scanTask(tx.QueryRow(ctx, s.selectTask()+` FOR UPDATE`, []byte(id), time.Now()))
+		task, old, err := scanTask(tx.QueryRow(ctx, s.sql(selectTask+` FOR NO KEY UPDATE`), []byte(id), time.Now(), withInput))
 		if err != nil {
 			return err
 		}
-		round := task.Round
+		round, ended := task.Round, task.Status.Ended()
 		if err := change(&task); err != nil {
 			return err
 		}
-		record, err := taskstore.Encode(task)
+		r, err := encodeRow(task)
 		if err != nil {
 			return err
 		}
-		_, err = tx.Exec(ctx, `UPDATE `+s.table+` SET expires = $2, spent = $3, record = $4 WHERE id = $1`,
-			[]byte(id), task.Expires, task.Spent, record)
-		if err != nil || task.Round <= round {
-			return err
+		// PostgreSQL leaves a large value where it is, unless it is given a new one.
+		if bytes.Equal(r.status, old.status) {
+			r.status = nil
 		}
-		return s.enqueue(ctx, tx, task)
+		if bytes.Equal(r.input, old.input) || !withInput && old.status != nil {
+			r.input = nil
+		}
+		_, err = tx.Exec(ctx, s.sql(`
+			UPDATE {schema}.task SET expires = $2, spent = $3, record = $4, status = coalesce($5, status), input = coalesce($6, input)
+			WHERE id = $1`), []byte(id), task.Expires, task.Spent, []byte(splitRecord), r.status, r.input)
+		switch {
+		case err != nil:
+		case task.Round > round:
+			err = s.enqueue(ctx, tx, task)
+		case task.Status.Ended() && !ended:
+			_, err = tx.Exec(ctx, s.sql(`DELETE FROM {schema}.task_queue WHERE task = $1`), []byte(id))
+		}
+		return err
 	})
 }

@@ -92,10 +92,9 @@ func TestSchemasKeepServicesApart(t *testing.T) {
 	}
 	check(t, other.Create(t.Context(), newTask(time.Hour), 1))
 
-	_, err = pgtasks.Open(t.Context(), pool, pgtasks.Config{Schema: `x"; --`})
-	if err == nil || !strings.Contains(err.Error(), "only contain letters") {
-		t.Errorf("got %v", err)
-	}
+	odd, err := pgtasks.Open(t.Context(), pool, pgtasks.Config{Schema: `x"; --`})
+	check(t, err)
+	check(t, odd.Create(t.Context(), newTask(time.Hour), 1))
 }
 
 func TestAnyTextIsAnIDOrAnAccount(t *testing.T) {
@@ -124,7 +123,7 @@ func TestExpiredTasksAreDeleted(t *testing.T) {
 	check(t, err)
 }
 
-func TestOnlyImportersLinkRiverAndPgx(t *testing.T) {
+func TestOnlyImportersLinkPgx(t *testing.T) {
 	const module = "github.com/mcpgen/mcpgen/"
 	for program, want := range map[string]bool{
 		"runtime": false, "runtime/client": false, "runtime/taskstore": false, "examples/bookstore": false, "cmd/mcpgen": false,
@@ -132,10 +131,8 @@ func TestOnlyImportersLinkRiverAndPgx(t *testing.T) {
 	} {
 		linked, err := exec.Command("go", "list", "-deps", module+program).Output()
 		check(t, err)
-		for _, library := range []string{"github.com/riverqueue/", "github.com/jackc/"} {
-			if got := strings.Contains(string(linked), library); got != want {
-				t.Errorf("%s links %s: %v, want %v", program, library, got, want)
-			}
+		if got := strings.Contains(string(linked), "github.com/jackc/"); got != want {
+			t.Errorf("%s links pgx: %v, want %v", program, got, want)
 		}
 	}
 }

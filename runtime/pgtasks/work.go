@@ -2,105 +2,240 @@ package pgtasks
 
 import (
 	"context"
+	"crypto/rand"
+	"maps"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
+	"github.com/mcpgen/mcpgen/internal/share"
+	"github.com/mcpgen/mcpgen/runtime/internal/taskshare"
 	"github.com/mcpgen/mcpgen/runtime/taskstore"
 )
 
 const (
-	// rescueMargin is how long after its timeout a run is taken for dead.
-	rescueMargin = 10 * time.Second
-
-	// A run that could not be made is tried again after a wait that grows by a
-	// second each time, which comes to about 45 minutes.
-	maxAttempts = 100
-	longestWait = 30 * time.Second
-
-	sweepQueue    = "sweep" // its own, so that it need not wait for tasks
+	statementTimeout = 10 * time.Second
+	// pollInterval finds the rounds that no notification announces, such as retries.
+	pollInterval  = time.Second
 	sweepInterval = time.Minute
+
+	// inputMemory is shared by the inputs of the tasks that a replica is running.
+	inputMemory = 64 << 20
+	// lookahead is how many of each caller's rounds are considered at once.
+	lookahead = 16
 )
 
+// worker is one call of Work: it takes rounds from the queue and runs them.
+type worker struct {
+	*store
+	id      string
+	run     taskstore.Run
+	slots   *taskshare.Workers
+	memory  *share.Pool
+	changed chan struct{}
+	runs    sync.WaitGroup
+
+	mu      sync.Mutex
+	running map[int64]bool // by the ID in the queue
+}
+
+// round is a row of the queue.
+type round struct {
+	ID      int64
+	Task    []byte
+	Number  int
+	Account []byte
+	Size    int
+}
+
 func (s *store) Work(ctx context.Context, run taskstore.Run) error {
-	client, err := river.NewClient(riverpgxv5.New(s.pool), s.riverConfig(run))
-	if err != nil {
+	w := &worker{
+		store: s, id: rand.Text(), run: run, slots: taskshare.NewWorkers(s.Workers), memory: share.NewPool(inputMemory),
+		changed: make(chan struct{}, 1), running: map[int64]bool{},
+	}
+	if _, err := s.pool.Exec(ctx, s.sql(`INSERT INTO {schema}.task_worker VALUES ($1, 0)`), w.id); err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
 		return err
 	}
-	if err := client.Start(ctx); err != nil && ctx.Err() == nil {
-		return err
-	}
-	<-client.Stopped()
+	alive, stop := context.WithCancel(context.WithoutCancel(ctx)) // a replica that drains is not dead
+	var background sync.WaitGroup
+	background.Go(func() { w.keepAlive(alive) })
+	background.Go(func() { w.repeat(ctx, sweepInterval, nil, "delete expired tasks", s.sweep) })
+	background.Go(func() { w.repeat(ctx, s.beatInterval, nil, "adopt River's jobs", (&riverJobs{worker: w}).adopt) })
+	w.repeat(ctx, pollInterval, w.changed, "take tasks from the queue", w.dispatch)
+	w.runs.Wait()
+	stop()
+	background.Wait()
+	_ = w.exec(ctx, `DELETE FROM {schema}.task_worker WHERE id = $1`, w.id) // or else another replica will
 	return nil
 }
 
-func (s *store) riverConfig(run taskstore.Run) *river.Config {
-	workers := river.NewWorkers()
-	river.AddWorker(workers, &runner{run: run})
-	river.AddWorker(workers, &sweeper{store: s})
-	return &river.Config{
-		Schema:  s.Schema,
-		Logger:  s.Logger,
-		Workers: workers,
-		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: s.Workers}, sweepQueue: {MaxWorkers: 1}},
-		// Only floors: River rescues no job before its worker's own timeout.
-		JobTimeout:           rescueMargin,
-		RescueStuckJobsAfter: rescueMargin,
-		PeriodicJobs: []*river.PeriodicJob{river.NewPeriodicJob(river.PeriodicInterval(sweepInterval),
-			func() (river.JobArgs, *river.InsertOpts) {
-				return sweep{}, &river.InsertOpts{Queue: sweepQueue, MaxAttempts: 1}
-			},
-			&river.PeriodicJobOpts{RunOnStart: true})},
+// repeat calls step at once, after each interval and on each signal, until ctx
+// ends. Of several failures in a row it logs the first.
+func (w *worker) repeat(ctx context.Context, interval time.Duration, signal <-chan struct{}, job string, step func(context.Context) error) {
+	failing := false
+	for ctx.Err() == nil {
+		err := step(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			w.Logger.WarnContext(ctx, "pgtasks cannot "+job+", and will keep trying", "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+		case <-signal:
+		case <-time.After(interval):
+		}
 	}
 }
 
-// round is the job of running a task. All else about it is in the task's record.
-type round struct {
-	Task    string        `json:"task"`
-	Number  int           `json:"round"`
-	Timeout time.Duration `json:"timeout"`
-}
-
-func (round) Kind() string { return "mcp_task" }
-
-func (s *store) enqueue(ctx context.Context, tx pgx.Tx, task taskstore.Task) error {
-	_, err := s.queue.InsertTx(ctx, tx, round{task.ID, task.Round, task.Timeout}, &river.InsertOpts{MaxAttempts: maxAttempts})
+// exec runs a short statement, even if ctx has ended.
+func (s *store) exec(ctx context.Context, statement string, args ...any) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), statementTimeout)
+	defer cancel()
+	_, err := s.pool.Exec(ctx, s.sql(statement), args...)
 	return err
 }
 
-type runner struct {
-	river.WorkerDefaults[round]
-	run taskstore.Run
-}
-
-// Work leaves it to the runtime to end a run, on its timeout or after draining.
-func (r *runner) Work(ctx context.Context, job *river.Job[round]) error {
-	return r.run(context.WithoutCancel(ctx), job.Args.Task, job.Args.Number)
-}
-
-func (*runner) Timeout(job *river.Job[round]) time.Duration { return job.Args.Timeout + rescueMargin }
-
-// NextRetry is sooner than River's own, which would have a caller wait minutes
-// for a task that a few restarts had interrupted.
-func (*runner) NextRetry(job *river.Job[round]) time.Time {
-	return time.Now().Add(min(time.Duration(job.Attempt)*time.Second, longestWait))
-}
-
-// sweep is the job of deleting expired tasks. River deletes old jobs by itself.
-type sweep struct{}
-
-func (sweep) Kind() string { return "mcp_sweep" }
-
-type sweeper struct {
-	river.WorkerDefaults[sweep]
-	store *store
-}
-
-func (w *sweeper) Work(ctx context.Context, _ *river.Job[sweep]) error {
-	_, err := w.store.pool.Exec(ctx, `DELETE FROM `+w.store.table+` WHERE expires <= $1`, time.Now())
+func (s *store) sweep(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*sweepInterval)
+	defer cancel()
+	_, err := s.pool.Exec(ctx, s.sql(`
+		DELETE FROM {schema}.task WHERE id IN (SELECT id FROM {schema}.task WHERE expires <= $1 FOR UPDATE SKIP LOCKED)`), time.Now())
 	return err
 }
 
-func (*sweeper) Timeout(*river.Job[sweep]) time.Duration { return time.Hour }
+// wake has dispatch called soon.
+func (w *worker) wake() {
+	select {
+	case w.changed <- struct{}{}:
+	default:
+	}
+}
+
+// grant is a round for which a worker and memory are set aside.
+type grant struct {
+	round
+	slot   *share.Hold
+	memory share.Hold
+}
+
+func (g *grant) release() {
+	g.slot.Release()
+	g.memory.Release()
+}
+
+// dispatch starts the waiting rounds for which their callers' shares have room.
+func (w *worker) dispatch(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	defer cancel()
+	waiting, err := w.waiting(ctx)
+	if err != nil {
+		return err
+	}
+	grants := w.choose(waiting)
+	if len(grants) == 0 {
+		return nil
+	}
+	rows, _ := w.pool.Query(ctx, w.sql(`
+		UPDATE {schema}.task_queue SET worker = $1 WHERE id IN (
+			SELECT id FROM {schema}.task_queue WHERE id = ANY($2) AND (worker IS NULL OR worker = $1) AND due <= now()
+			FOR UPDATE SKIP LOCKED)
+		RETURNING id`), w.id, slices.Collect(maps.Keys(grants)))
+	taken, err := pgx.CollectRows(rows, pgx.RowTo[int64])
+	for _, id := range taken {
+		w.start(context.WithoutCancel(ctx), grants[id])
+		delete(grants, id)
+	}
+	for _, g := range grants {
+		g.release()
+	}
+	if len(taken) > 0 {
+		w.wake() // there may be more
+	}
+	return err
+}
+
+// waiting returns the first few rounds of every account. A round that is this
+// worker's and is not running counts too: a statement about it failed, or its
+// reply was lost.
+func (w *worker) waiting(ctx context.Context) ([]round, error) {
+	w.mu.Lock()
+	running := slices.AppendSeq([]int64{}, maps.Keys(w.running))
+	w.mu.Unlock()
+	rows, _ := w.pool.Query(ctx, w.sql(`
+		SELECT id, task, round, account, size FROM (
+			SELECT *, row_number() OVER (PARTITION BY account ORDER BY id) AS place FROM {schema}.task_queue
+			WHERE (worker IS NULL OR worker = $1) AND id <> ALL($2) AND due <= now()) AS waiting
+		WHERE place <= $3 ORDER BY id`), w.id, running, lookahead)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[round])
+}
+
+var localAccount = string(accountKey(taskshare.LocalAccount))
+
+// choose grants as many of the rounds as the callers' shares allow.
+func (w *worker) choose(waiting []round) map[int64]*grant {
+	var accounts []string
+	queues := map[string][]round{}
+	for _, r := range waiting {
+		account := string(r.Account)
+		if account == localAccount {
+			account = share.Everything
+		}
+		if queues[account] == nil {
+			accounts = append(accounts, account)
+		}
+		queues[account] = append(queues[account], r)
+	}
+	grants := map[int64]*grant{}
+	w.slots.Offer(accounts, func(account string, slot *share.Hold) bool {
+		if len(queues[account]) == 0 {
+			return false
+		}
+		g := &grant{round: queues[account][0], slot: slot, memory: w.memory.Hold(account)}
+		if !g.memory.Take(g.Size) {
+			return false
+		}
+		grants[g.ID], queues[account] = g, queues[account][1:]
+		return true
+	})
+	return grants
+}
+
+func (w *worker) start(ctx context.Context, g *grant) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.running[g.ID] = true
+	w.runs.Go(func() {
+		// If a statement fails, the round is still this worker's, and is run again.
+		if err := w.run(ctx, string(g.Task), g.Number); err == nil {
+			_ = w.exec(ctx, `DELETE FROM {schema}.task_queue WHERE id = $1`, g.ID)
+		} else {
+			w.Logger.WarnContext(ctx, "a task will be tried again", "error", err)
+			_ = w.exec(ctx, `
+				UPDATE {schema}.task_queue
+				SET worker = NULL, failures = failures + 1, due = now() + least(failures + 1, 30) * interval '1 second'
+				WHERE id = $1 AND worker = $2`, g.ID, w.id)
+		}
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		delete(w.running, g.ID)
+		g.release()
+		w.wake()
+	})
+}
+
+// failUnrepeatable ends those of a dead worker's rounds that must not run again.
+// Their function is not called, so they need not wait for their caller's share.
+func (w *worker) failUnrepeatable(ctx context.Context, rounds []round) {
+	for _, r := range rounds {
+		task, err := w.GetStatus(ctx, string(r.Task))
+		if err == nil && task.Round == r.Number && task.Attempt > 0 && !task.Repeatable {
+			_ = w.run(ctx, task.ID, r.Number) // on an error the round stays in the queue
+		}
+	}
+	w.wake()
+}

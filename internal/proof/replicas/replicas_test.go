@@ -162,7 +162,7 @@ func (s *scene) tasks(t *testing.T) {
 	var records, keys int
 	check(t, s.connect(t).QueryRow(t.Context(), `
 		SELECT count(*), count(*) FILTER (WHERE strpos(text, $1) > 0)
-		FROM (SELECT encode(record, 'escape') FROM mcpgen.task UNION ALL SELECT j::text FROM mcpgen.river_job j) AS stored (text)`,
+		FROM (SELECT encode(record || status || input, 'escape') FROM mcpgen.task) AS stored (text)`,
 		ana.key).Scan(&records, &keys))
 	if records == 0 || keys > 0 {
 		t.Errorf("%d of %d stored rows hold the bearer token", keys, records)
@@ -244,7 +244,6 @@ func (s *scene) outage(t *testing.T) {
 			}
 			return r
 		})
-		time.Sleep(2 * time.Second) // long enough for River to notice
 	}()
 	release()
 	for _, r := range s.replicas {

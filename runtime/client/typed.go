@@ -9,6 +9,8 @@ import (
 	"maps"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpgen/mcpgen/runtime/internal/uritemplate"
 )
 
 // Call calls a tool with arguments that marshal to a JSON object, or nil, and
@@ -68,7 +70,7 @@ func Read[R any](ctx context.Context, c *Client, uri string, variables any) (out
 		if err != nil {
 			return out, fmt.Errorf("the variables of %s: %w", uri, err)
 		}
-		if uri, err = expand(uri, values); err != nil {
+		if uri, err = uritemplate.Expand(uri, values); err != nil {
 			return out, err
 		}
 	}
@@ -106,7 +108,7 @@ func Prompt(ctx context.Context, c *Client, name string, arguments any) (*mcp.Ge
 	}
 	texts := make(map[string]string, len(values))
 	for key, value := range values {
-		texts[key] = textOf(value)
+		texts[key] = uritemplate.Text(value)
 	}
 	return c.Prompt(ctx, name, texts)
 }
@@ -141,13 +143,4 @@ func unmarshal(data []byte, into any) error {
 	dec := json.NewDecoder(bytes.NewReader(data))
 	dec.UseNumber()
 	return dec.Decode(into)
-}
-
-// textOf returns a string as it is, and any other value as JSON.
-func textOf(value any) string {
-	if text, ok := value.(string); ok {
-		return text
-	}
-	data, _ := json.Marshal(value) // it came from JSON
-	return string(data)
 }

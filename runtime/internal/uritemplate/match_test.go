@@ -67,8 +67,8 @@ func TestMatch(t *testing.T) {
 	}
 }
 
-// Whatever an independent library expands comes back as it was, or is refused
-// exactly when it could lead out of a folder.
+// Match returns the value that an independent library expanded, and refuses it
+// exactly when it could escape a folder.
 func TestMatchUndoesExpansion(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"a", ".", "..", "/", `\`, "%", "%2F", "?", "#", "&", "=", ",", ";", " ", "+"}

@@ -1,6 +1,10 @@
-package client
+package uritemplate
 
-import "testing"
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+)
 
 func TestExpand(t *testing.T) {
 	const values = `{"word":"a b/é","empty":"","n":9007199254740993,"none":null,"list":["x,y","z"],"path":"a/b?c#d%25","keys":{"k":1,"j":"&"}}`
@@ -16,16 +20,18 @@ func TestExpand(t *testing.T) {
 		{"s://r{;empty,keys}{?keys*}", "s://r;empty;keys=j,%26,k,1?j=%26&k=1"},
 	} {
 		var all map[string]any
-		if err := unmarshal([]byte(values), &all); err != nil {
+		decoder := json.NewDecoder(strings.NewReader(values))
+		decoder.UseNumber()
+		if err := decoder.Decode(&all); err != nil {
 			t.Fatal(err)
 		}
 		const others = "{word,empty,n,none,list,path,keys}"
-		tail, _ := expand(others, all)
-		if got, err := expand(c[0]+others, all); err != nil || got != c[1]+tail {
+		tail, _ := Expand(others, all)
+		if got, err := Expand(c[0]+others, all); err != nil || got != c[1]+tail {
 			t.Errorf("%s: got %s, %v; want %s before %s", c[0], got, err, c[1], tail)
 		}
 	}
-	if _, err := expand("s://{isbn}", map[string]any{"ISBN": "1"}); err == nil || err.Error() != `s://{isbn} has no variable "ISBN"` {
+	if _, err := Expand("s://{isbn}", map[string]any{"ISBN": "1"}); err == nil || err.Error() != `s://{isbn} has no variable "ISBN"` {
 		t.Errorf("got %v", err)
 	}
 }

@@ -24,21 +24,21 @@ func Dial(ctx context.Context, endpoint string, opts ...Option) (*Client, error)
 	c := newClient(opts)
 	u, err := url.Parse(strings.TrimSpace(endpoint))
 	if err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "ws", "wss"}, u.Scheme) {
-		// Parse's error would show the URL, which may hold a secret.
+		// The error from Parse would show the URL, which may hold a secret.
 		return nil, errors.New("the URL is malformed; it must start with http://, https://, ws:// or wss://, and a host")
 	}
 	isWebSocket := strings.HasPrefix(u.Scheme, "ws")
 	if isWebSocket && c.webSocket == nil {
 		return nil, errors.New("a WebSocket URL needs the option client.WithWebSocket(websocket.Transport)")
 	}
-	c.takeCredentials(u)
-	c.dial = func(ctx context.Context) (*link, error) {
+	c.extractCredentials(u)
+	c.dial = func(ctx context.Context) (*connection, error) {
 		if isWebSocket {
 			return c.dialWith(ctx, u, c.webSocket)
 		}
 		return c.dialHTTP(ctx, u)
 	}
-	err = c.retry(ctx, always, func() error {
+	err = c.retry(ctx, retryPolicy{}, func(ctx context.Context) error {
 		_, err := c.connected(ctx)
 		return err
 	})
@@ -48,9 +48,9 @@ func Dial(ctx context.Context, endpoint string, opts ...Option) (*Client, error)
 	return c, nil
 }
 
-// takeCredentials moves a URL's user and password to a header, and notes all
-// that errors must not show.
-func (c *Client) takeCredentials(u *url.URL) {
+// extractCredentials moves a URL's user and password to a header, and records
+// the secrets that errors must not show.
+func (c *Client) extractCredentials(u *url.URL) {
 	if password, _ := u.User.Password(); u.User != nil && c.header.Get("Authorization") == "" {
 		(&http.Request{Header: c.header}).SetBasicAuth(u.User.Username(), password)
 		c.secrets.add(password)
@@ -69,37 +69,37 @@ func (c *Client) takeCredentials(u *url.URL) {
 	}
 }
 
-// dialHTTP tells the two HTTP transports apart as the protocol says to.
-func (c *Client) dialHTTP(ctx context.Context, u *url.URL) (*link, error) {
-	l, err := c.dialWith(ctx, u, func(endpoint string, web *http.Client) mcp.Transport {
-		return &streamable{mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: web}}
+// dialHTTP tries Streamable HTTP and then falls back to HTTP+SSE, as the spec describes.
+func (c *Client) dialHTTP(ctx context.Context, u *url.URL) (*connection, error) {
+	conn, err := c.dialWith(ctx, u, func(endpoint string, httpClient *http.Client) mcp.Transport {
+		return &streamable{mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: httpClient}}
 	})
-	var f *fault
+	var f *failure
 	if !errors.As(err, &f) || !slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed}, f.status) {
-		return l, err
+		return conn, err
 	}
-	// A stream of another kind may never send a first event.
+	// An endpoint that streams something other than MCP may never send a first event.
 	limited, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	l, olderErr := c.dialWith(limited, u, func(endpoint string, web *http.Client) mcp.Transport {
-		return &mcp.SSEClientTransport{Endpoint: endpoint, HTTPClient: web}
+	conn, sseErr := c.dialWith(limited, u, func(endpoint string, httpClient *http.Client) mcp.Transport {
+		return &mcp.SSEClientTransport{Endpoint: endpoint, HTTPClient: httpClient}
 	})
-	if olderErr == nil || errors.Is(olderErr, errOtherOrigin) ||
-		errors.As(olderErr, &f) && (f.passing || f.status == http.StatusUnauthorized || f.status == http.StatusForbidden) {
-		return l, olderErr
+	if sseErr == nil || errors.Is(sseErr, errOtherOrigin) ||
+		errors.As(sseErr, &f) && (f.temporary || f.status == http.StatusUnauthorized || f.status == http.StatusForbidden) {
+		return conn, sseErr
 	}
 	return nil, err
 }
 
-func (c *Client) dialWith(ctx context.Context, u *url.URL, transport func(string, *http.Client) mcp.Transport) (l *link, err error) {
-	ctx, a, end := begin(ctx)
+func (c *Client) dialWith(ctx context.Context, u *url.URL, transport func(string, *http.Client) mcp.Transport) (conn *connection, err error) {
+	ctx, a, end := startAttempt(ctx)
 	defer end()
-	trips := &roundTripper{client: c, origin: originOf(u)}
-	conn, err := transport(u.String(), &http.Client{Transport: trips}).Connect(ctx)
+	roundTrips := &roundTripper{client: c, origin: originOf(u)}
+	raw, err := transport(u.String(), &http.Client{Transport: roundTrips}).Connect(ctx)
 	if err == nil {
-		l, err = c.open(ctx, conn, explainLoss)
+		conn, err = c.handshake(ctx, raw, explainLoss)
 	}
-	switch f := a.fault.Load(); {
+	switch f := a.failure.Load(); {
 	case err == nil:
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -110,19 +110,19 @@ func (c *Client) dialWith(ctx context.Context, u *url.URL, transport func(string
 	default:
 		return nil, withoutURL(err)
 	}
-	revision := l.session.InitializeResult().ProtocolVersion
-	trips.revision.Store(&revision)
-	if conn, ok := conn.(*streamableConn); ok && revision < stateless && (c.answer != nil || c.log != nil) {
-		conn.listen(ctx)
+	revision := conn.session.InitializeResult().ProtocolVersion
+	roundTrips.revision.Store(&revision)
+	if stream, ok := raw.(*streamableConn); ok && revision < firstStatelessRevision && (c.answer != nil || c.log != nil) {
+		stream.listen(ctx)
 	}
-	return l, nil
+	return conn, nil
 }
 
 func explainLoss(err error) error {
 	return fmt.Errorf("the connection to the server was lost: %w", withoutURL(err))
 }
 
-// withoutURL leaves out the URL, whose query may hold a secret.
+// withoutURL removes the URL from an error, because its query may hold a secret.
 func withoutURL(err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return failed.Err

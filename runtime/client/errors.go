@@ -14,7 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
-// ErrMayHaveRun is in the error of a call whose reply was lost, and which was
+// ErrMayHaveRun is wrapped by the error of a call whose reply was lost, and which was
 // not repeated because it could take effect twice.
 var ErrMayHaveRun = errors.New("the call may have run, so it was not repeated")
 
@@ -32,9 +32,9 @@ type Problem struct {
 	Message string `json:"message"`
 }
 
-// ArgumentError is an mcpgen server's refusal of the arguments of a tool, prompt
-// or resource. It wraps a [*ToolError] or a [*jsonrpc.Error], which is all that
-// other servers give.
+// ArgumentError reports that an mcpgen server rejected the arguments of a tool,
+// prompt or resource. It wraps a [*ToolError] or a [*jsonrpc.Error]. Other servers
+// return only those.
 type ArgumentError struct {
 	Problems []Problem
 	cause    error
@@ -52,8 +52,8 @@ func withProblems(err error, list []byte) error {
 	return &ArgumentError{Problems: problems, cause: err}
 }
 
-// withRefusedArguments finds the problems in a protocol error.
-func withRefusedArguments(err error) error {
+// withProblemsFromData returns a protocol error as an ArgumentError if its data lists problems.
+func withProblemsFromData(err error) error {
 	var data struct{ Problems json.RawMessage }
 	if refusal, ok := errors.AsType[*jsonrpc.Error](err); !ok || json.Unmarshal(refusal.Data, &data) != nil {
 		return err
@@ -61,13 +61,13 @@ func withRefusedArguments(err error) error {
 	return withProblems(err, data.Problems)
 }
 
-// StatusError is a refusal by HTTP status.
+// StatusError is an HTTP response with an error status.
 type StatusError struct {
 	Status int
 	// RetryAfter is how long the server asked the client to wait, or 0.
 	RetryAfter time.Duration
 
-	reason     string // the server's own words
+	reason     string // the message in the response's body
 	challenge  string // WWW-Authenticate
 	authorized bool   // the request had an Authorization header
 }
@@ -77,13 +77,13 @@ func (e *StatusError) Error() string {
 	if e.reason != "" && !strings.EqualFold(e.reason, http.StatusText(e.Status)) {
 		text += fmt.Sprintf(" (%q)", e.reason)
 	}
-	if remedy := e.remedy(); remedy != "" {
-		text += "; " + remedy
+	if advice := e.advice(); advice != "" {
+		text += "; " + advice
 	}
 	return text
 }
 
-func (e *StatusError) remedy() string {
+func (e *StatusError) advice() string {
 	var needs string
 	if scope := challengeParameter(e.challenge, "scope"); scope != "" {
 		needs = fmt.Sprintf(" with the scope %q", scope)
@@ -119,11 +119,11 @@ func challengeParameter(challenge, name string) string {
 	return ""
 }
 
-// secrets is text that errors must not show, even where a server echoes it.
+// secrets lists text that errors must not show, even if a server echoes it.
 type secrets []string
 
-// add takes a value and each of its words, as the token in "Bearer TOKEN". What
-// is too short to be a credential would only garble messages.
+// add records a value and each of its words, such as the token in "Bearer TOKEN".
+// It skips words too short to be credentials, since hiding them would garble messages.
 func (s *secrets) add(value string) {
 	const shortest = len("Bearer") + 1
 	words := strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune(" ;=", r) })
@@ -140,15 +140,15 @@ func (s secrets) hide(text string) string {
 
 func (c *Client) hideSecrets(err error) error {
 	if text := c.secrets.hide(err.Error()); text != err.Error() {
-		return &reworded{text, err}
+		return &redactedError{text, err}
 	}
 	return err
 }
 
-type reworded struct {
+type redactedError struct {
 	text  string
 	cause error
 }
 
-func (e *reworded) Error() string { return e.text }
-func (e *reworded) Unwrap() error { return e.cause }
+func (e *redactedError) Error() string { return e.text }
+func (e *redactedError) Unwrap() error { return e.cause }

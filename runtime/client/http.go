@@ -3,6 +3,7 @@ package client
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,13 +31,14 @@ var (
 	errTooLarge    = fmt.Errorf("the server sent a message of more than %d MiB", mcp.DefaultMaxLineLength>>20)
 )
 
-// roundTripper carries a link's HTTP requests. It adds the headers, keeps to one
-// origin, and notes in the attempt what the SDK's errors hold only as text.
+// roundTripper sends a connection's HTTP requests. It adds the headers and refuses
+// other origins. It records each failure in the attempt, because the SDK's errors
+// keep only its text.
 type roundTripper struct {
 	client *Client
 	origin string
-	// revision is set once agreed. The SDK names an older one only on a
-	// connection that nothing wraps.
+	// revision is set after the handshake. The SDK sends the header for an older
+	// revision only if its connection is not wrapped, so we send it.
 	revision atomic.Pointer[string]
 }
 
@@ -50,17 +52,17 @@ func originOf(u *url.URL) string {
 
 func (t *roundTripper) RoundTrip(req *http.Request) (*http.Response, error) {
 	a, revision := attemptFrom(req.Context()), t.revision.Load()
-	// Once connected, a GET only resumes a reply, and says nothing of whether the call ran.
+	// Once connected, a GET only resumes a reply, so its failure does not show whether the call ran.
 	if a == nil || revision != nil && req.Method != http.MethodPost {
 		a = new(attempt)
 	}
-	// The SDK takes any failure of its first request for an older server, and
-	// would at once try again in an older revision.
-	if f := a.fault.Load(); f != nil && f.passing && revision == nil {
+	// When its first request fails, the SDK assumes that the server is older and
+	// tries an older revision at once. A temporary failure must not cause that.
+	if f := a.failure.Load(); f != nil && f.temporary && revision == nil {
 		return nil, f
 	}
 	resp, f := t.exchange(req, revision)
-	a.fault.Store(f)
+	a.failure.Store(f)
 	switch {
 	case resp == nil:
 		return nil, f
@@ -70,7 +72,7 @@ func (t *roundTripper) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-func (t *roundTripper) exchange(req *http.Request, revision *string) (*http.Response, *fault) {
+func (t *roundTripper) exchange(req *http.Request, revision *string) (*http.Response, *failure) {
 	if f := t.checkOrigin(req.URL); f != nil {
 		return nil, f
 	}
@@ -80,7 +82,7 @@ func (t *roundTripper) exchange(req *http.Request, revision *string) (*http.Resp
 		req.Header[name] = values
 	}
 	req.Host = cmp.Or(t.client.header.Get("Host"), req.Host)
-	if id, ok := req.Context().Value(taskKey{}).(string); ok {
+	if id, ok := req.Context().Value(taskIDKey{}).(string); ok {
 		req.Header.Set("Mcp-Name", headerValue(id))
 	}
 	if revision != nil {
@@ -88,9 +90,9 @@ func (t *roundTripper) exchange(req *http.Request, revision *string) (*http.Resp
 	}
 	resp, err := t.client.transport.RoundTrip(req)
 	if err != nil {
-		// A transport of the user's may not report its writes.
+		// A custom transport may not report its writes to httptrace.
 		mayHaveRun := wrote.Load() || t.client.transport != http.DefaultTransport && !isDialError(err)
-		return nil, &fault{error: fmt.Errorf("no answer from the server: %w", err), passing: wrote.Load() || mayPass(err), mayHaveRun: mayHaveRun}
+		return nil, &failure{error: fmt.Errorf("no answer from the server: %w", err), temporary: wrote.Load() || isTemporary(err), mayHaveRun: mayHaveRun}
 	}
 	if next, err := resp.Location(); err == nil && resp.StatusCode/100 == 3 {
 		if f := t.checkOrigin(next); f != nil {
@@ -99,16 +101,24 @@ func (t *roundTripper) exchange(req *http.Request, revision *string) (*http.Resp
 		}
 	}
 	if resp.StatusCode >= http.StatusBadRequest {
-		return resp, t.refusal(req, resp, revision)
+		return resp, t.readErrorResponse(req, resp, revision)
 	}
 	return resp, nil
 }
 
-func (t *roundTripper) checkOrigin(u *url.URL) *fault {
+func (t *roundTripper) checkOrigin(u *url.URL) *failure {
 	if origin := originOf(u); origin != t.origin {
-		return &fault{error: fmt.Errorf("the server points to %s, but %w", origin, errOtherOrigin)}
+		return &failure{error: fmt.Errorf("the server points to %s, but %w", origin, errOtherOrigin)}
 	}
 	return nil
+}
+
+// headerValue encodes text that a header cannot carry, as the spec describes.
+func headerValue(text string) string {
+	if strings.HasPrefix(text, "=?") || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return "=?base64?" + base64.StdEncoding.EncodeToString([]byte(text)) + "?="
+	}
+	return text
 }
 
 func isDialError(err error) bool {
@@ -116,8 +126,9 @@ func isDialError(err error) bool {
 	return ok && op.Op == "dial"
 }
 
-// mayPass tells trouble on the network from a wrong name, certificate or header.
-func mayPass(err error) bool {
+// isTemporary reports whether err is a network problem, as opposed to a wrong
+// host name, certificate or header.
+func isTemporary(err error) bool {
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		return !lookup.IsNotFound
 	}
@@ -125,9 +136,9 @@ func mayPass(err error) bool {
 	return ok || errors.Is(err, io.EOF)
 }
 
-// refusal reads an error response, and leaves its body for the SDK.
-func (t *roundTripper) refusal(req *http.Request, resp *http.Response, revision *string) *fault {
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<20)) // the status stands without it
+// readErrorResponse turns an error response into a failure. The SDK can still read its body.
+func (t *roundTripper) readErrorResponse(req *http.Request, resp *http.Response, revision *string) *failure {
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<20)) // The status is enough if this fails.
 	resp.Body.Close()
 	resp.Body = io.NopCloser(bytes.NewReader(body))
 	var reply struct{ Error *jsonrpc.Error }
@@ -136,7 +147,7 @@ func (t *roundTripper) refusal(req *http.Request, resp *http.Response, revision 
 	if isProtocol {
 		reason = reply.Error.Message
 	} else if strings.HasPrefix(reason, "<") {
-		reason = "" // a web page
+		reason = "" // An HTML page is no use in an error message.
 	}
 	status := &StatusError{
 		Status:     resp.StatusCode,
@@ -145,19 +156,19 @@ func (t *roundTripper) refusal(req *http.Request, resp *http.Response, revision 
 		challenge:  strings.Join(resp.Header.Values("WWW-Authenticate"), ", "),
 		authorized: req.Header.Get("Authorization") != "",
 	}
-	f := &fault{error: status, status: status.Status, retryAfter: status.RetryAfter}
+	f := &failure{error: status, status: status.Status, retryAfter: status.RetryAfter}
 	switch resp.StatusCode {
 	case http.StatusUnauthorized, http.StatusForbidden:
 	case http.StatusTooManyRequests:
-		f.passing = true
+		f.temporary = true
 	case http.StatusServiceUnavailable:
 		// A proxy also says 503 when the server dies in the middle of a call.
-		f.passing, f.mayHaveRun = true, !isProtocol && resp.Header.Get("Retry-After") == ""
+		f.temporary, f.mayHaveRun = true, !isProtocol && resp.Header.Get("Retry-After") == ""
 	case http.StatusBadGateway, http.StatusGatewayTimeout:
-		f.passing, f.mayHaveRun = true, true
+		f.temporary, f.mayHaveRun = true, true
 	default:
-		if resp.StatusCode == http.StatusNotFound && revision != nil && *revision < stateless {
-			f.passing, f.expired = true, true
+		if resp.StatusCode == http.StatusNotFound && revision != nil && *revision < firstStatelessRevision {
+			f.temporary, f.sessionExpired = true, true
 		} else if isProtocol && (revision != nil || resp.StatusCode != http.StatusNotFound) {
 			f.error = reply.Error
 		}
@@ -166,7 +177,7 @@ func (t *roundTripper) refusal(req *http.Request, resp *http.Response, revision 
 	return f
 }
 
-// retryAfter reads seconds or a date, which it takes by the server's own clock.
+// retryAfter parses Retry-After. A date is compared with the server's clock, not ours.
 func retryAfter(header http.Header) time.Duration {
 	value := strings.TrimSpace(header.Get("Retry-After"))
 	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil || errors.Is(err, strconv.ErrRange) {
@@ -183,7 +194,7 @@ func retryAfter(header http.Header) time.Duration {
 	return max(then.Sub(now), 0)
 }
 
-// limitedBody bounds a JSON reply, which the SDK reads whole.
+// limitedBody limits the size of a JSON reply, which the SDK would read without a limit.
 type limitedBody struct {
 	io.ReadCloser
 	attempt *attempt
@@ -193,7 +204,7 @@ type limitedBody struct {
 func (b *limitedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	if b.read += n; b.read > mcp.DefaultMaxLineLength {
-		b.attempt.fault.Store(&fault{error: errTooLarge, mayHaveRun: true})
+		b.attempt.failure.Store(&failure{error: errTooLarge, mayHaveRun: true})
 		return 0, errTooLarge
 	}
 	return n, err

@@ -11,7 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// maxPages stops a server that makes up cursors for ever.
+// maxPages stops a server that returns new cursors forever.
 const maxPages = 10_000
 
 // Tool is an entry of the server's list of tools.
@@ -23,7 +23,7 @@ func (t Tool) Input() json.RawMessage {
 	return raw
 }
 
-// Lists is all that a server offers. Its JSON has the keys of the list results.
+// Lists holds everything that a server offers. Its JSON has the keys of the list results.
 type Lists struct {
 	Tools     []Tool                  `json:"tools"`
 	Resources []*mcp.Resource         `json:"resources"`
@@ -50,7 +50,7 @@ func (c *Client) Lists(ctx context.Context) (all Lists, err error) {
 
 // Tools returns the server's tools, from all pages.
 func (c *Client) Tools(ctx context.Context) ([]Tool, error) {
-	listed, err := list(ctx, c, "tools", offered(c.Server()).Tools != nil,
+	listed, err := list(ctx, c, "tools", capabilitiesOf(c.Server()).Tools != nil,
 		func(ctx context.Context, s *mcp.ClientSession, cursor string) ([]*mcp.Tool, string, error) {
 			page, err := s.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
 			if err != nil {
@@ -67,7 +67,7 @@ func (c *Client) Tools(ctx context.Context) ([]Tool, error) {
 
 // Resources returns the server's resources with fixed URIs, from all pages.
 func (c *Client) Resources(ctx context.Context) ([]*mcp.Resource, error) {
-	return list(ctx, c, "resources", offered(c.Server()).Resources != nil,
+	return list(ctx, c, "resources", capabilitiesOf(c.Server()).Resources != nil,
 		func(ctx context.Context, s *mcp.ClientSession, cursor string) ([]*mcp.Resource, string, error) {
 			page, err := s.ListResources(ctx, &mcp.ListResourcesParams{Cursor: cursor})
 			if err != nil {
@@ -79,7 +79,7 @@ func (c *Client) Resources(ctx context.Context) ([]*mcp.Resource, error) {
 
 // Templates returns the server's resource templates, from all pages.
 func (c *Client) Templates(ctx context.Context) ([]*mcp.ResourceTemplate, error) {
-	templates, err := list(ctx, c, "templates", offered(c.Server()).Resources != nil,
+	templates, err := list(ctx, c, "templates", capabilitiesOf(c.Server()).Resources != nil,
 		func(ctx context.Context, s *mcp.ClientSession, cursor string) ([]*mcp.ResourceTemplate, string, error) {
 			page, err := s.ListResourceTemplates(ctx, &mcp.ListResourceTemplatesParams{Cursor: cursor})
 			if err != nil {
@@ -96,7 +96,7 @@ func (c *Client) Templates(ctx context.Context) ([]*mcp.ResourceTemplate, error)
 
 // Prompts returns the server's prompts, from all pages.
 func (c *Client) Prompts(ctx context.Context) ([]*mcp.Prompt, error) {
-	return list(ctx, c, "prompts", offered(c.Server()).Prompts != nil,
+	return list(ctx, c, "prompts", capabilitiesOf(c.Server()).Prompts != nil,
 		func(ctx context.Context, s *mcp.ClientSession, cursor string) ([]*mcp.Prompt, string, error) {
 			page, err := s.ListPrompts(ctx, &mcp.ListPromptsParams{Cursor: cursor})
 			if err != nil {
@@ -116,8 +116,8 @@ func list[T any](ctx context.Context, c *Client, what string, isOffered bool,
 	seen := map[string]bool{}
 	for cursor := ""; !seen[cursor] && len(seen) < maxPages; {
 		seen[cursor] = true
-		err := c.send(ctx, always, func(ctx context.Context, l *link) error {
-			entries, next, err := page(ctx, l.session, cursor)
+		_, err := c.send(ctx, retryPolicy{}, func(ctx context.Context, s *mcp.ClientSession) error {
+			entries, next, err := page(ctx, s, cursor)
 			if err == nil {
 				all, cursor = append(all, entries...), next
 			}

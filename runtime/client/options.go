@@ -9,7 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// Option changes how [Start] or [Dial] connects.
+// Option changes how [Start], [Dial] or [Connect] connects.
 type Option func(*options)
 
 type options struct {
@@ -53,14 +53,14 @@ func WithInfo(name, version string) Option {
 // place of the latest.
 func WithRevision(revision string) Option { return func(o *options) { o.revision = revision } }
 
-// WithStrayOutput passes report each piece of a child's stdout that is not a
+// WithStrayOutput calls report with each piece of a child's stdout that is not a
 // protocol message. Such text is skipped either way.
 func WithStrayOutput(report func(text string)) Option {
 	return func(o *options) { o.stray = report }
 }
 
-// WithHeader adds a header to every HTTP request. It goes to no other origin
-// than the one given to [Dial], and errors do not show its value.
+// WithHeader adds a header to every HTTP request. It is sent only to the origin
+// given to [Dial], and errors do not show its value.
 func WithHeader(name, value string) Option { return func(o *options) { o.header.Add(name, value) } }
 
 // WithHTTPTransport sends HTTP requests through transport: for a private
@@ -70,7 +70,8 @@ func WithHTTPTransport(transport http.RoundTripper) Option {
 }
 
 // WithWebSocket lets [Dial] reach ws:// and wss:// URLs. Pass it Transport from
-// the package runtime/websocket, which other programs then need not link.
+// the package runtime/websocket. It is an option so that programs that do not
+// use WebSocket do not link that package.
 func WithWebSocket(transport func(url string, client *http.Client) mcp.Transport) Option {
 	return func(o *options) { o.webSocket = transport }
 }
@@ -81,20 +82,20 @@ func WithRetries(retries int, firstWait time.Duration) Option {
 	return func(o *options) { o.retries, o.firstWait = retries, firstWait }
 }
 
-// Progress says how far a request has come.
+// Progress is an update on how much of a request is done.
 type Progress struct {
 	Done    float64 `json:"progress"`
 	Total   float64 `json:"total"` // 0 if unknown
 	Message string  `json:"message"`
 }
 
-// WithProgress asks for progress, and passes report each step with the context
-// of its request. No message is read until report returns.
+// WithProgress asks for progress, and calls report with each update and the
+// context of its request. No message is read until report returns.
 func WithProgress(report func(context.Context, Progress)) Option {
 	return func(o *options) { o.progress = report }
 }
 
-// LogMessage is what a server logs for its client.
+// LogMessage is a log message that a server sent to the client.
 type LogMessage struct {
 	Level  string          `json:"level"`
 	Logger string          `json:"logger"`

@@ -17,8 +17,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// grace is how long a child has to exit after each request that it do so.
-const grace = 5 * time.Second
+// exitTimeout is how long Close waits for a child to exit before it tries a harsher way.
+const exitTimeout = 5 * time.Second
 
 // Start runs cmd and connects to it over stdio. It sets the command's Stdin
 // and Stdout; Stderr is the caller's to set. The context bounds connecting, not
@@ -29,49 +29,49 @@ func Start(ctx context.Context, cmd *exec.Cmd, opts ...Option) (*Client, error) 
 	if err != nil {
 		return nil, err
 	}
-	stdout, sink := io.Pipe()
-	cmd.Stdout = sink
-	cmd.WaitDelay = grace // a grandchild may hold the pipes open
+	stdout, stdoutWriter := io.Pipe()
+	cmd.Stdout = stdoutWriter
+	cmd.WaitDelay = exitTimeout // A grandchild may keep the pipes open.
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
 	p := &process{
-		cmd:      cmd,
-		stdin:    stdin,
-		messages: make(chan jsonrpc.Message),
-		closing:  make(chan struct{}),
-		drained:  make(chan struct{}),
-		exited:   make(chan struct{}),
+		cmd:         cmd,
+		stdin:       stdin,
+		messages:    make(chan jsonrpc.Message),
+		closing:     make(chan struct{}),
+		outputEnded: make(chan struct{}),
+		exited:      make(chan struct{}),
 	}
 	go func() {
-		_ = cmd.Wait() // ProcessState tells how it ended
+		_ = cmd.Wait() // ProcessState records how it ended.
 		close(p.exited)
-		sink.Close()
+		stdoutWriter.Close()
 	}()
 	go p.readAll(stdout, c.stray)
-	l, err := c.open(ctx, p, p.explain)
+	conn, err := c.handshake(ctx, p, p.explainLoss)
 	if err != nil {
-		return nil, p.explain(err)
+		return nil, p.explainLoss(err)
 	}
-	c.link.Store(l)
+	c.conn.Store(conn)
 	return c, nil
 }
 
-// process is the connection to a child.
+// process is the connection to a child process.
 type process struct {
 	cmd      *exec.Cmd
 	stdin    io.WriteCloser
 	messages chan jsonrpc.Message
 
-	closeOnce sync.Once
-	closing   chan struct{}
-	exited    chan struct{}
-	drained   chan struct{} // stdout has been read, and failure is set
-	failure   error         // why the output ended, unless Close ended it
+	closeOnce   sync.Once
+	closing     chan struct{}
+	exited      chan struct{}
+	outputEnded chan struct{} // closed once stdout has been read and outputErr is set
+	outputErr   error         // why the output ended, unless Close ended it
 }
 
 func (p *process) readAll(stdout io.ReadCloser, stray func(string)) {
-	defer close(p.drained)
+	defer close(p.outputEnded)
 	defer stdout.Close()
 	lines := bufio.NewScanner(stdout)
 	lines.Buffer(nil, mcp.DefaultMaxLineLength+len("\r\n"))
@@ -91,19 +91,19 @@ func (p *process) readAll(stdout io.ReadCloser, stray func(string)) {
 	case <-p.closing:
 	default:
 		if errors.Is(lines.Err(), bufio.ErrTooLong) {
-			p.failure = errTooLarge
+			p.outputErr = errTooLarge
 		} else {
-			p.failure = fmt.Errorf("the server exited without answering (%s)", p.cmd.ProcessState)
+			p.outputErr = fmt.Errorf("the server exited without answering (%s)", p.cmd.ProcessState)
 		}
 	}
 }
 
 var messageStart = regexp.MustCompile(`\{\s*"(jsonrpc|id|result|error|method)"`)
 
-// splitLine parts a message from what precedes it on its line: text that was
-// printed without a newline. Either may be missing.
+// splitLine separates a message from any text that the server printed before it
+// without a newline. Either may be missing.
 func splitLine(line []byte) (text []byte, msg jsonrpc.Message) {
-	line = bytes.Clone(line) // a message keeps parts of it
+	line = bytes.Clone(line) // The decoded message refers to these bytes.
 	if msg, err := jsonrpc.DecodeMessage(line); err == nil {
 		return nil, msg
 	}
@@ -120,7 +120,7 @@ func (p *process) Read(ctx context.Context) (jsonrpc.Message, error) {
 	select {
 	case msg := <-p.messages:
 		return msg, nil
-	case <-p.drained:
+	case <-p.outputEnded:
 		return nil, io.EOF
 	case <-ctx.Done():
 		return nil, ctx.Err()
@@ -132,7 +132,7 @@ func (p *process) Write(ctx context.Context, msg jsonrpc.Message) error {
 	if err != nil {
 		return err
 	}
-	// A child that has stopped reading must not hold up its caller.
+	// A child that has stopped reading must not block the caller.
 	written := make(chan error, 1)
 	go func() {
 		_, err := p.stdin.Write(append(data, '\n'))
@@ -144,35 +144,36 @@ func (p *process) Write(ctx context.Context, msg jsonrpc.Message) error {
 		return ctx.Err()
 	}
 	if err != nil {
-		closedWithin(p.drained, grace) // learn how it ended
+		closedWithin(p.outputEnded, exitTimeout) // Wait for outputErr, which explains the failure better.
 	}
 	return err
 }
 
-// Close asks the child to exit in the three ways that the protocol lists.
+// Close stops the child as the spec describes: it closes stdin, then sends
+// SIGTERM, and then kills it.
 func (p *process) Close() error {
 	p.closeOnce.Do(func() {
 		close(p.closing)
 		p.stdin.Close()
-		if !closedWithin(p.exited, grace) && (p.cmd.Process.Signal(syscall.SIGTERM) != nil || !closedWithin(p.exited, grace)) {
-			_ = p.cmd.Process.Kill() // fails only if it has just exited
+		if !closedWithin(p.exited, exitTimeout) && (p.cmd.Process.Signal(syscall.SIGTERM) != nil || !closedWithin(p.exited, exitTimeout)) {
+			_ = p.cmd.Process.Kill() // It fails only if the child has just exited.
 		}
 		<-p.exited
-		<-p.drained
+		<-p.outputEnded
 	})
 	return nil
 }
 
 func (*process) SessionID() string { return "" }
 
-func (p *process) explain(err error) error {
+func (p *process) explainLoss(err error) error {
 	if _, answered := errors.AsType[*jsonrpc.Error](err); answered && !errors.Is(err, mcp.ErrConnectionClosed) {
 		return err
 	}
 	select {
-	case <-p.drained:
-		if p.failure != nil {
-			return p.failure
+	case <-p.outputEnded:
+		if p.outputErr != nil {
+			return p.outputErr
 		}
 	default:
 	}

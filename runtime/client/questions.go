@@ -15,57 +15,55 @@ const methodElicit = "elicitation/create"
 
 // Question is what a server asks the user.
 type Question struct {
+	// Key is the server's name for the question. An mcpgen server uses the name of
+	// the parameter that takes the answer, after a prefix such as "1:" in a task.
+	// Key is empty before revision 2026-07-28.
+	Key  string `json:"-"`
 	Text string `json:"message"`
 	// Form is the JSON Schema of the answer, as the server wrote it: a flat
 	// object, which has no properties if the question is a plain confirmation.
 	Form json.RawMessage `json:"requestedSchema"`
 }
 
-// ErrDeclined is how the function given to [WithAnswers] says no.
+// ErrDeclined is returned by the function given to [WithAnswers] to decline a question.
 var ErrDeclined = errors.New("the user declined")
 
-// answerAll answers the questions in a result, one at a time, and returns the
-// state to send back with them.
-func (c *Client) answerAll(ctx context.Context, result json.RawMessage) (answers mcp.InputResponseMap, state string, err error) {
-	var asked struct {
-		RequestState  string
-		InputRequests map[string]struct {
+// answerAll answers a server's input requests one at a time, in order of key.
+func (c *Client) answerAll(ctx context.Context, requests map[string]json.RawMessage) (mcp.InputResponseMap, error) {
+	answers := mcp.InputResponseMap{}
+	for _, key := range slices.Sorted(maps.Keys(requests)) {
+		var request struct {
 			Method string
 			Params json.RawMessage
 		}
-	}
-	if err := json.Unmarshal(result, &asked); err != nil {
-		return nil, "", err
-	}
-	answers = mcp.InputResponseMap{}
-	for _, key := range slices.Sorted(maps.Keys(asked.InputRequests)) {
-		request := asked.InputRequests[key]
-		if request.Method != methodElicit || c.answer == nil {
-			return nil, "", fmt.Errorf("the server needs %.80q, which this client does not offer", request.Method)
+		err := json.Unmarshal(requests[key], &request)
+		if err != nil || request.Method != methodElicit || c.answer == nil {
+			return nil, fmt.Errorf("the server needs %.80q, which this client does not offer", request.Method)
 		}
-		if answers[key], err = c.ask(ctx, request.Params); err != nil {
-			return nil, "", err
+		if answers[key], err = c.ask(ctx, key, request.Params); err != nil {
+			return nil, err
 		}
 	}
-	return answers, asked.RequestState, nil
+	return answers, nil
 }
 
-// answerOlderServer answers questions that come as requests of their own.
-func (l *link) answerOlderServer(next mcp.MethodHandler) mcp.MethodHandler {
+// answerElicitRequests answers servers older than 2026-07-28, which send each
+// question as a request.
+func (conn *connection) answerElicitRequests(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-		params, ok := l.questions.LoadAndDelete(req.GetID())
+		params, ok := conn.questions.LoadAndDelete(req.GetID())
 		if !ok {
 			return next(ctx, method, req)
 		}
-		answer, err := l.client.ask(ctx, params.(json.RawMessage))
+		answer, err := conn.client.ask(ctx, "", params.(json.RawMessage))
 		if err != nil {
-			return nil, errors.New("the client could not get an answer") // the cause is not the server's to read
+			return nil, errors.New("the client could not get an answer") // The cause is private to the client.
 		}
 		return answer, nil
 	}
 }
 
-func (c *Client) ask(ctx context.Context, params json.RawMessage) (*mcp.ElicitResult, error) {
+func (c *Client) ask(ctx context.Context, key string, params json.RawMessage) (*mcp.ElicitResult, error) {
 	var q struct {
 		Question
 		Mode string
@@ -73,6 +71,7 @@ func (c *Client) ask(ctx context.Context, params json.RawMessage) (*mcp.ElicitRe
 	if err := json.Unmarshal(params, &q); err != nil || q.Mode != "" && q.Mode != "form" {
 		return nil, errors.New("the server asked a question that is not a form")
 	}
+	q.Key = key
 	ctx, cancel := c.whileOpen(ctx)
 	defer cancel()
 	answer, err := c.answer(ctx, q.Question)

@@ -14,25 +14,26 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// longestWait bounds each wait. A server that asks for a longer one is not tried again.
-const longestWait = time.Minute
+// maxWait limits each wait between attempts. If a server asks for a longer
+// wait, the client gives up.
+const maxWait = time.Minute
 
-// attempt is one try at a request, or at connecting. It travels in the context,
-// so that the link and the HTTP transport can say what became of it.
+// attempt is one try at a request or at connecting. It is stored in the
+// context, so that the connection and the HTTP transport can record what happened.
 type attempt struct {
-	sent  atomic.Bool
-	reply atomic.Pointer[jsonrpc.Response]
-	fault atomic.Pointer[fault]
+	sent    atomic.Bool
+	reply   atomic.Pointer[jsonrpc.Response]
+	failure atomic.Pointer[failure]
 
 	cancelSent     chan struct{}
-	noteCancelSent func()
+	markCancelSent func()
 }
 
 type attemptKey struct{}
 
-func begin(ctx context.Context) (context.Context, *attempt, context.CancelFunc) {
+func startAttempt(ctx context.Context) (context.Context, *attempt, context.CancelFunc) {
 	a := &attempt{cancelSent: make(chan struct{})}
-	a.noteCancelSent = sync.OnceFunc(func() { close(a.cancelSent) })
+	a.markCancelSent = sync.OnceFunc(func() { close(a.cancelSent) })
 	ctx, end := context.WithCancel(context.WithValue(ctx, attemptKey{}, a))
 	return ctx, a, end
 }
@@ -50,90 +51,120 @@ func (a *attempt) result() json.RawMessage {
 	return json.RawMessage("null")
 }
 
-// fault is why an attempt got no reply, and what may be done about it.
-type fault struct {
+// failure says why an attempt got no reply, and whether to try again.
+type failure struct {
 	error
-	status     int  // of the HTTP response, if one came
-	passing    bool // trying again may help
-	mayHaveRun bool
-	expired    bool // the server has forgotten the session
-	retryAfter time.Duration
+	status         int // of the HTTP response, if there was one
+	temporary      bool
+	mayHaveRun     bool
+	sessionExpired bool
+	retryAfter     time.Duration
 }
 
-func (f *fault) Unwrap() error { return f.error }
+func (f *failure) Unwrap() error { return f.error }
 
-// send makes a request, again if need be. Harmless reports whether it may run twice.
-func (c *Client) send(ctx context.Context, harmless func() bool, request func(context.Context, *link) error) error {
-	return c.retry(ctx, harmless, func() error {
-		l, err := c.connected(ctx)
+// retryPolicy says when to repeat a request. The zero value repeats it after
+// every temporary failure, as many times as [WithRetries] allows.
+type retryPolicy struct {
+	// repeatable, if set, decides whether a request that may have run is repeated.
+	repeatable func() bool
+	// outlastOutage keeps trying for maxWait, however many attempts that takes.
+	// It suits requests about a task, which keeps running during an outage.
+	outlastOutage bool
+}
+
+// send makes a request, with retries, and returns its result as the server wrote it.
+func (c *Client) send(ctx context.Context, policy retryPolicy, request func(context.Context, *mcp.ClientSession) error) (result json.RawMessage, err error) {
+	err = c.retry(ctx, policy, func(ctx context.Context) error {
+		conn, err := c.connected(ctx)
 		if err != nil {
 			return err
 		}
-		ctx, cancel := c.whileOpen(ctx)
-		defer cancel()
-		ctx, a, end := begin(ctx)
+		ctx, a, end := startAttempt(ctx)
 		defer end()
-		if err := request(ctx, l); err != nil {
-			return l.judge(ctx, a, err)
+		if err := request(ctx, conn.session); err != nil {
+			return conn.classify(ctx, a, err)
 		}
+		result = a.result()
 		return nil
 	})
+	return result, err
 }
 
-func always() bool { return true }
-
-// judge replaces an error of the SDK with the server's refusal, or a fault.
-func (l *link) judge(ctx context.Context, a *attempt, err error) error {
-	reply, f := a.reply.Load(), a.fault.Load()
-	if f != nil && f.expired || errors.Is(err, mcp.ErrConnectionClosed) {
-		l.broken.Store(true)
+// classify replaces an error from the SDK with the server's own error or a failure.
+func (conn *connection) classify(ctx context.Context, a *attempt, err error) error {
+	reply, f := a.reply.Load(), a.failure.Load()
+	if f != nil && f.sessionExpired || errors.Is(err, mcp.ErrConnectionClosed) {
+		conn.broken.Store(true)
 	}
 	switch {
 	case reply != nil && reply.Error != nil:
 		return reply.Error
 	case reply != nil:
-		return fmt.Errorf("the server's reply breaks the protocol: %w", err)
+		return fmt.Errorf("%w: %w", errProtocol, err)
 	case ctx.Err() != nil:
 		if a.sent.Load() {
-			l.awaitCancelNotice(a)
+			conn.awaitCancelNotice(a)
 		}
 		return ctx.Err()
 	case f == nil:
-		return &fault{error: l.explain(err), passing: true, mayHaveRun: a.sent.Load()}
+		return &failure{error: conn.explainLoss(err), temporary: true, mayHaveRun: a.sent.Load()}
 	}
 	return f
 }
 
-func (c *Client) retry(ctx context.Context, harmless func() bool, try func() error) error {
-	for tries, pause := 1, c.firstWait; ; tries, pause = tries+1, min(2*pause, longestWait) {
-		err := try()
-		f, ok := errors.AsType[*fault](err)
+// retry calls try until it succeeds, fails for good, or the client is closed.
+func (c *Client) retry(ctx context.Context, policy retryPolicy, try func(context.Context) error) error {
+	ctx, cancel := c.whileOpen(ctx)
+	defer cancel()
+	start, backoff := time.Now(), c.firstWait
+	for tries := 1; ; tries++ {
+		err := try(ctx)
+		f, ok := errors.AsType[*failure](err)
 		switch {
 		case err == nil:
 			return nil
-		case c.life.Err() != nil:
+		case c.lifetime.Err() != nil:
 			return errClosed
 		case !ok:
 			return c.hideSecrets(err)
-		case f.mayHaveRun && !harmless():
+		case f.mayHaveRun && policy.repeatable != nil && !policy.repeatable():
 			return c.hideSecrets(fmt.Errorf("%w; %w", f.error, ErrMayHaveRun))
 		}
 		err = c.hideSecrets(f.error)
-		// Half of the pause is left to chance, so that clients do not return together.
-		wait := f.retryAfter + pause/2 + rand.N(max(pause/2, 1))
-		deadline, bounded := ctx.Deadline()
-		if c.dial == nil || !f.passing || tries > c.retries || f.retryAfter > longestWait || bounded && time.Until(deadline) < wait {
+		exhausted := tries > c.retries
+		if policy.outlastOutage && c.retries > 0 {
+			exhausted = time.Since(start) > maxWait
+		}
+		// Half of the backoff is random, so that clients do not all return at once.
+		wait := f.retryAfter + backoff/2 + rand.N(max(backoff/2, 1))
+		deadline, hasDeadline := ctx.Deadline()
+		if c.dial == nil || !f.temporary || exhausted || f.retryAfter > maxWait || hasDeadline && time.Until(deadline) < wait {
 			if tries > 1 {
 				err = fmt.Errorf("%w (tried %d times)", err, tries)
 			}
+			if policy.outlastOutage && f.temporary {
+				err = fmt.Errorf("%w; %w", err, ErrMayHaveRun)
+			}
 			return err
 		}
-		select {
-		case <-time.After(wait):
-		case <-c.life.Done():
-			return errClosed
-		case <-ctx.Done():
+		if sleep(ctx, wait) != nil {
+			if c.lifetime.Err() != nil {
+				return errClosed
+			}
 			return fmt.Errorf("%w while waiting to try again: %w", ctx.Err(), err)
 		}
+		if tries < c.retries { // Attempts beyond that count keep the last backoff.
+			backoff = min(2*backoff, maxWait)
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// streamable is the SDK's transport, plus the stream on which an older server
-// may send questions and log messages apart from any request. The SDK opens
-// that stream only on a connection that nothing wraps.
+// streamable is the SDK's transport with one addition: the GET stream on which an
+// older server sends questions and log messages outside any request. The SDK
+// opens that stream itself only if its connection is not wrapped.
 type streamable struct{ mcp.StreamableClientTransport }
 
 func (t *streamable) Connect(ctx context.Context) (mcp.Connection, error) {
@@ -23,10 +23,10 @@ func (t *streamable) Connect(ctx context.Context) (mcp.Connection, error) {
 		return nil, err
 	}
 	s := &streamableConn{Connection: conn, transport: t, messages: make(chan jsonrpc.Message)}
-	s.life, s.end = context.WithCancelCause(context.Background())
+	s.lifetime, s.end = context.WithCancelCause(context.Background())
 	go func() {
 		for {
-			msg, err := conn.Read(s.life)
+			msg, err := conn.Read(s.lifetime)
 			if err != nil {
 				s.end(err)
 				return
@@ -41,14 +41,14 @@ type streamableConn struct {
 	mcp.Connection
 	transport *streamable
 	messages  chan jsonrpc.Message
-	life      context.Context // ends when Connection does
+	lifetime  context.Context // ends when Connection does
 	end       context.CancelCauseFunc
 }
 
 func (s *streamableConn) deliver(msg jsonrpc.Message) {
 	select {
 	case s.messages <- msg:
-	case <-s.life.Done():
+	case <-s.lifetime.Done():
 	}
 }
 
@@ -56,8 +56,8 @@ func (s *streamableConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	select {
 	case msg := <-s.messages:
 		return msg, nil
-	case <-s.life.Done():
-		return nil, context.Cause(s.life)
+	case <-s.lifetime.Done():
+		return nil, context.Cause(s.lifetime)
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -68,9 +68,9 @@ func (s *streamableConn) Close() error {
 	return s.Connection.Close()
 }
 
-// listen opens the session's own stream, if the server has one.
+// listen opens the session's GET stream, if the server has one.
 func (s *streamableConn) listen(ctx context.Context) {
-	req, err := http.NewRequestWithContext(s.life, http.MethodGet, s.transport.Endpoint, nil)
+	req, err := http.NewRequestWithContext(s.lifetime, http.MethodGet, s.transport.Endpoint, nil)
 	if err != nil || s.SessionID() == "" {
 		return
 	}
@@ -88,7 +88,7 @@ func (s *streamableConn) listen(ctx context.Context) {
 	select {
 	case <-opened:
 	case <-ctx.Done():
-	case <-time.After(time.Second): // some servers send no headers until the first event
+	case <-time.After(time.Second): // Some servers send no headers until the first event.
 	}
 }
 

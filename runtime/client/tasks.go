@@ -2,11 +2,10 @@ package client
 
 import (
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
+	"maps"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -15,73 +14,124 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/taskstore"
 )
 
-// follow returns the result of a call that became a task.
-func (c *Client) follow(ctx context.Context, task *taskwire.Result) (*mcp.CallToolResult, error) {
-	open, cancel := c.whileOpen(ctx)
-	defer cancel()
-	reply, err := taskwire.Follower{
-		Send: c.sendAboutTask,
-		Answer: func(ctx context.Context, requests map[string]json.RawMessage) (mcp.InputResponseMap, error) {
-			asked, _ := json.Marshal(taskwire.Result{Requests: requests}) // it came from JSON
-			answers, _, err := c.answerAll(ctx, asked)
-			return answers, err
-		},
-		Report: func(p taskstore.Progress) {
-			if c.progress != nil {
-				c.progress(ctx, Progress(p))
-			}
-		},
-		LongestPause: longestWait,
-	}.Follow(open, task)
-	if err != nil && c.life.Err() != nil {
+const (
+	defaultPollInterval = time.Second
+	minPollInterval     = 10 * time.Millisecond
+	cancelTimeout       = 3 * time.Second
+	maxTaskQuestions    = 1000 // stops a server that would ask forever
+)
+
+// followTask returns the result of a call that became a task. If it has to give
+// up before the task ends, for example because ctx ends, it cancels the task.
+func (c *Client) followTask(ctx context.Context, task *taskwire.Result) (*mcp.CallToolResult, error) {
+	end, err := c.pollTask(ctx, task)
+	switch {
+	case err != nil && c.lifetime.Err() != nil:
 		return nil, fmt.Errorf("%w; %w", errClosed, ErrMayHaveRun)
-	}
-	if err != nil {
+	case err != nil:
+		ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
+		defer stop()
+		if _, cancelErr := c.sendTaskRequest(ctx, taskwire.Cancel, &taskwire.Params{ID: task.ID}); cancelErr != nil {
+			err = fmt.Errorf("%w; the task could not be cancelled, and may still be running", err)
+		}
 		return nil, c.hideSecrets(err)
+	case end.Status == taskstore.Cancelled:
+		return nil, errors.New("the task was cancelled on the server")
+	case end.Status == taskstore.Failed && end.Error != nil:
+		return nil, c.hideSecrets(end.Error)
+	case end.Status != taskstore.Completed || end.Result == nil:
+		return nil, fmt.Errorf("%w: the task has %s, but does not say with what", errProtocol, end.Status)
 	}
 	result := new(mcp.CallToolResult)
-	if err := errors.Join(json.Unmarshal(reply, result), restore(result, reply)); err != nil {
-		return nil, fmt.Errorf("the server's reply breaks the protocol: %w", err)
+	if err := errors.Join(json.Unmarshal(end.Result, result), restoreRawJSON(result, end.Result)); err != nil {
+		return nil, fmt.Errorf("%w: %w", errProtocol, err)
 	}
 	return result, nil
 }
 
-// taskKey holds the ID of the task that a request is about, for proxies to route by.
-type taskKey struct{}
-
-// sendAboutTask outlasts an outage of up to longestWait, since the task does.
-func (c *Client) sendAboutTask(ctx context.Context, method string, params *taskwire.Params) (result *taskwire.Result, _ error) {
-	ctx = context.WithValue(ctx, taskKey{}, params.ID)
-	for start := time.Now(); ; {
-		passing := true
-		err := c.send(ctx, always, func(ctx context.Context, l *link) (err error) {
-			result, err = mcp.CallCustomMethod[*taskwire.Params, *taskwire.Result](ctx, l.session, method, params)
-			a := attemptFrom(ctx)
-			if f := a.fault.Load(); f != nil {
-				passing = f.passing
-			} else {
-				passing = a.reply.Load() == nil
-			}
-			return err
-		})
-		if err == nil || !passing || c.dial == nil || c.retries == 0 || c.life.Err() != nil {
-			return result, err
+// pollTask reports the task's progress and answers its questions until it ends.
+func (c *Client) pollTask(callCtx context.Context, task *taskwire.Result) (_ *taskwire.Result, err error) {
+	ctx, cancel := c.whileOpen(callCtx)
+	defer cancel()
+	polling := taskwire.PollingFrom(ctx)
+	polling.Started = true
+	id, answered := task.ID, map[string]bool{}
+	var reported Progress
+	for {
+		if err := sleep(ctx, min(pollInterval(task), polling.MaxInterval)); err != nil {
+			return nil, err
 		}
-		if time.Since(start) > longestWait {
-			return nil, fmt.Errorf("%w; %w", err, ErrMayHaveRun)
+		if task, err = c.sendTaskRequest(ctx, taskwire.Get, &taskwire.Params{ID: id}); err != nil {
+			return nil, err
 		}
-		select {
-		case <-time.After(c.firstWait):
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if now := taskProgress(task); c.progress != nil && now != reported && now != (Progress{}) {
+			c.progress(callCtx, now)
+			reported = now
+		}
+		if task.Status.Ended() {
+			return task, nil
+		}
+		if task.Status != taskstore.Working && task.Status != taskstore.InputRequired {
+			return nil, fmt.Errorf("%w: a task has the status %.40q", errProtocol, task.Status)
+		}
+		// A server may still list a question for a while after it was answered.
+		maps.DeleteFunc(task.Requests, func(key string, _ json.RawMessage) bool { return answered[key] })
+		for key := range task.Requests {
+			answered[key] = true
+		}
+		if len(answered) > maxTaskQuestions {
+			return nil, fmt.Errorf("the server has asked more than %d questions", maxTaskQuestions)
+		}
+		if err := c.answerTask(ctx, id, task.Requests); err != nil {
+			return nil, err
 		}
 	}
 }
 
-// headerValue wraps what a header cannot carry as it is, the protocol's way.
-func headerValue(text string) string {
-	if strings.HasPrefix(text, "=?") || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return "=?base64?" + base64.StdEncoding.EncodeToString([]byte(text)) + "?="
+func pollInterval(task *taskwire.Result) time.Duration {
+	switch {
+	case task.Status.Ended():
+		return 0
+	case task.PollInterval <= 0:
+		return defaultPollInterval
 	}
-	return text
+	ms := min(task.PollInterval, time.Hour.Milliseconds()) // A larger number could overflow.
+	return max(time.Duration(ms)*time.Millisecond, minPollInterval)
+}
+
+func taskProgress(task *taskwire.Result) Progress {
+	var p taskstore.Progress
+	if numbers := task.Meta[taskwire.ProgressKey]; numbers != nil && taskwire.Convert(numbers, &p) == nil {
+		return Progress(p)
+	}
+	if task.Status != taskstore.Working {
+		return Progress{}
+	}
+	return Progress{Message: task.StatusMessage}
+}
+
+func (c *Client) answerTask(ctx context.Context, id string, requests map[string]json.RawMessage) error {
+	answers, err := c.answerAll(ctx, requests)
+	if err != nil || len(answers) == 0 {
+		return err
+	}
+	params := &taskwire.Params{ID: id}
+	if err := taskwire.Convert(answers, &params.Responses); err != nil {
+		return err
+	}
+	_, err = c.sendTaskRequest(ctx, taskwire.Update, params)
+	return err
+}
+
+// taskIDKey is the context key for the ID of the task that a request is about.
+// The ID is sent in a header, so that proxies can route by it.
+type taskIDKey struct{}
+
+func (c *Client) sendTaskRequest(ctx context.Context, method string, params *taskwire.Params) (result *taskwire.Result, err error) {
+	ctx = context.WithValue(ctx, taskIDKey{}, params.ID)
+	_, err = c.send(ctx, retryPolicy{outlastOutage: true}, func(ctx context.Context, s *mcp.ClientSession) (err error) {
+		result, err = mcp.CallCustomMethod[*taskwire.Params, *taskwire.Result](ctx, s, method, params)
+		return err
+	})
+	return result, err
 }

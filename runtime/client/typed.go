@@ -17,7 +17,7 @@ import (
 // returns its result as an R:
 //
 //	string    the text
-//	Result    all of it, for images and other content
+//	Result    the whole result, for images and other content
 //	any other the structured content, read by encoding/json with every digit kept
 //
 // An error result is returned as an [*ArgumentError] or a [*ToolError].
@@ -41,7 +41,7 @@ func Call[R any](ctx context.Context, c *Client, tool string, arguments any) (ou
 	default:
 		data := result.Structured()
 		if data == nil {
-			data = []byte(result.Text()) // all that the oldest revisions have
+			data = []byte(result.Text()) // The oldest revisions have no structured content.
 		}
 		if err = unmarshal(data, out); err != nil {
 			err = fmt.Errorf("%s ran, but its result is not what this client expects: %w", tool, err)
@@ -58,7 +58,7 @@ func CallWrapped[R any](ctx context.Context, c *Client, tool string, arguments a
 }
 
 // Read reads the resource that an RFC 6570 template names with variables, which
-// marshal to a JSON object. With nil for variables, uri is taken as it stands.
+// marshal to a JSON object. With nil for variables, uri is used as it is.
 // It returns the contents as an R:
 //
 //	string, []byte           the text or bytes of the only part
@@ -100,7 +100,7 @@ func Read[R any](ctx context.Context, c *Client, uri string, variables any) (out
 }
 
 // Prompt gets a prompt with arguments that marshal to a JSON object, or nil.
-// The protocol carries only strings, so other values go as their JSON.
+// The protocol carries only strings, so other values are sent as JSON.
 func Prompt(ctx context.Context, c *Client, name string, arguments any) (*mcp.GetPromptResult, error) {
 	values, err := members(arguments)
 	if err != nil {
@@ -125,7 +125,7 @@ func marshalObject(v any) (json.RawMessage, error) {
 	return data, nil
 }
 
-// members returns the members of v as a JSON object, less those that are null.
+// members returns the members of v as a JSON object, without those that are null.
 func members(v any) (values map[string]any, err error) {
 	data, err := marshalObject(v)
 	if data != nil {
@@ -135,7 +135,7 @@ func members(v any) (values map[string]any, err error) {
 	return values, err
 }
 
-// unmarshal keeps the digits of a number that goes into an interface.
+// unmarshal decodes numbers in interface values as json.Number, to keep their digits.
 func unmarshal(data []byte, into any) error {
 	if !json.Valid(data) {
 		return errors.New("it is not JSON")

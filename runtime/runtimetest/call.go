@@ -1,37 +1,40 @@
 package runtimetest
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpgen/mcpgen/runtime/client"
 	"github.com/mcpgen/mcpgen/runtime/codec"
+	"github.com/mcpgen/mcpgen/runtime/internal/taskwire"
 )
 
 // Problem is one thing wrong with a call's arguments.
 type Problem = codec.Problem
 
-// Result is what came of a request.
+// Result is the outcome of a request.
 type Result struct {
 	// IsError reports an error result or a protocol error.
 	IsError bool
-	// Code is a protocol error's.
+	// Code is the code of a protocol error, or 0.
 	Code int64
-	// Text is the text of the result, its parts on lines of their own, or of the error.
+	// Text is the text of the error, or the text parts of the result joined by newlines.
 	Text string
-	// JSON is a tool's structured result, if it has one.
+	// JSON is a tool's structured result, if it has one, with its keys sorted.
 	JSON json.RawMessage
 	// Problems lists what was wrong with the arguments.
 	Problems []Problem
 	// Questions holds the text of each question that the user was asked.
 	Questions []string
-	// Task reports that the call became a task, which was followed to its end.
+	// Task reports that the call became a task, and that the client waited for it to end.
 	Task bool
 }
 
@@ -41,23 +44,22 @@ type Result struct {
 func (c *Client) Call(tool string, args any) Result {
 	c.t.Helper()
 	var res Result
-	params := &mcp.CallToolParams{Name: tool, Arguments: c.toJSON(args)}
-	for {
-		out, err := c.callTool(&res, params)
-		if err != nil {
-			return c.refused(res, err)
-		}
-		if out.NeedsInput() {
-			params.InputResponses, params.RequestState = c.answer(&res, out.InputRequests), out.RequestState
-			continue
-		}
-		res.IsError, res.Text = out.IsError, text(out.Content)
-		if out.StructuredContent != nil {
-			res.JSON = c.toJSON(out.StructuredContent)
-		}
-		c.convert(out.Meta["mcpgen/problems"], &res.Problems)
-		return res
+	polling := &taskwire.Polling{MaxInterval: 2 * time.Millisecond}
+	out, err := c.client.Call(taskwire.WithPolling(c.context(&res), polling), tool, c.toJSON(args))
+	res.Task = polling.Started
+	if err != nil {
+		return c.withError(res, err)
 	}
+	res.IsError, res.Text = out.IsError, out.Text()
+	if raw := out.Structured(); raw != nil {
+		var sorted any
+		decoder := json.NewDecoder(bytes.NewReader(raw))
+		decoder.UseNumber()
+		_ = decoder.Decode(&sorted) // The client has already parsed it.
+		res.JSON, _ = json.Marshal(sorted)
+	}
+	_ = taskwire.Convert(out.Meta["mcpgen/problems"], &res.Problems) // Most results have none.
+	return res
 }
 
 // Call calls a tool as [Client.Call] does, and returns its result as a T, read
@@ -71,7 +73,7 @@ func Call[T any](c *Client, tool string, args any) (result T) {
 	data := res.JSON
 	var members map[string]json.RawMessage
 	if data == nil {
-		data, _ = json.Marshal(res.Text) // a string
+		data, _ = json.Marshal(res.Text) // A string cannot fail.
 	} else if json.Unmarshal(data, &members) == nil && len(members) == 1 && members["result"] != nil && isWrapped(reflect.TypeFor[T]()) {
 		data = members["result"]
 	}
@@ -94,38 +96,35 @@ func isWrapped(t reflect.Type) bool {
 // Read reads a resource. Binary contents are in Text as they are.
 func (c *Client) Read(uri string) Result {
 	c.t.Helper()
-	out, err := c.session.ReadResource(c.t.Context(), &mcp.ReadResourceParams{URI: uri})
+	var res Result
+	out, err := c.client.Read(c.context(&res), uri)
 	if err != nil {
-		return c.refused(Result{}, err)
+		return c.withError(res, err)
 	}
 	var parts []string
 	for _, part := range out.Contents {
 		parts = append(parts, part.Text+string(part.Blob))
 	}
-	return Result{Text: strings.Join(parts, "\n")}
+	res.Text = strings.Join(parts, "\n")
+	return res
 }
 
 // Prompt gets a prompt.
 func (c *Client) Prompt(name string, args map[string]string) Result {
 	c.t.Helper()
 	var res Result
-	params := &mcp.GetPromptParams{Name: name, Arguments: args}
-	for {
-		out, err := c.session.GetPrompt(c.t.Context(), params)
-		if err != nil {
-			return c.refused(res, err)
-		}
-		if out.NeedsInput() {
-			params.InputResponses, params.RequestState = c.answer(&res, out.InputRequests), out.RequestState
-			continue
-		}
-		var blocks []mcp.Content
-		for _, m := range out.Messages {
-			blocks = append(blocks, m.Content)
-		}
-		res.Text = text(blocks)
-		return res
+	out, err := c.client.Prompt(c.context(&res), name, args)
+	if err != nil {
+		return c.withError(res, err)
 	}
+	var parts []string
+	for _, message := range out.Messages {
+		if block, ok := message.Content.(*mcp.TextContent); ok {
+			parts = append(parts, block.Text)
+		}
+	}
+	res.Text = strings.Join(parts, "\n")
+	return res
 }
 
 // Complete returns the suggestions for an argument of a prompt or a URI
@@ -136,7 +135,7 @@ func (c *Client) Complete(owner, argument, prefix string, others map[string]stri
 	if strings.Contains(owner, "{") {
 		ref = &mcp.CompleteReference{Type: "ref/resource", URI: owner}
 	}
-	out, err := c.session.Complete(c.t.Context(), &mcp.CompleteParams{
+	out, err := c.Session().Complete(c.t.Context(), &mcp.CompleteParams{
 		Ref: ref, Argument: mcp.CompleteParamsArgument{Name: argument, Value: prefix}, Context: &mcp.CompleteContext{Arguments: others},
 	})
 	if err != nil {
@@ -145,39 +144,39 @@ func (c *Client) Complete(owner, argument, prefix string, others map[string]stri
 	return out.Completion.Values
 }
 
-// maxQuestions stops a function that would ask for ever.
-const maxQuestions = 100
+// answerKey is the context key for the function that answers one request's
+// questions. Clients with different answers share a connection.
+type answerKey struct{}
 
-func (c *Client) answer(res *Result, requests mcp.InputRequestMap) mcp.InputResponseMap {
-	c.t.Helper()
-	if len(requests) == 0 || len(res.Questions) > maxQuestions {
-		c.t.Fatalf("the server wants to be called again and again, or without a question; use Session for such a call")
-	}
-	responses := mcp.InputResponseMap{}
-	for _, key := range slices.Sorted(maps.Keys(requests)) {
-		question := requests[key].(*mcp.ElicitParams) // the only capability declared
-		res.Questions = append(res.Questions, question.Message)
-		var form struct{ Properties map[string]json.RawMessage }
-		c.convert(question.RequestedSchema, &form)
-		response := &mcp.ElicitResult{Action: "decline"}
-		parameter := key[strings.Index(key, ":")+1:] // a task puts its round first
-		if answer, ok := c.answers[parameter]; ok || c.confirm && len(form.Properties) == 0 {
-			response.Action = "accept"
-			c.convert(answer, &response.Content)
-		}
-		responses[key] = response
-	}
-	return responses
+func answerFromContext(ctx context.Context, q client.Question) (any, error) {
+	return ctx.Value(answerKey{}).(func(client.Question) (any, error))(q)
 }
 
-func (c *Client) refused(res Result, err error) Result {
+// context returns the context for a request whose questions c answers and records in res.
+func (c *Client) context(res *Result) context.Context {
+	return context.WithValue(c.t.Context(), answerKey{}, func(q client.Question) (any, error) {
+		res.Questions = append(res.Questions, q.Text)
+		parameter := q.Key[strings.Index(q.Key, ":")+1:] // A task prefixes the key with its round.
+		if answer, ok := c.answers[parameter]; ok {
+			return c.toJSON(answer), nil
+		}
+		var form struct{ Properties map[string]json.RawMessage }
+		if _ = json.Unmarshal(q.Form, &form); c.confirm && len(form.Properties) == 0 {
+			return nil, nil
+		}
+		return nil, client.ErrDeclined
+	})
+}
+
+// withError adds a protocol error to res. Any other error fails the test.
+func (c *Client) withError(res Result, err error) Result {
 	c.t.Helper()
 	refusal, ok := errors.AsType[*jsonrpc.Error](err)
 	if !ok {
-		c.t.Fatalf("the request got no reply: %v", err)
+		c.t.Fatalf("the request failed: %v", err)
 	}
 	var data struct{ Problems []Problem }
-	_ = json.Unmarshal(refusal.Data, &data) // other errors have other data, or none
+	_ = json.Unmarshal(refusal.Data, &data) // Other errors have other data, or none.
 	res.IsError, res.Code, res.Text, res.Problems = true, refusal.Code, refusal.Message, data.Problems
 	return res
 }
@@ -195,21 +194,4 @@ func (c *Client) toJSON(v any) json.RawMessage {
 		c.t.Fatalf("not JSON: %v", err)
 	}
 	return data
-}
-
-func (c *Client) convert(from, to any) {
-	c.t.Helper()
-	if err := json.Unmarshal(c.toJSON(from), to); err != nil {
-		c.t.Fatalf("converting JSON: %v", err)
-	}
-}
-
-func text(blocks []mcp.Content) string {
-	var lines []string
-	for _, block := range blocks {
-		if block, ok := block.(*mcp.TextContent); ok {
-			lines = append(lines, block.Text)
-		}
-	}
-	return strings.Join(lines, "\n")
 }

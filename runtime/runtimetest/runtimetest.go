@@ -20,8 +20,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpgen/mcpgen/runtime"
-
-	"github.com/mcpgen/mcpgen/runtime/internal/taskwire"
+	"github.com/mcpgen/mcpgen/runtime/client"
 )
 
 // Client is a client of one server, for the length of a test. Its methods may be
@@ -29,13 +28,14 @@ import (
 type Client struct {
 	t       testing.TB
 	server  *runtime.Server
-	session *mcp.ClientSession
+	client  *client.Client
+	session func() (*mcp.ClientSession, error) // connects on first use
 	answers map[string]any
 	confirm bool
 }
 
 // New serves service with opts, and connects to it as the local user. The
-// server's log goes to the test's.
+// server logs to the test's output.
 func New(t testing.TB, service *runtime.Service, opts ...runtime.Option) *Client {
 	t.Helper()
 	log := &testLog{t: t}
@@ -85,50 +85,58 @@ func (c *Client) Confirming() *Client {
 	return &other
 }
 
-// Session returns the SDK's client, for lists and all else that Client lacks.
-// It takes no tasks.
-func (c *Client) Session() *mcp.ClientSession { return c.session }
-
-func (c *Client) connect(extra *mcp.RequestExtra) {
+// Session returns an SDK client of the same caller, for lists and anything else
+// that Client lacks. It has a connection of its own, and does not accept tasks.
+func (c *Client) Session() *mcp.ClientSession {
 	c.t.Helper()
-	near, far := mcp.NewInMemoryTransports()
-	ctx, stop := context.WithCancel(context.Background())
-	var serving sync.WaitGroup
-	serving.Go(func() {
-		_ = c.server.ServeTransport(ctx, &identified{Transport: far, extra: extra}) // the client sees any failure
-	})
-	client := mcp.NewClient(&mcp.Implementation{Name: "runtimetest", Version: "1"}, &mcp.ClientOptions{
-		Capabilities:   &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{}},
-		MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}, // the SDK would not say which question is which
-	})
-	taskwire.Register(client)
-	session, err := client.Connect(ctx, &overheard{Transport: near}, nil)
-	c.t.Cleanup(func() {
-		stop()
-		serving.Wait()
-		if session != nil {
-			_ = session.Close() // the server has hung up
-		}
-	})
+	session, err := c.session()
 	if err != nil {
 		c.t.Fatalf("connecting to the server: %v", err)
 	}
-	c.session = session
+	return session
 }
 
-// identified is a transport that says who sent each request.
-type identified struct {
+func (c *Client) connect(extra *mcp.RequestExtra) {
+	c.t.Helper()
+	ctx, stop := context.WithCancel(context.Background())
+	var serving sync.WaitGroup
+	c.t.Cleanup(func() {
+		stop()
+		serving.Wait() // The clients end when the server closes their connections.
+	})
+	serve := func() mcp.Transport {
+		near, far := mcp.NewInMemoryTransports()
+		serving.Go(func() {
+			_ = c.server.ServeTransport(ctx, &callerTransport{Transport: far, extra: extra}) // The client sees any failure.
+		})
+		return near
+	}
+	var err error
+	c.client, err = client.Connect(ctx, serve(), client.WithInfo("runtimetest", "1"), client.WithAnswers(answerFromContext))
+	if err != nil {
+		c.t.Fatalf("connecting to the server: %v", err)
+	}
+	c.session = sync.OnceValues(func() (*mcp.ClientSession, error) {
+		return mcp.NewClient(&mcp.Implementation{Name: "runtimetest", Version: "1"}, &mcp.ClientOptions{
+			Capabilities:   &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{}},
+			MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}, // The test sees each round of questions.
+		}).Connect(ctx, serve(), nil)
+	})
+}
+
+// callerTransport adds the caller's identity to each request that the server reads.
+type callerTransport struct {
 	mcp.Transport
 	mcp.Connection
 	extra *mcp.RequestExtra
 }
 
-func (t *identified) Connect(ctx context.Context) (_ mcp.Connection, err error) {
+func (t *callerTransport) Connect(ctx context.Context) (_ mcp.Connection, err error) {
 	t.Connection, err = t.Transport.Connect(ctx)
 	return t, err
 }
 
-func (t *identified) Read(ctx context.Context) (jsonrpc.Message, error) {
+func (t *callerTransport) Read(ctx context.Context) (jsonrpc.Message, error) {
 	m, err := t.Connection.Read(ctx)
 	if request, ok := m.(*jsonrpc.Request); ok && request != nil {
 		request.Extra = t.extra
@@ -137,7 +145,7 @@ func (t *identified) Read(ctx context.Context) (jsonrpc.Message, error) {
 }
 
 // testLog writes to a test's log until the test is over. A function that timed
-// out may outlive it.
+// out may still log after that.
 type testLog struct {
 	mu sync.Mutex
 	t  testing.TB

@@ -14,9 +14,9 @@ import (
 
 // ClientTransport is the SDK transport for a client of a WebSocket server.
 type ClientTransport struct {
-	// URL is the server's, as in "ws://localhost:8080/ws".
+	// URL is the server's address, such as "ws://localhost:8080/ws".
 	URL string
-	// Header and HTTPClient, if set, are for the opening request.
+	// Header and HTTPClient, if set, are used for the handshake request.
 	Header     http.Header
 	HTTPClient *http.Client
 	// MaxMessageSize limits what the server sends. Zero means 16 MiB.
@@ -30,12 +30,12 @@ func Transport(url string, client *http.Client) mcp.Transport {
 
 // Connect implements [mcp.Transport].
 func (t *ClientTransport) Connect(ctx context.Context) (mcp.Connection, error) {
-	conn, response, err := websocket.Dial(ctx, t.URL, &websocket.DialOptions{ //nolint:bodyclose // Dial does
+	conn, response, err := websocket.Dial(ctx, t.URL, &websocket.DialOptions{ //nolint:bodyclose // Dial closes the body.
 		Subprotocols: []string{subprotocol}, HTTPHeader: t.Header, HTTPClient: t.HTTPClient,
 	})
 	if err != nil {
 		if response != nil && response.Body != nil {
-			reason, _ := io.ReadAll(response.Body) // Dial keeps only its start
+			reason, _ := io.ReadAll(response.Body) // Dial keeps only the start of the body.
 			err = fmt.Errorf("%w: %q", err, reason)
 		}
 		return nil, err
@@ -67,7 +67,7 @@ func (c clientConn) Write(ctx context.Context, m jsonrpc.Message) error {
 }
 
 func (c clientConn) Close() error {
-	_ = c.conn.Close(websocket.StatusNormalClosure, "") // fails only if the server has gone
+	_ = c.conn.Close(websocket.StatusNormalClosure, "") // It fails only if the server has gone.
 	return nil
 }
 

@@ -1,5 +1,5 @@
 // Package taskwire has the messages of the protocol's tasks extension, which
-// the SDK lacks, and the client's part in it.
+// the SDK lacks.
 package taskwire
 
 import (

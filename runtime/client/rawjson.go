@@ -9,20 +9,20 @@ import (
 	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
-// keepExact puts the bytes of schemas and structured content back into a
-// result. The SDK reads them into maps, which forget their order and round
-// their numbers.
-func keepExact(next mcp.MethodHandler) mcp.MethodHandler {
+// keepRawJSON puts the server's own bytes for schemas and structured content back
+// into a result. The SDK decodes them into maps, which loses the order of keys
+// and rounds large numbers in schemas.
+func keepRawJSON(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, req)
 		if err != nil || method != "tools/list" && method != "tools/call" {
 			return result, err
 		}
-		return result, restore(result, attemptFrom(ctx).result())
+		return result, restoreRawJSON(result, attemptFrom(ctx).result())
 	}
 }
 
-func restore(result mcp.Result, reply json.RawMessage) error {
+func restoreRawJSON(result mcp.Result, reply json.RawMessage) error {
 	replace := func(field *any, raw json.RawMessage) {
 		if *field != nil {
 			*field = raw

@@ -6,20 +6,25 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/client"
+	"github.com/mcpgen/mcpgen/runtime/internal/testservice"
 )
 
 var quickly = client.WithRetries(3, time.Millisecond)
 
-// troubled gives the first few requests for a method to trouble, and counts them all.
+// troubled serves the first few requests for a method with trouble, and counts all
+// requests for that method.
 func troubled(method string, times int32, trouble http.HandlerFunc) (http.Handler, *atomic.Int32) {
 	next, seen := shop(), new(atomic.Int32)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -57,7 +62,7 @@ func TestOnlyHarmlessCallsAreRepeated(t *testing.T) {
 	} {
 		for _, way := range [][2]string{{"/", ""}, {"/", "2025-11-25"}, {"/sse", ""}} {
 			if way[0] == "/sse" && (name == "stream that ends" || name == "half a reply") {
-				continue // there a POST carries no reply
+				continue // With SSE, the response to a POST carries no reply.
 			}
 			for tool, harmless := range map[string]bool{"echo": true, "update": false} {
 				t.Run(fmt.Sprint(name, way, tool), func(t *testing.T) {
@@ -86,7 +91,7 @@ func TestRetriesAreBounded(t *testing.T) {
 		"429 Too Many Requests (tried 4 times)": {answers(429), 4},
 		"try again in 2m0s":                     {answers(429, "Retry-After", "120"), 1},
 		"try again in 1h0m0s":                   {answers(503, "Date", date(0), "Retry-After", date(time.Hour)), 1},
-		"try again in 45s":                      {answers(429, "Retry-After", "45"), 1}, // after the deadline
+		"try again in 45s":                      {answers(429, "Retry-After", "45"), 1}, // The wait would pass the deadline.
 		"500 Internal Server Error":             {answers(500), 1},
 		`get a token with the scope "a b"`:      {answers(403, "WWW-Authenticate", `Bearer error="insufficient_scope", scope="a b"`), 1},
 		"send the header":                       {answers(401), 1},
@@ -105,23 +110,53 @@ func TestRetriesAreBounded(t *testing.T) {
 	}
 }
 
+// dialInProcess is for tests that run on synctest's clock.
+func dialInProcess(t *testing.T, handler http.Handler, opts ...client.Option) *client.Client {
+	t.Helper()
+	return dialURL(t, "http://localhost/", append(opts, client.WithHTTPTransport(testservice.InProcess{Handler: handler}))...)
+}
+
 func TestConnectingWaitsAsToldAndKeepsItsRevision(t *testing.T) {
-	handler, _ := troubled("server/discover", 1, answers(429, "Retry-After", "1"))
-	began := time.Now()
-	c := dial(t, handler, quickly)
-	if waited := time.Since(began); waited < time.Second || c.Server().ProtocolVersion != "2026-07-28" {
-		t.Errorf("got revision %s after %v", c.Server().ProtocolVersion, waited)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		handler, _ := troubled("server/discover", 1, answers(429, "Retry-After", "1"))
+		began := time.Now()
+		c := dialInProcess(t, handler, quickly)
+		if waited := time.Since(began); waited < time.Second || c.Server().ProtocolVersion != "2026-07-28" {
+			t.Errorf("got revision %s after %v", c.Server().ProtocolVersion, waited)
+		}
+	})
 }
 
 func TestCancellingEndsTheWait(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	handler, _ := troubled("tools/call", 99, func(w http.ResponseWriter, r *http.Request) {
-		time.AfterFunc(20*time.Millisecond, cancel)
-		answers(429, "Retry-After", "50")(w, r)
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		time.AfterFunc(time.Second, cancel)
+		handler, _ := troubled("tools/call", 99, answers(429, "Retry-After", "50"))
+		_, err := dialInProcess(t, handler).Call(ctx, "echo", nil)
+		if wantError(t, err, "while waiting to try again"); !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v, want the cancellation", err)
+		}
 	})
-	if _, err := dial(t, handler).Call(ctx, "echo", nil); !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v, want the cancellation", err)
+}
+
+func TestPollingOutlastsAnOutageOfAMinute(t *testing.T) {
+	for outage, survives := range map[time.Duration]bool{50 * time.Second: true, 2 * time.Minute: false} {
+		synctest.Test(t, func(t *testing.T) {
+			server := runtime.NewServer(testservice.Tasks(), runtime.WithLogger(slog.New(slog.DiscardHandler)))
+			defer server.DrainTasks()
+			began := time.Now()
+			c := dialInProcess(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if r.Header.Get("Mcp-Method") == "tasks/get" && time.Since(began) < outage {
+					w.WriteHeader(http.StatusBadGateway)
+					return
+				}
+				server.Handler().ServeHTTP(w, r)
+			}))
+			_, err := c.Call(t.Context(), "echo", nil)
+			if survives && err != nil || !survives && !errors.Is(err, client.ErrMayHaveRun) {
+				t.Errorf("an outage of %v gave %v", outage, err)
+			}
+		})
 	}
 }
 
@@ -130,7 +165,7 @@ func TestCallsSurviveARestart(t *testing.T) {
 	current.Store(new(shop()))
 	c := dial(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*current.Load()).ServeHTTP(w, r) }),
 		quickly, client.WithRevision("2025-11-25"))
-	current.Store(new(shop())) // it knows no session
+	current.Store(new(shop())) // The new server does not know the session.
 	_, err := client.Call[string](t.Context(), c, "update", nil)
 	if err != nil {
 		t.Error(err)

@@ -35,7 +35,7 @@ func shop() http.Handler {
 	return routes
 }
 
-// everyWay runs test on each transport over HTTP, in both eras.
+// everyWay runs test on each transport over HTTP, with and without sessions.
 func everyWay(t *testing.T, test func(t *testing.T, connect func(...client.Option) *client.Client)) {
 	for _, way := range [][3]string{
 		{"http", "/", ""}, {"http", "/", "2025-11-25"}, {"http", "/sse", ""}, {"ws", "/ws", ""}, {"ws", "/ws", "2025-11-25"},
@@ -61,7 +61,7 @@ func dialURL(t *testing.T, url string, opts ...client.Option) *client.Client {
 	return c
 }
 
-// is returns a check of a request's two results.
+// is returns a function that checks that a request returned want and no error.
 func is[T any](t *testing.T, want T) func(T, error) {
 	return func(got T, err error) {
 		t.Helper()
@@ -150,7 +150,7 @@ func TestQuestions(t *testing.T) {
 		is(t, "run 1 name=ada town=ada colour=ada")(client.Call[string](t.Context(), c, "survey", nil))
 		_, err := client.Call[string](t.Context(), c, "delete", object{"n": 1, "text": "it"})
 		wantError(t, err, "declined")
-		// The answer is optional, but a failure to get one is no refusal.
+		// The answer is optional, but failing to get one must not count as declining.
 		if text, err := client.Call[string](t.Context(), c, "tip", nil); err == nil {
 			t.Errorf("got %q, want no run", text)
 		}

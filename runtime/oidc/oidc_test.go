@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/go-jose/go-jose/v4"
@@ -136,30 +137,46 @@ func TestScopesAndClaims(t *testing.T) {
 	}
 }
 
+// inProcessVerifier is for tests that run on synctest's clock. It has already
+// fetched the issuer's keys.
+func (i *issuer) inProcessVerifier(t *testing.T) runtime.Verifier {
+	verify, err := oidc.NewVerifier(t.Context(), oidc.Config{Issuer: i.URL, Resource: resource, Transport: testservice.InProcess{Handler: i.Config.Handler}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := verify(t.Context(), i.token(nil)); err != nil {
+		t.Fatal(err)
+	}
+	synctest.Wait() // The library returns before it has stored the keys that it fetched.
+	return verify
+}
+
 func TestANewKeyWorksAtOnce(t *testing.T) {
 	i := newIssuer(t)
-	call, old := i.serve(oidc.Config{}), i.token(nil)
-	call(old, served)
-	i.rotate()
-	time.Sleep(50 * time.Millisecond) // the library answers before it has stored what it fetched
-	call(i.token(nil), served)
+	synctest.Test(t, func(t *testing.T) {
+		verify := i.inProcessVerifier(t)
+		i.rotate()
+		if _, err := verify(t.Context(), i.token(nil)); err != nil {
+			t.Error(err)
+		}
+	})
 }
 
 func TestAWithdrawnKeyStopsWorking(t *testing.T) {
 	i := newIssuer(t)
-	verify, err := oidc.NewVerifier(t.Context(), oidc.Config{Issuer: i.URL, Resource: resource, KeyMaxAge: 50 * time.Millisecond})
-	if err != nil {
-		t.Fatal(err)
-	}
-	old := i.token(nil)
-	if _, err = verify(t.Context(), old); err != nil {
-		t.Fatal(err)
-	}
-	i.rotate()
-	for deadline := time.Now().Add(time.Minute); err == nil && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		_, err = verify(t.Context(), old)
-	}
-	testservice.Contains(t, fmt.Sprint(err), "not signed with a current key")
+	synctest.Test(t, func(t *testing.T) {
+		verify, old := i.inProcessVerifier(t), i.token(nil)
+		i.rotate()
+		if _, err := verify(t.Context(), old); err != nil {
+			t.Errorf("the keys were fetched again early: %v", err)
+		}
+		time.Sleep(5*time.Minute + time.Second) // The default KeyMaxAge passes on synctest's clock.
+		// This call fetches the keys, but may be checked before they are stored.
+		_, _ = verify(t.Context(), old)
+		synctest.Wait()
+		_, err := verify(t.Context(), old)
+		testservice.Contains(t, fmt.Sprint(err), "not signed with a current key")
+	})
 }
 
 func TestWhileTheIssuerIsDown(t *testing.T) {

@@ -7,6 +7,9 @@ import (
 	goruntime "runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/internal/testservice"
@@ -46,6 +49,25 @@ func TestQuestions(t *testing.T) {
 	check(t, fmt.Sprint(confirmed.Questions, " ", confirmed.Text), "[Delete it?] run 1")
 	check(t, c.Call("delete", nil).IsError, "true")
 	check(t, c.Answering("tone", testservice.Args{Text: "calm"}).Prompt("toned", nil).Text, "Review 1 of calm")
+}
+
+func TestStructuredResultHasSortedKeysAndExactNumbers(t *testing.T) {
+	res := runtimetest.New(t, testservice.Tools()).Call("echo", `{"text":"a","n":9007199254740993}`)
+	check(t, string(res.JSON), `{"n":9007199254740993,"text":"a"}`)
+}
+
+// The bubble also fails the test if a goroutine of either connection outlives it.
+func TestSessionIsTheSameCallerWithoutTasks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := runtimetest.New(t, testservice.Tasks()).As(runtime.Caller{ID: "ada"})
+		res := c.Call("caller", nil)
+		check(t, fmt.Sprint(res.Task, " ", res.Text), "true id=ada local=false team=")
+		direct, err := c.Session().CallTool(t.Context(), &mcp.CallToolParams{Name: "caller"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		check(t, direct.Content[0].(*mcp.TextContent).Text, res.Text)
+	})
 }
 
 type recorder struct {

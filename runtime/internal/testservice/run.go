@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -70,4 +72,17 @@ func Contains(t *testing.T, got, want string) {
 	if !strings.Contains(got, want) {
 		t.Errorf("want %q in:\n%.1000s", want, got)
 	}
+}
+
+// InProcess is an HTTP transport that calls a handler directly, as if over
+// loopback. It uses no socket, so it works in a synctest bubble. It cannot stream.
+type InProcess struct{ http.Handler }
+
+// RoundTrip implements [http.RoundTripper].
+func (p InProcess) RoundTrip(req *http.Request) (*http.Response, error) {
+	req = req.Clone(req.Context())
+	req.RemoteAddr = "127.0.0.1:1"
+	response := httptest.NewRecorder()
+	p.ServeHTTP(response, req)
+	return response.Result(), nil
 }

@@ -11,7 +11,7 @@ import (
 // Date is a day of the calendar, with no time of day and no zone. In JSON it
 // is a string of format "date", such as "2027-01-02".
 //
-// The zero Date is no day at all, and neither marshals nor goes into a
+// The zero Date is not a valid day. It cannot be marshaled or stored in a
 // database. Where a date may be missing, use a *Date or the omitzero option.
 type Date struct {
 	Year  int

@@ -44,7 +44,7 @@ func (n Nullable[T]) MarshalJSON() ([]byte, error) {
 	if !ok {
 		return []byte("null"), nil
 	}
-	// By address, so that a marshaler with a pointer receiver is used.
+	// Pass the address, so that a marshaler with a pointer receiver is used.
 	return json.Marshal(&value)
 }
 

@@ -13,7 +13,7 @@ import (
 // maxTurns ends a conversation in which the model never stops calling tools.
 const maxTurns = 20
 
-// An assistant stands between a user, a model and some servers.
+// An assistant connects a user, a model and some MCP servers.
 type assistant struct {
 	claude anthropic.Client
 	model  anthropic.Model
@@ -52,8 +52,8 @@ func (a *assistant) run(ctx context.Context, question string, servers []server) 
 	return "", fmt.Errorf("the model had no answer after %d turns", maxTurns)
 }
 
-// callTools makes the calls in a reply. Failures go back as results do, since the
-// model can often act on them: a refusal of its arguments says how to mend each.
+// callTools makes the calls in a reply. Errors are sent to the model like
+// results, because it can often act on them, for example by fixing its arguments.
 func callTools(ctx context.Context, box *toolbox, reply *anthropic.Message) anthropic.MessageParam {
 	var results []anthropic.ContentBlockParamUnion
 	for _, block := range reply.Content {

@@ -17,7 +17,7 @@ const (
 )
 
 func TestWhereIsMyOrder(t *testing.T) {
-	c := converse(t, "Where is order PT-1041?", "", example(t, "bookstore"), example(t, "tasks"))
+	c := startConversation(t, "Where is order PT-1041?", "", example(t, "bookstore"), example(t, "tasks"))
 	first, err := json.Marshal(c.request)
 	if err != nil {
 		t.Fatal(err)
@@ -31,7 +31,7 @@ func TestWhereIsMyOrder(t *testing.T) {
 }
 
 func TestBadCallIsMendedInOneRetry(t *testing.T) {
-	c := converse(t, "Order a copy of BK-204 for Asha.", "y\n YES \r\n", example(t, "bookstore"))
+	c := startConversation(t, "Order a copy of BK-204 for Asha.", "y\n YES \r\n", example(t, "bookstore"))
 	c.call("bookstore__place_order", `{"custmer": "Asha", "lines": [{"sku": "204", "quantity": 0}]}`, fails,
 		"3 problems", `did you mean "customer"?`, `such as "BK-204"`, "must be at least 1")
 	c.call("bookstore__place_order", oneBook, succeeds, `"status":"placed"`)
@@ -39,8 +39,8 @@ func TestBadCallIsMendedInOneRetry(t *testing.T) {
 }
 
 func TestRefusedCallIsNotMade(t *testing.T) {
-	c := converse(t, "Remind me to pay the rent.", "n\n\nyes, but later\n", example(t, "tasks"))
-	for range 4 { // the last meets the end of input
+	c := startConversation(t, "Remind me to pay the rent.", "n\n\nyes, but later\n", example(t, "tasks"))
+	for range 4 { // The last prompt reads the end of input.
 		c.call("tasks__create_task", `{"title": "Pay the rent"}`, fails, errRefused.Error())
 	}
 	c.call("tasks__list_tasks", `{}`, succeeds, `"tasks":[]`)
@@ -48,7 +48,7 @@ func TestRefusedCallIsNotMade(t *testing.T) {
 }
 
 func TestServerAsksTheUser(t *testing.T) {
-	c := converse(t, "Order BK-204. No, cancel that.", "y\n"+"y\n\n"+"y\nI have it already\n", example(t, "bookstore"))
+	c := startConversation(t, "Order BK-204. No, cancel that.", "y\n"+"y\n\n"+"y\nI have it already\n", example(t, "bookstore"))
 	c.call("bookstore__place_order", oneBook, succeeds, "PT-1043")
 	c.call("bookstore__cancel_order", `{"order_id": "PT-1043"}`, fails, "declined")
 	c.call("bookstore__cancel_order", `{"order_id": "PT-1043"}`, succeeds, `"status":"cancelled"`)
@@ -57,7 +57,7 @@ func TestServerAsksTheUser(t *testing.T) {
 
 func TestOtherServersOutliveOneThatDies(t *testing.T) {
 	bookstore := example(t, "bookstore")
-	c := converse(t, "Where is order PT-1041?", "y\n", bookstore, example(t, "absent"), example(t, "tasks"))
+	c := startConversation(t, "Where is order PT-1041?", "y\n", bookstore, example(t, "absent"), example(t, "tasks"))
 	if err := bookstore.cmd.Process.Kill(); err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +68,7 @@ func TestOtherServersOutliveOneThatDies(t *testing.T) {
 }
 
 func TestCallInACutReplyIsNotMade(t *testing.T) {
-	c := converse(t, "Order BK-204.", "y\n", example(t, "bookstore"))
+	c := startConversation(t, "Order BK-204.", "y\n", example(t, "bookstore"))
 	c.fail(reply{anthropic.StopReasonMaxTokens, []anthropic.ContentBlockParamUnion{toolUse("toolu_1", "bookstore__place_order", oneBook)}}, "max_tokens")
 	if c.screen.Len() > 0 {
 		t.Errorf("the user saw %q", &c.screen)
@@ -76,7 +76,7 @@ func TestCallInACutReplyIsNotMade(t *testing.T) {
 }
 
 func TestEndlessCallsAreStopped(t *testing.T) {
-	c := converse(t, "Where is order PT-1041?", "", example(t, "bookstore"))
+	c := startConversation(t, "Where is order PT-1041?", "", example(t, "bookstore"))
 	for range maxTurns - 1 {
 		c.call("bookstore__order_status", `{}`, fails, "order_id")
 	}
@@ -84,10 +84,10 @@ func TestEndlessCallsAreStopped(t *testing.T) {
 }
 
 func TestServersDoNotGetTheKey(t *testing.T) {
-	t.Setenv("ANTHROPIC_API_KEY", madeUpKey)
+	t.Setenv("ANTHROPIC_API_KEY", fakeKey)
 	bookstore := example(t, "bookstore")
-	converse(t, "Hello.", "", bookstore).end("Hello.")
-	if slices.Contains(bookstore.cmd.Environ(), "ANTHROPIC_API_KEY="+madeUpKey) {
+	startConversation(t, "Hello.", "", bookstore).end("Hello.")
+	if slices.Contains(bookstore.cmd.Environ(), "ANTHROPIC_API_KEY="+fakeKey) {
 		t.Error("the server's environment has the key")
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go"
 )
 
-// programs is the folder of the two servers, built.
+// programs is the folder that holds the binaries of the two servers.
 var programs string
 
 func TestMain(m *testing.M) {
@@ -43,20 +43,20 @@ func example(t *testing.T, name string) server {
 
 // A conversation is one run of the assistant, from the model's side.
 type conversation struct {
-	*standIn
+	*fakeAPI
 	t       *testing.T
-	request anthropic.MessageNewParams // the one that awaits a reply
+	request anthropic.MessageNewParams // the request that awaits a reply
 
-	ended  chan struct{} // the rest may be read once this is closed
+	ended  chan struct{} // The other fields may be read once this is closed.
 	screen strings.Builder
 	answer string
 	err    error
 }
 
-// converse starts the assistant for a user who will type the given lines.
-func converse(t *testing.T, question, typed string, servers ...server) *conversation {
-	api, claude := newStandIn(t)
-	c := &conversation{standIn: api, t: t, ended: make(chan struct{})}
+// startConversation starts the assistant for a user who will type the given lines.
+func startConversation(t *testing.T, question, typed string, servers ...server) *conversation {
+	api, claude := newFakeAPI(t)
+	c := &conversation{fakeAPI: api, t: t, ended: make(chan struct{})}
 	a := &assistant{claude: claude, model: "stand-in", user: newTerminal(strings.NewReader(typed), &c.screen)}
 	go func() {
 		defer close(c.ended)

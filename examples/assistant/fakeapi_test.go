@@ -14,11 +14,11 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/option"
 )
 
-const madeUpKey = "made-up-key"
+const fakeKey = "made-up-key"
 
-// A standIn is the Messages API on loopback. A test plays the model, by taking
-// each request and giving its reply.
-type standIn struct {
+// A fakeAPI serves the Messages API on loopback. A test acts as the model: it
+// receives each request and supplies the reply.
+type fakeAPI struct {
 	requests chan anthropic.MessageNewParams
 	replies  chan reply
 }
@@ -28,9 +28,9 @@ type reply struct {
 	content []anthropic.ContentBlockParamUnion
 }
 
-// newStandIn also returns a client that knows no other address or key.
-func newStandIn(t *testing.T) (*standIn, anthropic.Client) {
-	s := &standIn{make(chan anthropic.MessageNewParams, 1), make(chan reply, 1)}
+// newFakeAPI also returns a client that knows no other address or key.
+func newFakeAPI(t *testing.T) (*fakeAPI, anthropic.Client) {
+	s := &fakeAPI{make(chan anthropic.MessageNewParams, 1), make(chan reply, 1)}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/messages", func(w http.ResponseWriter, r *http.Request) {
 		request, err := readRequest(r)
@@ -49,15 +49,15 @@ func newStandIn(t *testing.T) (*standIn, anthropic.Client) {
 	web := httptest.NewServer(mux)
 	t.Cleanup(web.Close)
 	return s, anthropic.NewClient(option.WithoutEnvironmentDefaults(),
-		option.WithBaseURL(web.URL), option.WithAPIKey(madeUpKey), option.WithMaxRetries(0))
+		option.WithBaseURL(web.URL), option.WithAPIKey(fakeKey), option.WithMaxRetries(0))
 }
 
 var toolName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 
-// readRequest refuses a request that the SDK's types cannot hold whole.
+// readRequest refuses a request with a field that the SDK's types lack.
 func readRequest(r *http.Request) (request anthropic.MessageNewParams, err error) {
-	if r.Header.Get("X-Api-Key") != madeUpKey || r.Header.Get("Authorization") != "" {
-		return request, fmt.Errorf("want no credential but %q", madeUpKey)
+	if r.Header.Get("X-Api-Key") != fakeKey || r.Header.Get("Authorization") != "" {
+		return request, fmt.Errorf("want no credential but %q", fakeKey)
 	}
 	body, err := io.ReadAll(r.Body)
 	if err != nil {

@@ -40,7 +40,7 @@ func (t *terminal) confirm(question string) bool {
 	return reply == "y" || reply == "yes"
 }
 
-// answer puts a server's own question to the user, and not to the model. It
+// answer asks the user, not the model, a server's question. It
 // reads a line of text for each field of the form, and an empty one declines.
 func (t *terminal) answer(_ context.Context, q client.Question) (any, error) {
 	var form struct{ Properties map[string]json.RawMessage }
@@ -60,8 +60,8 @@ func (t *terminal) answer(_ context.Context, q client.Question) (any, error) {
 	return filled, nil
 }
 
-// printable marks the characters with which a model or a server could steer the
-// terminal, and so disguise a call that awaits approval.
+// printable replaces the characters with which a model or a server could control
+// the terminal, and so disguise a call that awaits approval.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {

@@ -41,7 +41,7 @@ type tool struct {
 	server *client.Client
 }
 
-// openToolbox starts the servers, and does without any that fails.
+// openToolbox starts the servers, and skips any that fails to start.
 func openToolbox(ctx context.Context, user *terminal, servers []server) *toolbox {
 	box := &toolbox{user: user, tools: map[string]tool{}}
 	for _, s := range servers {
@@ -53,7 +53,7 @@ func openToolbox(ctx context.Context, user *terminal, servers []server) *toolbox
 }
 
 func (b *toolbox) add(ctx context.Context, s server) error {
-	// The servers have no need of the model's credentials.
+	// The servers do not need the model's credentials.
 	s.cmd.Env = slices.DeleteFunc(s.cmd.Environ(), func(v string) bool { return strings.HasPrefix(v, "ANTHROPIC_") })
 	s.cmd.Stderr = os.Stderr
 	c, err := client.Start(ctx, s.cmd, client.WithAnswers(b.user.answer))
@@ -87,7 +87,7 @@ func (b *toolbox) call(ctx context.Context, name string, arguments json.RawMessa
 		return "", fmt.Errorf("no tool is named %q", name)
 	}
 	b.user.say("> %s %s", name, arguments)
-	// Read-only is the server's own claim, so believe it only of servers that you trust.
+	// Read-only is the server's own claim, so rely on it only for servers that you trust.
 	readOnly := t.Annotations != nil && t.Annotations.ReadOnlyHint
 	if !readOnly && !b.user.confirm("Allow this call?") {
 		return "", errRefused
@@ -97,7 +97,7 @@ func (b *toolbox) call(ctx context.Context, name string, arguments json.RawMessa
 		b.user.say("%v", err)
 		return "", err
 	}
-	return cmp.Or(text, "Done."), nil // the Messages API refuses empty text
+	return cmp.Or(text, "Done."), nil // The Messages API refuses empty text.
 }
 
 func (b *toolbox) close() {

@@ -98,7 +98,7 @@ func (s *Store) ISBNs(ctx context.Context, typed string) ([]string, error) {
 	return isbns, err
 }
 
-// books returns those that a constant SQL clause selects.
+// books returns the books that a constant SQL clause selects.
 func (s *Store) books(ctx context.Context, clause string, args ...any) ([]Book, error) {
 	rows, err := s.db.QueryContext(ctx, `SELECT sku, isbn, title, author, genre, price_paise, stock FROM books `+clause, args...)
 	if err != nil {

@@ -79,7 +79,7 @@ type NewLine struct {
 	Quantity int `json:"quantity" jsonschema:"minimum=1,maximum=100"`
 }
 
-// Validate holds the rule that no tag can say. It runs once the tags' rules have passed.
+// Validate checks a rule that tags cannot express. It runs once the tags' rules have passed.
 func (o NewOrder) Validate() error {
 	seen := map[SKU]bool{}
 	for _, line := range o.Lines {

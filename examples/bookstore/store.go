@@ -12,7 +12,7 @@ import (
 	_ "modernc.org/sqlite" // the driver, in pure Go
 )
 
-// schemaVersion is the layout that schema.sql creates. A file keeps its own in user_version.
+// schemaVersion is the layout that schema.sql creates. A database stores its version in user_version.
 const schemaVersion = 1
 
 //go:embed schema.sql
@@ -34,7 +34,7 @@ func Open(ctx context.Context, file string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(1) // in memory, each connection would be a database of its own
+	db.SetMaxOpenConns(1) // In memory, each connection would be a separate database.
 	s := &Store{db}
 	if err := s.transact(ctx, func(tx *sql.Tx) error { return prepare(ctx, tx) }); err != nil {
 		db.Close()
@@ -62,7 +62,7 @@ func prepare(ctx context.Context, tx *sql.Tx) error {
 	return err
 }
 
-// transact keeps all that work does, or none of it.
+// transact runs work in a transaction, and commits unless it fails.
 func (s *Store) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {

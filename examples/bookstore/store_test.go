@@ -135,7 +135,7 @@ func TestCancelRefusals(t *testing.T) {
 	}
 }
 
-// If an interrupted call cost the connection, a store in memory would go with it.
+// If an interrupted call closed the connection, an in-memory store would be lost.
 func TestAbandonedCallsLoseNothing(t *testing.T) {
 	store := open(t, "")
 	for i := range 300 {

@@ -17,19 +17,19 @@ import (
 	"github.com/mcpgen/mcpgen/runtime"
 )
 
-// knownScopes are those that the //mcp:scope directives name.
+// knownScopes lists the scopes that the //mcp:scope directives use.
 var knownScopes = []string{"tasks:read", "tasks:write"}
 
-// apiKey is all that is kept of a key, besides its hash.
+// apiKey is what the database stores about a key, besides its hash.
 type apiKey struct {
 	member
-	id               string // the key's first characters, which are no secret
+	id               string // the key's first characters, which are not secret
 	scopes           string // separated by commas
 	created, revoked time.Time
 }
 
-// newKey makes a key. Without a person's name, the key is a person of its own,
-// named by its id.
+// newKey makes a key. Without a person's name, the key counts as a separate
+// person, whose name is the key's id.
 func newKey(team, person, scopes string) (key apiKey, secret string, err error) {
 	key.id = "tk_" + strings.ToLower(rand.Text()[:10])
 	if key.member, err = newMember(team, cmp.Or(person, key.id)); err != nil {
@@ -67,7 +67,7 @@ func (s *Store) keys(ctx context.Context) ([]apiKey, error) {
 	return selectAll(ctx, s.reads, scanKey, `SELECT `+keyColumns+` FROM api_keys ORDER BY team, person, created_at, id`)
 }
 
-// revokeKey revokes the key that has this id, or that is this text.
+// revokeKey revokes the key that is given by its id or in full.
 func (s *Store) revokeKey(ctx context.Context, idOrSecret string) error {
 	_, err := transact(ctx, s.writes, func(tx *sql.Tx) (apiKey, error) {
 		return scanKey(tx.QueryRowContext(ctx, `
@@ -78,7 +78,7 @@ func (s *Store) revokeKey(ctx context.Context, idOrSecret string) error {
 }
 
 // stateKey returns the secret that signs a call's state while the user answers a
-// question. The first process to ask makes it, and so all replicas have the same.
+// question. The first process to ask creates it, so all replicas share one.
 func (s *Store) stateKey(ctx context.Context) (key []byte, err error) {
 	err = s.writes.QueryRowContext(ctx, `
 		INSERT INTO secrets (name, value) VALUES ('state', $1)

@@ -25,7 +25,7 @@ const (
 	NextWeek Period = "next_week"
 )
 
-// days returns the first and last day of p. A nil first day is no bound.
+// days returns the first and last day of p. A nil first day means no lower bound.
 func (p Period) days(today runtime.Date) (first, last *runtime.Date) {
 	monday := today.AddDays(-int(today.In(time.UTC).Weekday()+6) % 7)
 	switch p {
@@ -119,7 +119,7 @@ func (s *Store) ListTasks(ctx context.Context, in Filter) (Page, error) {
 		ORDER BY id LIMIT $8`,
 		team, in.Cursor.after, in.Status, in.ProjectID, in.DueFrom, in.DueTo, in.Due == Overdue, in.Limit+1)
 	page := Page{Tasks: tasks, Today: today}
-	if len(tasks) > in.Limit { // the extra row shows that there is another page
+	if len(tasks) > in.Limit { // The extra row shows that there is another page.
 		page.Tasks, page.NextCursor = tasks[:in.Limit], Cursor{tasks[in.Limit-1].ID}
 	}
 	return page, err

@@ -51,7 +51,7 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	scopes := flags.String("scopes", "", "what a new key may do: a `list` of tasks:read and tasks:write")
 	web := webFlags(flags)
 
-	// Flags may stand before and after the command's words.
+	// Flags may come before and after the command's words.
 	var words []string
 	for {
 		_ = flags.Parse(args) // exits on error

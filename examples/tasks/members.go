@@ -12,7 +12,7 @@ import (
 // member is a person in a team.
 type member struct{ team, person string }
 
-// newMember reads names as they are typed: "Acme " and "acme" are one team.
+// newMember normalizes the names, so that "Acme " and "acme" are one team.
 func newMember(team, person string) (member, error) {
 	m := member{team, person}
 	for _, name := range []*string{&m.team, &m.person} {
@@ -24,7 +24,7 @@ func newMember(team, person string) (member, error) {
 	return m, nil
 }
 
-// callerID is the runtime's name for m, by which it limits and audits calls. All of a
+// callerID is the ID by which the runtime limits and audits m's calls. All of a
 // person's keys share it.
 func (m member) callerID() string { return m.team + "/" + m.person }
 

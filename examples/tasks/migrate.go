@@ -14,12 +14,12 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// dialect is all the SQL that differs between databases.
+// dialect holds all the SQL that differs between databases.
 type dialect struct {
 	// inspect keeps other processes from migrating until tx ends.
 	inspect func(ctx context.Context, tx *sql.Tx) (schema, error)
-	// translate returns a migration, which is written for SQLite, as this
-	// database takes it, with a statement that records its version.
+	// translate returns a migration, which is written for SQLite, in this
+	// database's dialect, with a statement that records its version.
 	translate func(script string, version int) string
 }
 

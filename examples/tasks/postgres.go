@@ -43,7 +43,7 @@ var postgresDialect = dialect{
 func openPostgres(ctx context.Context, url string) (*Store, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
-		// pgx's error quotes the URL, and cannot tell the password in one that is malformed.
+		// pgx's error quotes the URL, and cannot hide the password in a malformed one.
 		return nil, errors.New("--db is not a valid PostgreSQL URL; check its parameters, and percent-encode its password")
 	}
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 5*time.Second)

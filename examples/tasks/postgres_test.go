@@ -8,7 +8,7 @@ import (
 	"github.com/mcpgen/mcpgen/internal/proof/pgtest"
 )
 
-// newDatabase returns a value for --db. It is PostgreSQL's under .ci/replicas/run,
+// newDatabase returns a value for --db. It is a PostgreSQL URL under .ci/replicas/run,
 // so most tests run on both databases.
 func newDatabase(t *testing.T) string {
 	if pgtest.Available() {

@@ -10,7 +10,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime"
 )
 
-// ErrNoSuchProject is also the answer for another team's project.
+// ErrNoSuchProject is also returned for another team's project.
 //
 //mcp:error
 var ErrNoSuchProject = errors.New("no project has that id; list_projects shows those that exist")

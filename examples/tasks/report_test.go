@@ -11,7 +11,7 @@ import (
 
 const day = 24 * 60 * 60
 
-// track records a spell of work that begins so many seconds from the service's noon.
+// track records work that begins the given number of seconds after noon on the service's clock.
 func (s *service) track(u user, task, begin, seconds int64) {
 	s.elapsed.Store(begin)
 	check(s.t, errorOf(u.StartTimeTracking(s.t.Context(), api.StartTimeTrackingInput{TaskID: task})))

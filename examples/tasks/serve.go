@@ -63,7 +63,7 @@ func (c *webConfig) serve(ctx context.Context, s *Store) error {
 		}
 		defer listener.Close()
 		logger.Info("serving profiles", "url", "http://"+listener.Addr().String()+"/debug/pprof")
-		go http.Serve(listener, nil) //nolint:errcheck // it returns when the listener is closed
+		go http.Serve(listener, nil) //nolint:errcheck // It returns when the listener is closed.
 	}
 	srv, err := c.server(ctx, s, logger)
 	if err != nil {
@@ -84,7 +84,7 @@ func (c *webConfig) server(ctx context.Context, s *Store, logger *slog.Logger) (
 		runtime.WithCallTimeout(c.callTimeout),
 		runtime.WithHeaderTimeout(min(c.clientTimeout, 10*time.Second)),
 		runtime.WithTransferTimeout(c.clientTimeout),
-		runtime.WithoutSessions(), // so any replica can answer, and a restart costs clients nothing
+		runtime.WithoutSessions(), // Any replica can then answer, and clients survive a restart.
 		runtime.WithStateKey(stateKey),
 		runtime.WithMiddleware(explainPostgres),
 		runtime.WithHealthCheck(s.reads.PingContext),

@@ -27,7 +27,7 @@ import (
 
 const both = "tasks:read,tasks:write"
 
-// service is a server whose clock stands at noon on Wednesday 2030-01-09.
+// service is a server whose clock is stopped at noon on Wednesday 2030-01-09.
 type service struct {
 	t       *testing.T
 	store   *Store
@@ -63,7 +63,7 @@ func (s *service) dial(key string, opts ...client.Option) user {
 
 func (s *service) as(team, person string) user { return s.dial(s.key(team, person, both)) }
 
-// user is a client, with short ways to set a test up.
+// user is a client, with helpers that set up a test.
 type user struct {
 	*api.Client
 	t *testing.T

@@ -47,13 +47,13 @@ func openSQLite(ctx context.Context, file string) (*Store, error) {
 		writes.Close()
 		return nil, err
 	}
-	// SQLite takes one writer at a time, and would have the others poll.
+	// SQLite allows one writer at a time. Others would have to poll for the lock.
 	writes.SetMaxOpenConns(1)
 	reads.SetMaxOpenConns(4)
 	reads.SetMaxIdleConns(4)
 	s := &Store{reads: reads, writes: writes, now: time.Now}
 
-	// In this order, a file that is refused is not written to.
+	// Migrating first ensures that a file that is refused is never written to.
 	if err = sqliteDialect.migrate(ctx, writes, migrations); err == nil {
 		err = useWAL(ctx, writes)
 	}

@@ -22,7 +22,7 @@ import (
 type Store struct {
 	reads, writes *sql.DB
 	taskPool      *pgxpool.Pool // nil on SQLite
-	local         member        // who the user of standard input is
+	local         member        // the identity of the user on stdio
 	now           func() time.Time
 }
 
@@ -62,7 +62,7 @@ type querier interface {
 // row is a *sql.Row or the current one of *sql.Rows.
 type row interface{ Scan(columns ...any) error }
 
-// transact keeps all that work does, or none of it. Success means it is on disk.
+// transact runs work in a transaction, and commits unless it fails. Success means it is on disk.
 func transact[T any](ctx context.Context, db *sql.DB, work func(*sql.Tx) (T, error)) (result T, err error) {
 	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
@@ -93,7 +93,7 @@ func selectAll[T any](ctx context.Context, db querier, scan func(row) (T, error)
 	return all, rows.Err()
 }
 
-// ifNoRows says what it means that a query found nothing.
+// ifNoRows replaces sql.ErrNoRows with an error that says what was not found.
 func ifNoRows(err, meaning error) error {
 	if errors.Is(err, sql.ErrNoRows) {
 		return meaning

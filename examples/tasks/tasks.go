@@ -10,7 +10,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime"
 )
 
-// ErrNoSuchTask is also the answer for another team's task. Every query names
+// ErrNoSuchTask is also returned for another team's task. Every query names
 // the team, so the code never learns the difference.
 //
 //mcp:error
@@ -26,7 +26,7 @@ type TaskID int64
 //mcp:schema minLength=1,maxLength=200,example=Send the invoices
 type Title string
 
-// Validate holds the rule that no keyword says plainly.
+// Validate refuses a title of only spaces, with a clearer message than a pattern gives.
 func (t Title) Validate() error { return notBlank(string(t)) }
 
 func notBlank(text string) error {
@@ -130,7 +130,7 @@ func (s *Store) UpdateTask(ctx context.Context, in Changes) (Task, error) {
 		if err := checkProject(ctx, tx, me.team, orNil(in.ProjectID)); err != nil {
 			return Task{}, err
 		}
-		// One statement, so that parallel changes to different fields all hold.
+		// A single statement ensures that concurrent changes to different fields are all kept.
 		return scanTask(tx.QueryRowContext(ctx, `
 			UPDATE tasks SET
 				title       = coalesce($3, title),
@@ -146,7 +146,7 @@ func (s *Store) UpdateTask(ctx context.Context, in Changes) (Task, error) {
 	})
 }
 
-// orNil returns n's value, or the nil that a database takes as NULL.
+// orNil returns n's value, or nil, which the database stores as NULL.
 func orNil[T any](n runtime.Nullable[T]) *T {
 	if value, ok := n.Get(); ok {
 		return &value

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime"
 )
 
-// ErrNoTimer is the answer to stopping a timer that is not running.
+// ErrNoTimer is returned for stopping a timer that is not running.
 //
 //mcp:error
 var ErrNoTimer = errors.New("you have no timer running; start_time_tracking starts one")
@@ -44,7 +44,7 @@ func (s *Store) StartTimeTracking(ctx context.Context, taskID TaskID) (TimeEntry
 		if _, err := readTask(ctx, tx, me.team, taskID); err != nil {
 			return TimeEntry{}, err
 		}
-		// The index one_running_timer decides between parallel calls, in any number of processes.
+		// The index one_running_timer lets only one of several concurrent calls succeed, even across processes.
 		entry, err := scanTimeEntry(tx.QueryRowContext(ctx, `
 			INSERT INTO time_entries (team, task_id, person, started_at) VALUES ($1, $2, $3, $4)
 			ON CONFLICT DO NOTHING RETURNING `+timeEntryColumns,

@@ -8,8 +8,8 @@ import (
 	"github.com/mcpgen/mcpgen/runtime"
 )
 
-// pause spaces notices out, so that a client gets them while the call still runs.
-const pause = 50 * time.Millisecond
+// notificationGap separates notifications, so that a client gets them while the call still runs.
+const notificationGap = 50 * time.Millisecond
 
 // Progress reports 0, 50 and 100 of 100.
 //
@@ -17,7 +17,7 @@ const pause = 50 * time.Millisecond
 func Progress(ctx context.Context) {
 	for done := 0.0; done <= 100; done += 50 {
 		runtime.Progress(ctx, done, 100, "")
-		time.Sleep(pause)
+		time.Sleep(notificationGap)
 	}
 }
 
@@ -27,7 +27,7 @@ func Progress(ctx context.Context) {
 func LogSteps(ctx context.Context) {
 	for _, message := range []string{"Tool execution started", "Tool processing data", "Tool execution completed"} {
 		runtime.Log(ctx, slog.LevelInfo, message)
-		time.Sleep(pause)
+		time.Sleep(notificationGap)
 	}
 }
 

@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// divert points the descriptor of std at to, and returns where it led before.
-// Working on descriptors also catches C code and child processes.
-func divert(std, to *os.File) (*os.File, error) {
+// redirect makes the descriptor of std refer to the file to, and returns the
+// original file. Changing the descriptor also redirects C code and child processes.
+func redirect(std, to *os.File) (*os.File, error) {
 	fd, err := unix.FcntlInt(std.Fd(), unix.F_DUPFD_CLOEXEC, 3)
 	if err != nil {
 		return nil, os.NewSyscallError("fcntl", err)

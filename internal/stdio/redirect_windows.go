@@ -6,9 +6,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// divert points std at to, and returns where it led before. It changes the
-// file in place, since loggers hold copies of the pointer.
-func divert(std, to *os.File) (*os.File, error) {
+// redirect makes std refer to the file to, and returns the original file. It
+// changes *std in place, because loggers hold copies of the pointer.
+func redirect(std, to *os.File) (*os.File, error) {
 	handle := uint32(windows.STD_OUTPUT_HANDLE)
 	if std == os.Stdin {
 		handle = windows.STD_INPUT_HANDLE

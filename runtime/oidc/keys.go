@@ -12,41 +12,41 @@ import (
 
 const issuerTimeout = 10 * time.Second
 
-// keys is the library's key set, which fetches again whenever a signature
-// fails, and otherwise never. Here it does so at most once a second, so that
-// bad tokens cannot flood the issuer, and also when its keys are old.
+// keys wraps the library's key set, which fetches the keys again only when a
+// signature fails. We limit that to once a second, so that bad tokens cannot
+// flood the issuer. We also force a fetch when the keys are older than KeyMaxAge.
 type keys struct {
-	remote *oidc.RemoteKeySet
-	due    *rate.Limiter
+	remote  *oidc.RemoteKeySet
+	refresh *rate.Limiter
 }
 
 func newKeys(ctx context.Context, c Config) *keys {
 	k := &keys{
-		remote: oidc.NewRemoteKeySet(withTransport(ctx, paced{c.Transport, rate.NewLimiter(1, 3)}), c.KeysURL),
-		due:    rate.NewLimiter(rate.Every(c.KeyMaxAge), 1),
+		remote:  oidc.NewRemoteKeySet(withTransport(ctx, rateLimitedTransport{c.Transport, rate.NewLimiter(1, 3)}), c.KeysURL),
+		refresh: rate.NewLimiter(rate.Every(c.KeyMaxAge), 1),
 	}
-	k.due.Allow() // the first token fetches them anyway
+	k.refresh.Allow() // The first token fetches the keys anyway.
 	return k
 }
 
-// unsigned is a token that no key fits.
-var unsigned = base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"RS256"}`)) + ".e30.AA"
+// unverifiableToken matches no key, so verifying it makes the library fetch the keys.
+var unverifiableToken = base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"RS256"}`)) + ".e30.AA"
 
-// signatureCheck is the key set for one token. It keeps the outcome, which the
-// library would flatten to text.
+// signatureCheck is the key set for one token. It records the error, because
+// the library keeps only its text.
 type signatureCheck struct {
-	keys    *keys
-	reached bool
-	err     error
+	keys   *keys
+	called bool
+	err    error
 }
 
 func (s *signatureCheck) VerifySignature(ctx context.Context, token string) (payload []byte, _ error) {
-	if s.keys.due.Allow() {
-		// While the issuer is down, the old keys stay. The token's own context
-		// would make the library check that token instead.
-		_, _ = s.keys.remote.VerifySignature(context.Background(), unsigned)
+	if s.keys.refresh.Allow() {
+		// If the issuer is down, the old keys stay in use. We cannot pass ctx,
+		// because it holds the parsed token, which the library would verify instead.
+		_, _ = s.keys.remote.VerifySignature(context.Background(), unverifiableToken)
 	}
-	s.reached = true
+	s.called = true
 	payload, s.err = s.keys.remote.VerifySignature(ctx, token)
 	return payload, s.err
 }
@@ -55,13 +55,13 @@ func withTransport(ctx context.Context, transport http.RoundTripper) context.Con
 	return oidc.ClientContext(ctx, &http.Client{Transport: transport, Timeout: issuerTimeout})
 }
 
-type paced struct {
-	next http.RoundTripper
-	pace *rate.Limiter
+type rateLimitedTransport struct {
+	next    http.RoundTripper
+	limiter *rate.Limiter
 }
 
-func (p paced) RoundTrip(r *http.Request) (*http.Response, error) {
-	if err := p.pace.Wait(r.Context()); err != nil {
+func (p rateLimitedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	if err := p.limiter.Wait(r.Context()); err != nil {
 		return nil, err
 	}
 	return p.next.RoundTrip(r)

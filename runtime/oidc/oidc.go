@@ -25,9 +25,9 @@ import (
 	"github.com/mcpgen/mcpgen/runtime"
 )
 
-// Config says which tokens are good. Only Issuer and Resource are required.
+// Config says which tokens to accept. Only Issuer and Resource are required.
 type Config struct {
-	// Issuer is exactly what tokens have as "iss".
+	// Issuer must equal the "iss" claim of tokens exactly.
 	Issuer string
 	// Resource is the URL that clients connect to.
 	Resource string
@@ -36,15 +36,16 @@ type Config struct {
 	// Scopes is as in [runtime.ResourceMetadata].
 	Scopes []string
 
-	// KeysURL is for an issuer without OpenID Connect discovery: its "jwks_uri".
+	// KeysURL is the issuer's "jwks_uri". Set it if the issuer lacks OpenID Connect discovery.
 	KeysURL string
-	// Algorithms are those that may sign a token. The default is every RSA,
+	// Algorithms lists the accepted signing algorithms. The default is every RSA,
 	// ECDSA and EdDSA one. "none" and shared secrets are never accepted.
 	Algorithms []string
-	// KeyMaxAge is when the issuer's keys are fetched again, so that a withdrawn
-	// one stops working. The default is five minutes. A new key is fetched on sight.
+	// KeyMaxAge is how often the issuer's keys are fetched again, so that a withdrawn
+	// key stops working. The default is five minutes. A token signed with a new
+	// key causes a fetch at once.
 	KeyMaxAge time.Duration
-	// Transport reaches the issuer. The default is [http.DefaultTransport].
+	// Transport sends requests to the issuer. The default is [http.DefaultTransport].
 	Transport http.RoundTripper
 }
 
@@ -62,10 +63,10 @@ func Auth(ctx context.Context, c Config) (runtime.Option, error) {
 	return runtime.WithOptions(runtime.WithBearerAuth(verify), runtime.WithResourceMetadata(metadata)), nil
 }
 
-// NewVerifier returns the verifier alone, for a server that takes API keys too.
+// NewVerifier returns only the verifier, for a server that also accepts API keys.
 // A caller's ID is the token's "sub", and its Scopes are in "scope" or "scp".
 //
-// Unless c has a KeysURL, the issuer must be up.
+// NewVerifier contacts the issuer, unless c has a KeysURL.
 func NewVerifier(ctx context.Context, c Config) (runtime.Verifier, error) {
 	if err := errors.Join(checkURL("Issuer", c.Issuer), checkURL("Resource", c.Resource)); err != nil {
 		return nil, err
@@ -125,17 +126,17 @@ func (v *verifier) verify(ctx context.Context, raw string) (runtime.Caller, erro
 	case claims["cnf"] != nil:
 		return runtime.Caller{}, runtime.Errorf("the token is bound to a key, which this server cannot check; get a plain bearer token")
 	}
-	return runtime.Caller{ID: token.Subject, Scopes: append(words(claims["scope"]), words(claims["scp"])...), Claims: claims, Expires: token.Expiry}, nil
+	return runtime.Caller{ID: token.Subject, Scopes: append(scopesIn(claims["scope"]), scopesIn(claims["scp"])...), Claims: claims, Expires: token.Expiry}, nil
 }
 
-// explain says what to fix, by how far the library got. Its own messages speak
-// of ID tokens, and quote this one.
+// explain returns an error that tells the caller what to fix. The library's own
+// messages refer to ID tokens and quote the token.
 func (v *verifier) explain(err error, signature *signatureCheck) error {
 	_, expired := errors.AsType[*oidc.TokenExpiredError](err)
 	switch {
-	case !signature.reached:
+	case !signature.called:
 		return runtime.Errorf("the token is not a JWT signed with %s; get one from %s", strings.Join(v.Algorithms, ", "), v.Issuer)
-	case errors.Unwrap(signature.err) != nil: // only a failure to fetch has a cause
+	case errors.Unwrap(signature.err) != nil: // Only a failure to fetch the keys wraps another error.
 		return signature.err
 	case signature.err != nil:
 		return runtime.Errorf("the token is not signed with a current key of %s; sign in again", v.Issuer)
@@ -145,14 +146,14 @@ func (v *verifier) explain(err error, signature *signatureCheck) error {
 	return runtime.Errorf("the token is not for this server, or not valid yet; it needs the issuer %s and the audience %s", v.Issuer, v.Audience)
 }
 
-// words reads a claim that is a list, or a string with spaces.
-func words(claim any) (list []string) {
+// scopesIn reads a claim that is a list of scopes, or a string of them separated by spaces.
+func scopesIn(claim any) (list []string) {
 	switch claim := claim.(type) {
 	case string:
 		return strings.Fields(claim)
 	case []any:
 		for _, item := range claim {
-			list = append(list, words(item)...)
+			list = append(list, scopesIn(item)...)
 		}
 	}
 	return list

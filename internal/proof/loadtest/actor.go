@@ -14,8 +14,8 @@ import (
 	"time"
 )
 
-// listed is a task in a list.
-type listed struct {
+// taskSummary is a task in a list.
+type taskSummary struct {
 	ID      int64  `json:"id"`
 	Title   string `json:"title"`
 	Status  string `json:"status"`
@@ -23,7 +23,7 @@ type listed struct {
 }
 
 type task struct {
-	listed
+	taskSummary
 	Description string    `json:"description"`
 	CreatedBy   string    `json:"created_by"`
 	Comments    []comment `json:"comments"`
@@ -36,21 +36,21 @@ type comment struct {
 }
 
 type page struct {
-	Tasks      []listed `json:"tasks"`
-	NextCursor string   `json:"next_cursor"`
+	Tasks      []taskSummary `json:"tasks"`
+	NextCursor string        `json:"next_cursor"`
 }
 
-// actor is a client with a project that nobody else touches, so it knows what
-// every reply must say.
+// actor is a client with a project that no other client changes, so it can
+// predict every reply.
 type actor struct {
 	*client
-	random  *rand.Rand
-	times   map[kind][]time.Duration
-	project int64
-	tasks   []task
-	timer   int64  // the task that it runs on, or 0
-	foreign int64  // a task of another team
-	missing string // what is said of a task that does not exist
+	random         *rand.Rand
+	times          map[kind][]time.Duration
+	project        int64
+	tasks          []task
+	timer          int64  // the ID of the task whose timer is running, or 0
+	otherTeamsTask int64  // the ID of another team's task
+	notFoundText   string // the error text for a task that does not exist
 }
 
 func newActor(ctx context.Context, c *client, seed uint64) (*actor, error) {
@@ -59,7 +59,7 @@ func newActor(ctx context.Context, c *client, seed uint64) (*actor, error) {
 		return nil, err
 	}
 	a := &actor{client: c, random: rand.New(rand.NewPCG(seed, 0)), times: map[kind][]time.Duration{}, project: project.ID}
-	if a.missing, err = c.refusal(ctx, "get_task", object{"task_id": math.MaxInt32}, "no task"); err != nil {
+	if a.notFoundText, err = c.callExpectingError(ctx, "get_task", object{"task_id": math.MaxInt32}, "no task"); err != nil {
 		return nil, err
 	}
 	return a, a.create(ctx)
@@ -68,14 +68,14 @@ func newActor(ctx context.Context, c *client, seed uint64) (*actor, error) {
 // unique returns text that no other call of any client sends.
 func (c *client) unique() string { return fmt.Sprintf("%s-call-%d", c.person, c.lastID+1) }
 
-func (a *actor) prose() string {
+func (a *actor) randomText() string {
 	return strings.Repeat(a.unique()+" <é\"\n日>", 1+a.random.IntN(40))
 }
 
 func (a *actor) anyTask() *task { return &a.tasks[a.random.IntN(len(a.tasks))] }
 
 func (a *actor) create(ctx context.Context) error {
-	want := task{listed: listed{Title: a.unique(), Status: "todo", DueDate: "2030-01-02"}, Description: a.prose(), CreatedBy: a.person}
+	want := task{taskSummary: taskSummary{Title: a.unique(), Status: "todo", DueDate: "2030-01-02"}, Description: a.randomText(), CreatedBy: a.person}
 	got, err := call[task](ctx, a.client, "create_task",
 		object{"title": want.Title, "description": want.Description, "due_date": want.DueDate, "project_id": a.project})
 	if err != nil {
@@ -83,40 +83,40 @@ func (a *actor) create(ctx context.Context) error {
 	}
 	want.ID = got.ID
 	a.tasks = append(a.tasks, want)
-	return same(got, want)
+	return checkEqual(got, want)
 }
 
 func (a *actor) get(ctx context.Context) error {
 	want := *a.anyTask()
 	want.Comments = append([]comment{}, want.Comments[max(0, len(want.Comments)-100):]...)
 	got, err := call[task](ctx, a.client, "get_task", object{"task_id": want.ID})
-	return cmp.Or(err, same(got, want))
+	return cmp.Or(err, checkEqual(got, want))
 }
 
 func (a *actor) list(ctx context.Context) error {
 	const limit = 20
-	var want []listed
+	var want []taskSummary
 	for _, t := range a.tasks[:min(limit, len(a.tasks))] {
-		want = append(want, t.listed)
+		want = append(want, t.taskSummary)
 	}
 	got, err := call[page](ctx, a.client, "list_tasks", object{"project_id": a.project, "limit": limit})
-	return cmp.Or(err, same(got.Tasks, want), same(got.NextCursor != "", len(a.tasks) > limit))
+	return cmp.Or(err, checkEqual(got.Tasks, want), checkEqual(got.NextCursor != "", len(a.tasks) > limit))
 }
 
 func (a *actor) update(ctx context.Context) error {
 	t := a.anyTask()
 	t.Title, t.Status, t.DueDate = a.unique(), "done", ""
 	got, err := call[task](ctx, a.client, "update_task", object{"task_id": t.ID, "title": t.Title, "status": t.Status, "due_date": nil})
-	got.Comments = t.Comments // only get_task shows them
-	return cmp.Or(err, same(got, *t))
+	got.Comments = t.Comments // Only get_task returns comments.
+	return cmp.Or(err, checkEqual(got, *t))
 }
 
 func (a *actor) comment(ctx context.Context) error {
 	t := a.anyTask()
-	want := comment{t.ID, a.person, a.prose()}
+	want := comment{t.ID, a.person, a.randomText()}
 	t.Comments = append(t.Comments, want)
 	got, err := call[comment](ctx, a.client, "add_task_comment", object{"task_id": t.ID, "comment": want.Text})
-	return cmp.Or(err, same(got, want))
+	return cmp.Or(err, checkEqual(got, want))
 }
 
 func (a *actor) switchTimer(ctx context.Context) error {
@@ -130,22 +130,22 @@ func (a *actor) switchTimer(ctx context.Context) error {
 		tool, want.TaskID = "start_time_tracking", a.timer
 	}
 	got, err := call[entry](ctx, a.client, tool, object{"task_id": want.TaskID})
-	return cmp.Or(err, same(got, want))
+	return cmp.Or(err, checkEqual(got, want))
 }
 
 func (a *actor) badArguments(ctx context.Context) error {
 	notDate := a.unique()
-	_, err := a.refusal(ctx, "create_task", object{"title": "x", "project_id": a.project, "due_date": notDate}, `"`+notDate+`"`)
+	_, err := a.callExpectingError(ctx, "create_task", object{"title": "x", "project_id": a.project, "due_date": notDate}, `"`+notDate+`"`)
 	return err
 }
 
-func (a *actor) foreignTask(ctx context.Context) error {
-	tool, arguments := "get_task", object{"task_id": a.foreign}
+func (a *actor) useOtherTeamsTask(ctx context.Context) error {
+	tool, arguments := "get_task", object{"task_id": a.otherTeamsTask}
 	if a.random.IntN(2) == 0 {
-		tool, arguments["title"] = "update_task", a.unique() // its owner would notice
+		tool, arguments["title"] = "update_task", a.unique() // If this succeeded, the owner's checks would fail.
 	}
-	text, err := a.refusal(ctx, tool, arguments, "")
-	return cmp.Or(err, same(text, a.missing))
+	text, err := a.callExpectingError(ctx, tool, arguments, "")
+	return cmp.Or(err, checkEqual(text, a.notFoundText))
 }
 
 func (a *actor) badJSON(ctx context.Context) error {
@@ -166,7 +166,7 @@ func (a *actor) oversizedAnnounced(ctx context.Context) error {
 	return a.wantStatus(a.request(ctx, "create_task", tooLarge()), http.StatusRequestEntityTooLarge)
 }
 
-// oversizedInChunks hides its size, so the server may run out of room before it reaches the limit.
+// oversizedInChunks hides its size, so the server may answer that it is busy before it reaches the size limit.
 func (a *actor) oversizedInChunks(ctx context.Context) error {
 	req := a.request(ctx, "create_task", tooLarge())
 	req.ContentLength = -1
@@ -174,38 +174,41 @@ func (a *actor) oversizedInChunks(ctx context.Context) error {
 }
 
 func (a *actor) wantStatus(req *http.Request, statuses ...int) error {
-	r, err := a.sendWhileListening(req)
+	r, err := a.sendAndReadConcurrently(req)
 	if err == nil && !slices.Contains(statuses, r.status) {
 		err = fmt.Errorf("want status %d; got %v", statuses[0], r)
 	}
 	return err
 }
 
-// abandonSending must leave no task, which list would see.
+// abandonSending disconnects in the middle of a request. If that created a task,
+// list would notice.
 func (a *actor) abandonSending(ctx context.Context) error {
-	data, _ := onWire(a.request(ctx, "create_task", a.message("create_task", object{"title": a.unique(), "project_id": a.project})))
+	data, _ := serialize(a.request(ctx, "create_task", a.message("create_task", object{"title": a.unique(), "project_id": a.project})))
 	return a.abandon(ctx, data[:a.random.IntN(len(data))])
 }
 
-// abandonWaiting may or may not leave a task, so it is in no project.
+// abandonWaiting disconnects after a whole request. That may or may not create a
+// task, so the task is in no project.
 func (a *actor) abandonWaiting(ctx context.Context) error {
-	data, _ := onWire(a.request(ctx, "create_task", a.message("create_task", object{"title": a.unique()})))
+	data, _ := serialize(a.request(ctx, "create_task", a.message("create_task", object{"title": a.unique()})))
 	return a.abandon(ctx, data)
 }
 
-// abandon hangs up within the time that the last good call took, and so at any stage of this one.
+// abandon sends data and disconnects after a random part of the time that the last
+// good call took, so that it interrupts every stage of a call.
 func (a *actor) abandon(ctx context.Context, data []byte) error {
-	conn, hangUp, err := a.dial(ctx)
+	conn, closeConn, err := a.dial(ctx)
 	if err != nil {
 		return err
 	}
-	defer hangUp()
+	defer closeConn()
 	if _, err := conn.Write(data); err != nil {
 		return err
 	}
-	patience := time.Millisecond
+	lastDuration := time.Millisecond
 	if times := a.times[good]; times != nil {
-		patience = times[len(times)-1]
+		lastDuration = times[len(times)-1]
 	}
-	return sleep(ctx, time.Duration(a.random.Float64()*float64(patience)))
+	return sleep(ctx, time.Duration(a.random.Float64()*float64(lastDuration)))
 }

@@ -18,40 +18,40 @@ import (
 
 // The revisions of the protocol that clients speak.
 const (
-	newer = "2026-07-28"
-	older = "2025-11-25"
+	newRevision = "2026-07-28"
+	oldRevision = "2025-11-25"
 )
 
 // object is JSON to be sent.
 type object = map[string]any
 
 // client is one person, who makes one call at a time. It writes HTTP itself,
-// since runtime/client would hide faults by retrying, and cannot misbehave.
+// because runtime/client would hide faults by retrying and cannot send bad requests.
 type client struct {
 	server                      *server
 	team, person, key, revision string
-	web                         *http.Transport
-	lastID                      int // every client counts from 1, so ids collide between clients
-	busy                        int // refusals that it waited out
+	transport                   *http.Transport
+	lastID                      int // Every client counts from 1, so IDs collide between clients.
+	busy                        int // how many busy replies it has retried after
 }
 
 func newClient(s *server, team, person, revision string) *client {
-	return &client{server: s, team: team, person: person, revision: revision, web: new(http.Transport)}
+	return &client{server: s, team: team, person: person, revision: revision, transport: new(http.Transport)}
 }
 
 // message returns the next call's JSON.
 func (c *client) message(tool string, arguments object) []byte {
 	c.lastID++
 	params := object{"name": tool, "arguments": arguments}
-	if c.revision == newer {
-		params["_meta"] = object{"io.modelcontextprotocol/protocolVersion": newer, "io.modelcontextprotocol/clientCapabilities": object{}}
+	if c.revision == newRevision {
+		params["_meta"] = object{"io.modelcontextprotocol/protocolVersion": newRevision, "io.modelcontextprotocol/clientCapabilities": object{}}
 	}
-	data, _ := json.Marshal(object{"jsonrpc": "2.0", "id": c.lastID, "method": "tools/call", "params": params}) // plain values
+	data, _ := json.Marshal(object{"jsonrpc": "2.0", "id": c.lastID, "method": "tools/call", "params": params}) // These values always marshal.
 	return data
 }
 
 func (c *client) request(ctx context.Context, tool string, body []byte) *http.Request {
-	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, c.server.url, bytes.NewReader(body)) // the server's own URL
+	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, c.server.url, bytes.NewReader(body)) // The server's URL is valid.
 	req.Header = http.Header{
 		"Authorization":        {"Bearer " + c.key},
 		"Content-Type":         {"application/json"},
@@ -99,7 +99,7 @@ func readReply(resp *http.Response, err error) (*reply, error) {
 	}
 	data := r.body
 	if resp.Header.Get("Content-Type") == "text/event-stream" {
-		_, data, _ = bytes.Cut(data, []byte("data: ")) // a second event then fails to parse
+		_, data, _ = bytes.Cut(data, []byte("data: ")) // A second event would make parsing fail.
 	}
 	if err := json.Unmarshal(data, r); err != nil {
 		return nil, fmt.Errorf("the reply is not one message: %w: %v", err, r)
@@ -107,10 +107,10 @@ func readReply(resp *http.Response, err error) (*reply, error) {
 	return r, nil
 }
 
-// send makes a call, again for as long as the server says that it is busy.
+// send makes a call, and repeats it for as long as the server says that it is busy.
 func (c *client) send(ctx context.Context, tool string, arguments object) (*reply, error) {
 	for {
-		r, err := readReply(c.web.RoundTrip(c.request(ctx, tool, c.message(tool, arguments))))
+		r, err := readReply(c.transport.RoundTrip(c.request(ctx, tool, c.message(tool, arguments))))
 		if err != nil || !r.isBusy() {
 			return r, err
 		}
@@ -121,7 +121,7 @@ func (c *client) send(ctx context.Context, tool string, arguments object) (*repl
 	}
 }
 
-// text returns the text of r, which must answer the last call with a result of that kind.
+// text returns the text of r, which must be the result of the last call and match isError.
 func (c *client) text(r *reply, isError bool) (string, error) {
 	if r.status != http.StatusOK || r.ID != c.lastID || r.Result.IsError != isError || len(r.Result.Content) != 1 {
 		return "", fmt.Errorf("want a result for id %d with isError %t; got %v", c.lastID, isError, r)
@@ -140,7 +140,7 @@ func resultOf[T any](c *client, r *reply) (result T, err error) {
 	if err != nil {
 		return result, fmt.Errorf("%w: %v", err, r)
 	}
-	return result, same(fromText, result)
+	return result, checkEqual(fromText, result)
 }
 
 // call returns the result of a call that must succeed.
@@ -152,8 +152,8 @@ func call[T any](ctx context.Context, c *client, tool string, arguments object) 
 	return resultOf[T](c, r)
 }
 
-// refusal returns the text of a call that must fail, and must say want.
-func (c *client) refusal(ctx context.Context, tool string, arguments object, want string) (string, error) {
+// callExpectingError returns the text of a call that must fail with an error containing want.
+func (c *client) callExpectingError(ctx context.Context, tool string, arguments object, want string) (string, error) {
 	r, err := c.send(ctx, tool, arguments)
 	if err != nil {
 		return "", err
@@ -165,8 +165,8 @@ func (c *client) refusal(ctx context.Context, tool string, arguments object, wan
 	return text, err
 }
 
-// dial opens a connection for a client that does not behave. It closes with ctx.
-func (c *client) dial(ctx context.Context) (conn net.Conn, hangUp func(), err error) {
+// dial opens a raw connection, for a client that misbehaves. It closes when ctx ends.
+func (c *client) dial(ctx context.Context) (conn net.Conn, closeConn func(), err error) {
 	if conn, err = new(net.Dialer).DialContext(ctx, "tcp", c.server.addr()); err != nil {
 		return nil, nil, err
 	}
@@ -174,25 +174,25 @@ func (c *client) dial(ctx context.Context) (conn net.Conn, hangUp func(), err er
 	return conn, func() { stop(); conn.Close() }, nil
 }
 
-// sendWhileListening reads a reply that may come before the request is all sent.
-func (c *client) sendWhileListening(req *http.Request) (*reply, error) {
-	conn, hangUp, err := c.dial(req.Context())
+// sendAndReadConcurrently reads a reply that may arrive before the whole request is sent.
+func (c *client) sendAndReadConcurrently(req *http.Request) (*reply, error) {
+	conn, closeConn, err := c.dial(req.Context())
 	if err != nil {
 		return nil, err
 	}
-	defer hangUp()
-	go req.Write(conn) //nolint:errcheck // a server that refuses stops reading
+	defer closeConn()
+	go req.Write(conn) //nolint:errcheck // A server that refuses the request stops reading it.
 	return readReply(http.ReadResponse(bufio.NewReader(conn), req))
 }
 
-// onWire returns req as it is sent, and where its body begins.
-func onWire(req *http.Request) (data []byte, bodyAt int) {
+// serialize returns req as it is sent, and where its body begins.
+func serialize(req *http.Request) (data []byte, bodyAt int) {
 	var buffer bytes.Buffer
-	_ = req.Write(&buffer) // from memory to memory
+	_ = req.Write(&buffer) // Writing to a buffer cannot fail.
 	return buffer.Bytes(), buffer.Len() - int(req.ContentLength)
 }
 
-func same[T any](got, want T) error {
+func checkEqual[T any](got, want T) error {
 	if !reflect.DeepEqual(got, want) {
 		return fmt.Errorf("got %.600s, want %.600s", fmt.Sprintf("%+v", got), fmt.Sprintf("%+v", want))
 	}

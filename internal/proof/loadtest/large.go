@@ -11,11 +11,11 @@ import (
 	"sync/atomic"
 )
 
-// memoryBudget is the runtime's default for all messages in flight, and room for the rest of the process.
+// memoryBudget is the runtime's default for all messages in flight, plus room for the rest of the process.
 const memoryBudget = 256*mib + residentSlack
 
 // largeCalls sends forty calls of 15 MiB at once. That is within the limit on a
-// message, so each is read and decoded whole before its description proves too long.
+// message, so each is read and decoded in full before its description is rejected as too long.
 func largeCalls(ctx context.Context, cfg config, s *server) (string, error) {
 	clients, err := s.newClients(ctx, 40)
 	if err != nil {
@@ -31,7 +31,7 @@ func largeCalls(ctx context.Context, cfg config, s *server) (string, error) {
 		c := clients[i]
 		for range cfg.largeTries {
 			mark := c.unique()
-			r, err := c.sendWhileListening(c.largeRequest(ctx, mark, filler))
+			r, err := c.sendAndReadConcurrently(c.largeRequest(ctx, mark, filler))
 			if err != nil {
 				return err
 			}
@@ -53,19 +53,19 @@ func largeCalls(ctx context.Context, cfg config, s *server) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	after, err := s.settle(ctx, before, clients)
-	figures := fmt.Sprintf("%d of %d calls answered, %d busy replies; peak %d MiB resident, of a budget of %d MiB\nafter: %v",
+	after, err := s.awaitIdle(ctx, before, clients)
+	report := fmt.Sprintf("%d of %d calls answered, %d busy replies; peak %d MiB resident, of a budget of %d MiB\nafter: %v",
 		answered.Load(), len(clients), busy.Load(), after.peak/mib, memoryBudget/mib, after)
 	if after.peak > memoryBudget || answered.Load() < int64(min(cfg.largeTries, len(clients))) {
-		err = errors.Join(err, errors.New("too much memory, or too few answers: "+figures))
+		err = errors.Join(err, errors.New("too much memory, or too few answers: "+report))
 	}
-	return figures, err
+	return report, err
 }
 
-// largeRequest has filler as its description, without a copy for each client.
+// largeRequest returns a request whose description is filler, which it does not copy.
 func (c *client) largeRequest(ctx context.Context, mark, filler string) *http.Request {
-	const hole = "FILLER"
-	head, tail, _ := strings.Cut(string(c.message("create_task", object{"title": "Large", "due_date": mark, "description": hole})), hole)
+	const placeholder = "FILLER"
+	head, tail, _ := strings.Cut(string(c.message("create_task", object{"title": "Large", "due_date": mark, "description": placeholder})), placeholder)
 	req := c.request(ctx, "create_task", nil)
 	req.Body = io.NopCloser(io.MultiReader(strings.NewReader(head), strings.NewReader(filler), strings.NewReader(tail)))
 	req.ContentLength = int64(len(head) + len(filler) + len(tail))

@@ -33,10 +33,10 @@ type config struct {
 	largeTries    int           // how often a large call is sent while the server is busy
 }
 
-// A scenario gets a new server and database. It returns its figures, or what went wrong.
+// A scenario gets a new server and database. It returns its measurements as text, or an error.
 type scenario struct {
 	name string
-	run  func(context.Context, config, *server) (figures string, err error)
+	run  func(context.Context, config, *server) (report string, err error)
 }
 
 var scenarios = []scenario{
@@ -84,12 +84,12 @@ func run() error {
 	var failed []string
 	for _, s := range chosen {
 		began := time.Now()
-		figures, err := s.runWith(ctx, cfg, &server{program: program, db: filepath.Join(dir, s.name+".db")})
+		report, err := s.runWith(ctx, cfg, &server{program: program, db: filepath.Join(dir, s.name+".db")})
 		verdict := "ok"
 		if err != nil {
-			verdict, figures, failed = "FAIL", err.Error(), append(failed, s.name)
+			verdict, report, failed = "FAIL", err.Error(), append(failed, s.name)
 		}
-		fmt.Printf("%s %s (%.1fs)\n    %s\n", verdict, s.name, time.Since(began).Seconds(), strings.ReplaceAll(figures, "\n", "\n    "))
+		fmt.Printf("%s %s (%.1fs)\n    %s\n", verdict, s.name, time.Since(began).Seconds(), strings.ReplaceAll(report, "\n", "\n    "))
 	}
 	if failed != nil {
 		return fmt.Errorf("failed: %s", strings.Join(failed, ", "))
@@ -101,18 +101,18 @@ func (s scenario) runWith(ctx context.Context, cfg config, srv *server) (string,
 	ctx, cancel := context.WithTimeout(ctx, cfg.duration+3*time.Minute)
 	defer cancel()
 	srv.clientTimeout = 30 * time.Second
-	if s.name == "slow" { // elsewhere, a short one would cut off honest clients on a busy machine
+	if s.name == "slow" { // Elsewhere, a short timeout would cut off normal clients on a busy machine.
 		srv.clientTimeout = cfg.clientTimeout
 	}
 	if err := srv.start(ctx); err != nil {
 		return "", err
 	}
 	defer srv.kill()
-	figures, err := s.run(ctx, cfg, srv)
-	return figures, errors.Join(err, srv.complaint())
+	report, err := s.run(ctx, cfg, srv)
+	return report, errors.Join(err, srv.loggedError())
 }
 
-// inParallel runs work n times at once. The first error ends the others' context.
+// inParallel runs work n times at once. The first error cancels the context of the others.
 func inParallel(ctx context.Context, n int, work func(ctx context.Context, i int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range n {

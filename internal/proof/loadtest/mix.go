@@ -18,7 +18,7 @@ const (
 	abandoned kind = "abandoned"
 )
 
-// actions is the mix. Each makes one call and checks its reply.
+// actions lists what the clients of mixedCalls do. Each action makes one call and checks its reply.
 var actions = []struct {
 	name   string
 	kind   kind
@@ -32,7 +32,7 @@ var actions = []struct {
 	{"comment", good, 500, (*actor).comment},
 	{"timer", good, 500, (*actor).switchTimer},
 	{"bad arguments", bad, 800, (*actor).badArguments},
-	{"another team's task", bad, 500, (*actor).foreignTask},
+	{"another team's task", bad, 500, (*actor).useOtherTeamsTask},
 	{"bad JSON", bad, 200, (*actor).badJSON},
 	{"bad key", bad, 200, (*actor).badKey},
 	{"oversized, announced", oversized, 98, (*actor).oversizedAnnounced},
@@ -41,7 +41,8 @@ var actions = []struct {
 	{"abandoned while running", abandoned, 500, (*actor).abandonWaiting},
 }
 
-// mixedCalls has every client call without pause, and the server then come to rest.
+// mixedCalls has every client call without pause, and then checks that the server
+// releases its resources.
 func mixedCalls(ctx context.Context, cfg config, s *server) (string, error) {
 	clients, err := s.newClients(ctx, cfg.clients)
 	if err != nil {
@@ -58,13 +59,13 @@ func mixedCalls(ctx context.Context, cfg config, s *server) (string, error) {
 		}
 	}
 	for _, a := range actors {
-		stranger := slices.IndexFunc(actors, func(other *actor) bool { return other.team != a.team })
-		a.foreign = actors[stranger].tasks[0].ID
+		otherTeam := slices.IndexFunc(actors, func(other *actor) bool { return other.team != a.team })
+		a.otherTeamsTask = actors[otherTeam].tasks[0].ID
 	}
 	began := time.Now()
 	err = inParallel(ctx, len(actors), func(ctx context.Context, i int) error {
 		var first []int
-		if i == 0 || i == len(actors)-1 { // so that even a short run has every action
+		if i == 0 || i == len(actors)-1 { // Even a short run must include every action.
 			first = actors[i].random.Perm(len(actions))
 		}
 		return actors[i].act(ctx, first, began.Add(cfg.duration))
@@ -73,11 +74,11 @@ func mixedCalls(ctx context.Context, cfg config, s *server) (string, error) {
 		return "", err
 	}
 	elapsed := time.Since(began)
-	after, err := s.settle(ctx, before, clients)
+	after, err := s.awaitIdle(ctx, before, clients)
 	return fmt.Sprintf("%s\nbefore: %v\nafter:  %v\npeak:   %d MiB resident", summary(actors, elapsed), before, after, after.peak/mib), err
 }
 
-// act does the actions that first numbers, and then random ones.
+// act performs the actions whose indexes are in first, and then random ones.
 func (a *actor) act(ctx context.Context, first []int, until time.Time) error {
 	for len(first) > 0 || time.Now().Before(until) {
 		i := pick(a.random)

@@ -28,15 +28,15 @@ type server struct {
 	program, db   string
 	clientTimeout time.Duration
 
-	cmd           *exec.Cmd
-	url, pprofURL string
-	exited        chan struct{}
-	trouble       atomic.Pointer[string] // the first line of the log that reports a fault
+	cmd            *exec.Cmd
+	url, pprofURL  string
+	exited         chan struct{}
+	firstErrorLine atomic.Pointer[string] // the first line of the log that reports a fault
 }
 
 // start returns once a new process is listening.
 func (s *server) start(ctx context.Context) error {
-	// The rate is out of reach, so that a fast machine does not measure the limiter.
+	// The rate limit is too high to reach, so that a fast machine does not measure the limiter.
 	s.cmd = exec.CommandContext(ctx, s.program, "--db", s.db, "--http", "127.0.0.1:0", "--pprof", "127.0.0.1:0",
 		"--rate", "10000000", "--client-timeout", s.clientTimeout.String())
 	log, err := s.cmd.StderrPipe()
@@ -51,13 +51,13 @@ func (s *server) start(ctx context.Context) error {
 	go func() {
 		defer close(s.exited)
 		s.readLog(log, listening)
-		_ = s.cmd.Wait() // ProcessState has the outcome
+		_ = s.cmd.Wait() // ProcessState records how it ended.
 	}()
 	select {
 	case <-listening:
 		return nil
 	case <-s.exited:
-		return errors.Join(fmt.Errorf("the server did not start: %v", s.cmd.ProcessState), s.complaint())
+		return errors.Join(fmt.Errorf("the server did not start: %v", s.cmd.ProcessState), s.loggedError())
 	}
 }
 
@@ -71,7 +71,7 @@ func (s *server) readLog(log io.Reader, listening chan<- struct{}) {
 		var record struct{ Level, Msg, URL string }
 		switch err := json.Unmarshal(line, &record); {
 		case err != nil || record.Level == "ERROR":
-			s.trouble.CompareAndSwap(nil, new(string(line)))
+			s.firstErrorLine.CompareAndSwap(nil, new(string(line)))
 		case record.Msg == "serving profiles":
 			s.pprofURL = record.URL
 		case record.Msg == "serving MCP":
@@ -81,9 +81,9 @@ func (s *server) readLog(log io.Reader, listening chan<- struct{}) {
 	}
 }
 
-// complaint returns the first error or panic that the server logged.
-func (s *server) complaint() error {
-	if line := s.trouble.Load(); line != nil {
+// loggedError returns the first error or panic that the server logged.
+func (s *server) loggedError() error {
+	if line := s.firstErrorLine.Load(); line != nil {
 		return fmt.Errorf("the server logged: %.2000s", *line)
 	}
 	return nil
@@ -93,10 +93,10 @@ func (s *server) addr() string {
 	return strings.TrimSuffix(strings.TrimPrefix(s.url, "http://"), "/mcp")
 }
 
-// kill is kill -9.
+// kill sends SIGKILL and waits for the process to exit.
 func (s *server) kill() {
 	if s.cmd.Process != nil {
-		_ = s.cmd.Process.Kill() // it may have exited
+		_ = s.cmd.Process.Kill() // It may have exited already.
 		<-s.exited
 	}
 }
@@ -107,7 +107,7 @@ func (s *server) newClients(ctx context.Context, n int) ([]*client, error) {
 	const teams = 8
 	clients := make([]*client, n)
 	for i := range clients {
-		c := newClient(s, fmt.Sprint("team-", i%teams), fmt.Sprint("person-", i), []string{newer, older}[i/teams%2])
+		c := newClient(s, fmt.Sprint("team-", i%teams), fmt.Sprint("person-", i), []string{newRevision, oldRevision}[i/teams%2])
 		key, err := exec.CommandContext(ctx, s.program, "--db", s.db, "key",
 			"--team", c.team, "--user", c.person, "--scopes", "tasks:read,tasks:write").CombinedOutput()
 		if err != nil {

@@ -14,23 +14,24 @@ import (
 	"time"
 )
 
-// lateness is how long after its timeout a busy machine may take to hang up.
-const lateness = 5 * time.Second
+// timeoutSlack is how long after its timeout a busy machine may take to disconnect a client.
+const timeoutSlack = 5 * time.Second
 
-// slowClients has clients hold on to the server in each way, while another is served.
+// slowClients checks that clients that are slow in each way are disconnected, and
+// that another client is served meanwhile.
 func slowClients(ctx context.Context, cfg config, s *server) (string, error) {
 	const eachWay = 2
 	ways := []struct {
 		name string
 		hold func(*client, context.Context) (time.Duration, error)
 	}{
-		{"sending headers", func(c *client, ctx context.Context) (time.Duration, error) { return c.dribble(ctx, false) }},
-		{"sending a body", func(c *client, ctx context.Context) (time.Duration, error) { return c.dribble(ctx, true) }},
+		{"sending headers", func(c *client, ctx context.Context) (time.Duration, error) { return c.sendSlowly(ctx, false) }},
+		{"sending a body", func(c *client, ctx context.Context) (time.Duration, error) { return c.sendSlowly(ctx, true) }},
 		{"sending a body without a key", func(c *client, ctx context.Context) (time.Duration, error) {
 			c.key = "unknown"
-			return c.dribble(ctx, true)
+			return c.sendSlowly(ctx, true)
 		}},
-		{"reading", (*client).stall},
+		{"reading", (*client).stopReading},
 	}
 	clients, err := s.newClients(ctx, len(ways)*eachWay+1)
 	if err != nil {
@@ -53,12 +54,12 @@ func slowClients(ctx context.Context, cfg config, s *server) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var figures strings.Builder
+	var report strings.Builder
 	for i, way := range ways {
-		fmt.Fprintf(&figures, "slow at %s: cut off within %.1fs\n", way.name, slices.Max(held[i*eachWay:][:eachWay]).Seconds())
+		fmt.Fprintf(&report, "slow at %s: cut off within %.1fs\n", way.name, slices.Max(held[i*eachWay:][:eachWay]).Seconds())
 	}
-	after, err := s.settle(ctx, before, clients)
-	return fmt.Sprintf("%safter: %v", &figures, after), err
+	after, err := s.awaitIdle(ctx, before, clients)
+	return fmt.Sprintf("%safter: %v", &report, after), err
 }
 
 func (c *client) keepCalling(ctx context.Context, d time.Duration) error {
@@ -70,15 +71,15 @@ func (c *client) keepCalling(ctx context.Context, d time.Duration) error {
 	return nil
 }
 
-// dribble sends a request's headers or body a byte at a time, never idle for
-// long and never done, and returns when the server hung up.
-func (c *client) dribble(ctx context.Context, body bool) (time.Duration, error) {
-	data, bodyAt := onWire(c.request(ctx, "create_task", c.message("create_task", object{"title": strings.Repeat("x", 200)})))
-	conn, hangUp, err := c.dial(ctx)
+// sendSlowly sends a request's headers or body one byte at a time without ever
+// finishing, and returns how long the server took to disconnect.
+func (c *client) sendSlowly(ctx context.Context, body bool) (time.Duration, error) {
+	data, bodyAt := serialize(c.request(ctx, "create_task", c.message("create_task", object{"title": strings.Repeat("x", 200)})))
+	conn, closeConn, err := c.dial(ctx)
 	if err != nil {
 		return 0, err
 	}
-	defer hangUp()
+	defer closeConn()
 	began, timeout := time.Now(), c.server.clientTimeout
 	go func() {
 		next := 1
@@ -91,30 +92,30 @@ func (c *client) dribble(ctx context.Context, body bool) (time.Duration, error) 
 			}
 		}
 	}()
-	if err := conn.SetReadDeadline(began.Add(timeout + lateness)); err != nil {
+	if err := conn.SetReadDeadline(began.Add(timeout + timeoutSlack)); err != nil {
 		return 0, err
 	}
 	if _, err := io.Copy(io.Discard, conn); errors.Is(err, os.ErrDeadlineExceeded) {
-		return 0, fmt.Errorf("still connected after %v", timeout+lateness)
+		return 0, fmt.Errorf("still connected after %v", timeout+timeoutSlack)
 	}
 	return time.Since(began), ctx.Err()
 }
 
-// stall asks for a reply that no socket buffer can hold and stops reading it.
-// When it reads on, the reply must have been cut short.
-func (c *client) stall(ctx context.Context) (time.Duration, error) {
+// stopReading asks for a reply that no socket buffer can hold and stops reading it.
+// When it resumes reading, the reply must have been cut short.
+func (c *client) stopReading(ctx context.Context) (time.Duration, error) {
 	t, err := call[task](ctx, c, "create_task", object{"title": "A long discussion"})
-	for i := 0; i < 70 && err == nil; i++ { // escaped and sent twice, about 9 MB
+	for i := 0; i < 70 && err == nil; i++ { // Escaped and sent twice, these make about 9 MB.
 		_, err = call[comment](ctx, c, "add_task_comment", object{"task_id": t.ID, "comment": strings.Repeat("\x01", 10000)})
 	}
 	if err != nil {
 		return 0, err
 	}
-	conn, hangUp, err := c.dial(ctx)
+	conn, closeConn, err := c.dial(ctx)
 	if err != nil {
 		return 0, err
 	}
-	defer hangUp()
+	defer closeConn()
 	req := c.request(ctx, "get_task", c.message("get_task", object{"task_id": t.ID}))
 	if err := errors.Join(conn.(*net.TCPConn).SetReadBuffer(256<<10), req.Write(conn)); err != nil {
 		return 0, err

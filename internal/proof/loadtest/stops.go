@@ -13,14 +13,14 @@ import (
 	"time"
 )
 
-// ledger is the tasks whose creation the server has acknowledged.
-type ledger struct {
+// acknowledgedTasks records the tasks whose creation the server has acknowledged.
+type acknowledgedTasks struct {
 	mu     sync.Mutex
 	titles map[int64]string
 }
 
 // record notes the reply to a call that creates a task of that title.
-func (l *ledger) record(c *client, r *reply, title string) error {
+func (l *acknowledgedTasks) record(c *client, r *reply, title string) error {
 	t, err := resultOf[task](c, r)
 	if err != nil {
 		return err
@@ -31,10 +31,10 @@ func (l *ledger) record(c *client, r *reply, title string) error {
 		return fmt.Errorf("%q got the id %d, which was acknowledged for %q", title, t.ID, other)
 	}
 	l.titles[t.ID] = title
-	return same(t.Title, title)
+	return checkEqual(t.Title, title)
 }
 
-func (l *ledger) size() int {
+func (l *acknowledgedTasks) size() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return len(l.titles)
@@ -42,7 +42,7 @@ func (l *ledger) size() int {
 
 // compare fails if an acknowledged task is not stored, and counts the stored
 // tasks that were never acknowledged.
-func (l *ledger) compare(ctx context.Context, clients []*client) (unacknowledged int, err error) {
+func (l *acknowledgedTasks) compare(ctx context.Context, clients []*client) (unacknowledged int, err error) {
 	stored, seen := map[int64]string{}, map[string]bool{}
 	for _, c := range clients {
 		for arguments := (object{"limit": 200}); !seen[c.team]; {
@@ -64,9 +64,9 @@ func (l *ledger) compare(ctx context.Context, clients []*client) (unacknowledged
 	return len(stored) - len(l.titles), nil
 }
 
-// writeAndStop has clients create tasks without pause, calls stop in the midst of
-// it, and starts the server again.
-func (l *ledger) writeAndStop(ctx context.Context, s *server, clients []*client, stop func(context.Context) error) error {
+// writeAndStop has clients create tasks without pause, calls stop while they
+// do, and starts the server again.
+func (l *acknowledgedTasks) writeAndStop(ctx context.Context, s *server, clients []*client, stop func(context.Context) error) error {
 	var stopping atomic.Bool
 	enough := l.size() + 2*len(clients) + rand.N(200)
 	err := inParallel(ctx, len(clients)+1, func(ctx context.Context, i int) error {
@@ -99,10 +99,10 @@ func (l *ledger) writeAndStop(ctx context.Context, s *server, clients []*client,
 	return s.start(ctx)
 }
 
-// killDuringWrites checks that every acknowledged task outlives kill -9.
+// killDuringWrites checks that every acknowledged task survives kill -9.
 func killDuringWrites(ctx context.Context, cfg config, s *server) (string, error) {
 	clients, err := s.newClients(ctx, cfg.clients)
-	l := &ledger{titles: map[int64]string{}}
+	l := &acknowledgedTasks{titles: map[int64]string{}}
 	for i := 0; i < cfg.stops && err == nil; i++ {
 		err = l.writeAndStop(ctx, s, clients, func(context.Context) error { s.kill(); return nil })
 	}
@@ -115,11 +115,11 @@ func killDuringWrites(ctx context.Context, cfg config, s *server) (string, error
 }
 
 // terminateDuringWrites checks that after SIGTERM each call either has its reply
-// or did not run, and that one that is known to be accepted has its reply.
+// or did not run, and that every call known to be accepted has its reply.
 func terminateDuringWrites(ctx context.Context, cfg config, s *server) (string, error) {
 	const held = 4
 	clients, err := s.newClients(ctx, held+cfg.clients)
-	l := &ledger{titles: map[int64]string{}}
+	l := &acknowledgedTasks{titles: map[int64]string{}}
 	var longest time.Duration
 	for i := 0; i < cfg.stops && err == nil; i++ {
 		err = l.writeAndStop(ctx, s, clients[held:], func(ctx context.Context) error {
@@ -141,10 +141,10 @@ func terminateDuringWrites(ctx context.Context, cfg config, s *server) (string, 
 
 // terminate sends SIGTERM while each of clients has a call that is accepted and
 // cannot yet finish, and returns how long the server took to exit.
-func (l *ledger) terminate(ctx context.Context, s *server, clients []*client) (time.Duration, error) {
+func (l *acknowledgedTasks) terminate(ctx context.Context, s *server, clients []*client) (time.Duration, error) {
 	var finishers []func() error
 	for _, c := range clients {
-		finish, err := l.begin(ctx, c)
+		finish, err := l.sendHeaders(ctx, c)
 		if err != nil {
 			return 0, err
 		}
@@ -154,12 +154,12 @@ func (l *ledger) terminate(ctx context.Context, s *server, clients []*client) (t
 	if err := s.cmd.Process.Signal(syscall.SIGTERM); err != nil {
 		return 0, err
 	}
-	for { // until it has stopped listening
-		_, hangUp, err := clients[0].dial(ctx)
+	for { // Wait until the server has stopped listening.
+		_, closeConn, err := clients[0].dial(ctx)
 		if err != nil {
 			break
 		}
-		hangUp()
+		closeConn()
 		time.Sleep(5 * time.Millisecond)
 	}
 	for _, finish := range finishers {
@@ -174,13 +174,13 @@ func (l *ledger) terminate(ctx context.Context, s *server, clients []*client) (t
 	return time.Since(began), nil
 }
 
-// begin sends a call's headers, and returns once the server asks for the body.
-func (l *ledger) begin(ctx context.Context, c *client) (finish func() error, err error) {
+// sendHeaders sends a call's headers, and returns once the server asks for the body.
+func (l *acknowledgedTasks) sendHeaders(ctx context.Context, c *client) (finish func() error, err error) {
 	title := c.unique()
 	req := c.request(ctx, "create_task", c.message("create_task", object{"title": title}))
 	req.Header.Set("Expect", "100-continue")
-	data, bodyAt := onWire(req)
-	conn, hangUp, err := c.dial(ctx)
+	data, bodyAt := serialize(req)
+	conn, closeConn, err := c.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -195,7 +195,7 @@ func (l *ledger) begin(ctx context.Context, c *client) (finish func() error, err
 		return nil, errors.Join(fmt.Errorf("want 100 Continue; got %v", r), err)
 	}
 	return func() error {
-		defer hangUp()
+		defer closeConn()
 		r, err := exchange(data[bodyAt:])
 		if err != nil {
 			return err

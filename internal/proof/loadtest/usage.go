@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// What a server may keep after load: schemas parsed on first use, SQLite's page
+// The slack allows for what a server keeps after load: schemas parsed on first use, SQLite's page
 // caches, the program's own pages, and the Go runtime's records.
 const (
 	heapSlack     = 8 * mib
@@ -23,12 +23,12 @@ type usage struct {
 	goroutines, files int
 	heap              int // live, after a collection
 	resident, peak    int
-	spare             int // the part of resident that Go has freed and not yet given back
+	unreleased        int // the part of resident that Go has freed and not yet given back
 }
 
 func (u usage) String() string {
 	return fmt.Sprintf("%d goroutines, %d open files, %.1f MiB of live heap, %d MiB resident of which %d free",
-		u.goroutines, u.files, float64(u.heap)/mib, u.resident/mib, u.spare/mib)
+		u.goroutines, u.files, float64(u.heap)/mib, u.resident/mib, u.unreleased/mib)
 }
 
 func (s *server) usage(ctx context.Context) (u usage, err error) {
@@ -54,7 +54,7 @@ func (s *server) usage(ctx context.Context) (u usage, err error) {
 			err = fmt.Errorf("the profiles and the process's status lack %q", label)
 			return 0
 		}
-		n, _ := strconv.Atoi(string(match[1])) // only digits
+		n, _ := strconv.Atoi(string(match[1])) // The pattern matched only digits.
 		return n
 	}
 	u = usage{
@@ -63,7 +63,7 @@ func (s *server) usage(ctx context.Context) (u usage, err error) {
 		heap:       number("# HeapAlloc ="),
 		resident:   number("VmRSS:") << 10,
 		peak:       number("VmHWM:") << 10,
-		spare:      number("# HeapIdle =") - number("# HeapReleased ="),
+		unreleased: number("# HeapIdle =") - number("# HeapReleased ="),
 	}
 	return u, err
 }
@@ -84,20 +84,20 @@ func get(ctx context.Context, url string) ([]byte, error) {
 	return io.ReadAll(resp.Body)
 }
 
-// settle hangs up, and waits for the server to hold no more than it did before.
-func (s *server) settle(ctx context.Context, before usage, clients []*client) (usage, error) {
+// awaitIdle closes the clients' connections, and waits for the server to hold no more than it did before.
+func (s *server) awaitIdle(ctx context.Context, before usage, clients []*client) (usage, error) {
 	for _, c := range clients {
-		c.web.CloseIdleConnections()
+		c.transport.CloseIdleConnections()
 	}
 	const databaseFiles = 2*5 + 1 // the file and its log for each of five connections, and the log's index
 	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(200 * time.Millisecond) {
 		now, err := s.usage(ctx)
 		if err != nil || now.goroutines <= before.goroutines && now.files <= before.files+databaseFiles &&
-			now.heap <= before.heap+heapSlack && now.resident-now.spare <= before.resident+residentSlack {
+			now.heap <= before.heap+heapSlack && now.resident-now.unreleased <= before.resident+residentSlack {
 			return now, err
 		}
 		if time.Now().After(deadline) {
-			stacks, _ := get(ctx, s.pprofURL+"/goroutine?debug=1") // only to help explain
+			stacks, _ := get(ctx, s.pprofURL+"/goroutine?debug=1") // The stacks only add detail to the error.
 			return now, fmt.Errorf("the server began with %v,\nand still has %v:\n%.3000s", before, now, stacks)
 		}
 	}

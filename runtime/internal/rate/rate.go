@@ -1,5 +1,5 @@
-// Package rate limits how often each of any number of callers does something,
-// in bounded memory.
+// Package rate keeps a token bucket for each of any number of callers, in
+// bounded memory.
 package rate
 
 import (
@@ -9,26 +9,27 @@ import (
 )
 
 const (
-	// capacity is how many allowances a table remembers.
-	capacity = 1 << 17
-	// sample is how many are looked at to find some to forget.
-	sample = 8
+	// maxBuckets is how many buckets a Table tracks.
+	maxBuckets = 1 << 17
+	// evictionSample is how many buckets evict examines.
+	evictionSample = 8
 )
 
-// Limit allows Calls at once, and gives them back evenly over Per.
+// Limit allows a burst of Calls, and refills evenly over Per.
 type Limit struct {
 	Calls int
 	Per   time.Duration
 }
 
-// Key names an allowance.
+// Key identifies a bucket.
 type Key struct{ Caller, Kind, Name string }
 
-// Table holds, for each allowance, only the time when it will be whole again.
-// When it is full, it forgets one that is nearly whole. The zero Table is ready.
+// Table stores only the time at which each bucket will have refilled. When the
+// table is full, it drops a bucket that has almost refilled. The zero Table is
+// ready to use.
 type Table struct {
-	mu    sync.Mutex
-	whole map[uint64]time.Duration // since start, by the key's hash
+	mu         sync.Mutex
+	refilledAt map[uint64]time.Duration // maps the hash of a Key to a time since start
 }
 
 var (
@@ -41,7 +42,7 @@ func (t *Table) Wait(key Key, limit Limit, now time.Time) time.Duration {
 	return t.check(key, limit, now.Sub(start), false)
 }
 
-// Take is Wait that counts the call if it is allowed.
+// Take is like Wait, but also counts the call if it is allowed.
 func (t *Table) Take(key Key, limit Limit, now time.Time) time.Duration {
 	return t.check(key, limit, now.Sub(start), true)
 }
@@ -50,39 +51,40 @@ func (t *Table) check(key Key, limit Limit, now time.Duration, take bool) time.D
 	hash := maphash.Comparable(seed, key)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	whole, known := t.whole[hash]
-	if !known || whole < now {
-		whole = now
+	refilledAt, known := t.refilledAt[hash]
+	if !known || refilledAt < now {
+		refilledAt = now
 	}
-	whole += limit.Per / time.Duration(limit.Calls)
-	if wait := whole - now - limit.Per; wait > 0 || !take {
+	refilledAt += limit.Per / time.Duration(limit.Calls)
+	if wait := refilledAt - now - limit.Per; wait > 0 || !take {
 		return max(wait, 0)
 	}
 	if !known {
-		t.makeRoom(now)
+		t.evict(now)
 	}
-	t.whole[hash] = whole
+	t.refilledAt[hash] = refilledAt
 	return 0
 }
 
-func (t *Table) makeRoom(now time.Duration) {
-	if t.whole == nil {
-		t.whole = map[uint64]time.Duration{}
+// evict makes room for one more bucket.
+func (t *Table) evict(now time.Duration) {
+	if t.refilledAt == nil {
+		t.refilledAt = map[uint64]time.Duration{}
 	}
 	var soonest uint64
 	seen := 0
-	for hash, whole := range t.whole { // from a random place
-		if whole <= now {
-			delete(t.whole, hash)
+	for hash, refilledAt := range t.refilledAt { // Iteration starts at a random entry.
+		if refilledAt <= now {
+			delete(t.refilledAt, hash)
 		}
-		if seen == 0 || whole < t.whole[soonest] {
+		if seen == 0 || refilledAt < t.refilledAt[soonest] {
 			soonest = hash
 		}
-		if seen++; seen == sample {
+		if seen++; seen == evictionSample {
 			break
 		}
 	}
-	if len(t.whole) >= capacity {
-		delete(t.whole, soonest)
+	if len(t.refilledAt) >= maxBuckets {
+		delete(t.refilledAt, soonest)
 	}
 }

@@ -1,4 +1,4 @@
-// Package seal signs state that travels through a client.
+// Package seal signs state that a client holds and sends back.
 package seal
 
 import (
@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// The reasons for which a token is refused.
+// Open returns these errors. Their text continues a sentence about the token.
 var (
 	ErrInvalid = errors.New("was changed, or belongs to another caller, other arguments or another server")
 	ErrExpired = errors.New("has expired")
@@ -21,14 +21,14 @@ var encoding = base64.RawURLEncoding.Strict()
 // Key is a secret that signs tokens.
 type Key []byte
 
-// Seal returns a token that holds payload, readably, and that opens until
-// expiry for the same subject.
+// Seal returns a token that holds payload, signed but not encrypted. Open accepts
+// it until expiry, and only with the same subject.
 func (k Key) Seal(payload []byte, expiry time.Time, subject ...string) string {
 	body := append(binary.BigEndian.AppendUint64(nil, uint64(expiry.UnixMilli())), payload...)
 	return encoding.EncodeToString(append(k.sign(body, subject), body...))
 }
 
-// Open returns the payload of a token.
+// Open verifies a token and returns its payload.
 func (k Key) Open(token string, now time.Time, subject ...string) ([]byte, error) {
 	data, err := encoding.DecodeString(token)
 	if err != nil || len(data) < sha256.Size+8 || !hmac.Equal(data[:sha256.Size], k.sign(data[sha256.Size:], subject)) {
@@ -44,7 +44,7 @@ func (k Key) Open(token string, now time.Time, subject ...string) ([]byte, error
 func (k Key) sign(body []byte, subject []string) []byte {
 	mac := hmac.New(sha256.New, k)
 	for _, part := range subject {
-		sum := sha256.Sum256([]byte(part)) // of fixed size, so that parts cannot run into each other
+		sum := sha256.Sum256([]byte(part)) // Hashing keeps ("ab", "c") distinct from ("a", "bc").
 		mac.Write(sum[:])
 	}
 	mac.Write(body)

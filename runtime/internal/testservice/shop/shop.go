@@ -46,7 +46,7 @@ var ErrSoldOut = errors.New("sold out")
 // Secret is text that must never reach a client through an error.
 const Secret = "postgres://admin:hunter2@db"
 
-// Sells things.
+// Shop sells things.
 //
 //mcp:server shop
 type Shop struct {

@@ -3,19 +3,20 @@ package runtime
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/internal/wire"
+	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
+	"github.com/mcpgen/mcpgen/runtime/internal/rate"
+	"github.com/mcpgen/mcpgen/runtime/internal/seal"
 )
 
 // maxInvalidAnswers is how many a call takes before it stops asking again.
@@ -34,134 +35,136 @@ func newQuestions(decls []bind.Question) (questions []question) {
 	return questions
 }
 
-// inputRequired is the outcome of a call that needs more from the client.
-type inputRequired struct {
-	requests mcp.InputRequestMap
-	state    string
-}
+// maxRounds is how often a client is asked for more in what counts as one call.
+const maxRounds = 10
 
-func (*inputRequired) Error() string { return "more input is required" }
-
-// conversation is one round of a call's questions. The server keeps nothing
-// between rounds: what is settled travels with the client, signed, or stays in
-// its task.
+// conversation is the state of a call's questions. The server keeps nothing while
+// a client of 2026-07-28 is away. What is settled travels with the client, signed,
+// or stays in its task.
 type conversation struct {
-	d       *dispatcher
-	e       *entry
-	in      *input
-	resumed bool
-	state   struct {
-		Answers map[string]json.RawMessage `json:"answers,omitempty"` // null: there will be none
+	isResumed bool
+	isCounted bool // an earlier round has counted against the rates
+	state     struct {
+		Answers map[string]json.RawMessage `json:"answers,omitempty"` // null means that there will be none
 		Asked   []string                   `json:"asked,omitempty"`
 		Invalid int                        `json:"invalid,omitempty"`
 		Own     []byte                     `json:"own,omitempty"` // the function's own state
+		HasRun  bool                       `json:"ran,omitempty"`
+		Rounds  int                        `json:"rounds,omitempty"`
+		Nonce   string                     `json:"nonce,omitempty"` // tells two calls with the same arguments apart
 	}
 }
 
 var noAnswer = json.RawMessage("null")
 
-func (d *dispatcher) resume(e *entry, in *input) (*conversation, error) {
-	c := &conversation{d: d, e: e, in: in, resumed: in.state != ""}
-	if !c.resumed {
-		return c, nil
+// resume reads the state that came with a request, if any did.
+func (k *call) resume() *reply {
+	if k.state == "" {
+		return nil
 	}
-	payload, err := []byte(in.state), error(nil)
-	if in.job == nil {
-		payload, err = d.config.stateKey.Open(in.state, time.Now(), c.subject()...)
+	talk := &k.talk
+	payload, err := []byte(k.state), error(nil)
+	if k.job == nil {
+		payload, err = k.config.stateKey.Open(k.state, time.Now(), k.subject()...)
 	}
 	if err == nil {
-		err = json.Unmarshal(payload, &c.state)
+		err = json.Unmarshal(payload, &talk.state)
 	}
 	if err != nil {
-		return nil, wire.Errorf(jsonrpc.CodeInvalidParams, "the requestState %v, so %s did not run; call it again without one", err, e.Name)
+		return invalidParams("the requestState %v, so %s did not run; call it again without one", err, k.entry.Name)
 	}
-	return c, nil
+	talk.isResumed = true
+	// A state that is used again, or for too many rounds, counts as a new call.
+	if k.job == nil && (k.config.rate.Calls > 0 || k.entry.rate.Calls > 0) {
+		once := rate.Limit{Calls: 1, Per: k.config.answerTimeout}
+		talk.isCounted = talk.state.Rounds%maxRounds != 0 && k.rates.Take(rate.Key{Kind: "state", Name: string(payload)}, once, time.Now()) == 0
+	}
+	return nil
 }
 
-// subject is what state is bound to: the entry, the caller and the arguments,
-// whatever their order and spacing.
-func (c *conversation) subject() []string {
-	var arguments any = c.in.strings
-	if c.e.Kind == KindTool {
-		dec := json.NewDecoder(bytes.NewReader(c.in.json))
-		dec.UseNumber()
-		arguments = nil
-		_ = dec.Decode(&arguments) // they are valid, or absent
+// subject is what state is bound to: the caller, the entry and the arguments.
+func (k *call) subject() []string {
+	arguments := k.json
+	switch k.kind {
+	case KindResource:
+		arguments, _ = json.Marshal(k.name)
+	case KindPrompt:
+		arguments, _ = json.Marshal(k.strings)
 	}
-	canonical, _ := json.Marshal(arguments)
-	if string(canonical) == "null" {
-		canonical = []byte("{}")
+	if len(arguments) == 0 || string(arguments) == "null" {
+		arguments = []byte("{}")
 	}
-	return append(c.in.caller.identity(), c.e.service.name, string(c.e.Kind), c.e.Name, string(canonical))
+	return append(k.caller.identity(), k.entry.service.name, string(k.kind), k.entry.Name, seal.Digest(arguments))
 }
 
-// identity tells one caller from another. It may hold a credential.
-func (c Caller) identity() []string {
-	credential := ""
-	if c.ID == "" {
-		credential = c.Header.Get("Authorization")
-	}
-	return []string{c.ID, strconv.FormatBool(c.Local), credential}
-}
-
-// settled returns the state for a task to start from: none if nothing was asked yet.
+// settled returns the state for a task to start from, which is nil if nothing was asked yet.
 func (c *conversation) settled() []byte {
-	if !c.resumed && c.state.Answers == nil {
+	if !c.isResumed && c.state.Answers == nil {
 		return nil
 	}
 	payload, _ := json.Marshal(c.state) // its JSON was decoded before
 	return payload
 }
 
-func (c *conversation) suspend(requests mcp.InputRequestMap) *inputRequired {
-	payload, _ := json.Marshal(c.state) // its JSON was decoded before
-	if c.in.job != nil {
-		return &inputRequired{requests, string(payload)}
+// askForFunction returns the reply for what the function itself has asked for.
+func (c *conversation) askForFunction(questions mcp.InputRequestMap, state string) *reply {
+	c.state.Asked, c.state.Own, c.state.HasRun = nil, []byte(state), true
+	return &reply{outcome: OutcomeAsked, questions: questions}
+}
+
+// putQuestions gets a reply's questions to the client. It returns nil if it has
+// the answers, and the call is to go on with another round.
+func (k *call) putQuestions(ctx context.Context, rep *reply, round int) *reply {
+	e, talk := k.entry, &k.talk
+	switch lacking := lacks(k.client.capabilities(), rep.questions); {
+	case k.method == methodSubscribe:
+		return refused(OutcomeFailed, errAsksFirst)
+	case len(lacking) > 0:
+		return cannotAsk(e, lacking, k.isNewer)
+	case k.isNewer:
+		talk.state.Rounds++
+		talk.state.Nonce = rand.Text()[:12]
+		payload, _ := json.Marshal(talk.state) // its JSON was decoded before
+		if rep.state = string(payload); k.job == nil {
+			rep.state = k.config.stateKey.Seal(payload, time.Now().Add(k.config.answerTimeout), k.subject()...)
+		}
+		return rep
+	case round == maxRounds:
+		return failed("%s still needed more input after %d rounds, and was given up.", e.Name, maxRounds)
 	}
-	return &inputRequired{requests, c.d.config.stateKey.Seal(payload, time.Now().Add(c.d.config.answerTimeout), c.subject()...)}
+	talk.isResumed, talk.isCounted = true, true
+	return k.askOlderClient(ctx, rep.questions)
 }
 
-// pass sends on what the function itself asked for.
-func (c *conversation) pass(own *inputRequired) error {
-	c.state.Asked, c.state.Own = nil, []byte(own.state)
-	return c.suspend(own.requests)
-}
-
-// forFunction returns the responses and the state that are the function's own.
-func (c *conversation) forFunction() (mcp.InputResponseMap, string) {
-	if len(c.state.Answers) < len(c.e.questions) {
-		return nil, "" // it has not run yet
-	}
-	return c.in.responses, string(c.state.Own)
-}
-
-// ask puts the answers in req. It returns nil once every question is settled.
-func (c *conversation) ask(ctx context.Context, req *bind.Request, args any) error {
-	if c.e.questions == nil {
+// ask puts the answers in the function's request. It returns nil once every question is settled.
+func (k *call) ask(ctx context.Context, e *entry, in *bind.Request, args any) *reply {
+	if e.questions == nil {
 		return nil
 	}
-	req.Answers = map[string]any{}
-	if c.state.Answers == nil {
-		c.state.Answers = map[string]json.RawMessage{}
+	state := &k.talk.state
+	in.Answers = map[string]any{}
+	if state.Answers == nil {
+		state.Answers = map[string]json.RawMessage{}
 	}
 	open := mcp.InputRequestMap{}
-	for i := range c.e.questions {
-		q := &c.e.questions[i]
-		if answer, settled := c.state.Answers[q.Key]; settled {
-			if problems := c.read(q, answer, req); problems != nil {
-				return failf("An earlier answer is no longer valid, so %s did not run. Call it again.", c.e.Name)
+	for i := range e.questions {
+		q := &e.questions[i]
+		if answer, settled := state.Answers[q.Key]; settled {
+			if problems := k.readAnswer(q, answer, in); problems != nil {
+				return failed("An earlier answer is no longer valid, so %s did not run. Call it again.", e.Name)
 			}
 			continue
 		}
-		if slices.ContainsFunc(q.After, func(key string) bool { return c.state.Answers[key] == nil }) {
+		if slices.ContainsFunc(q.After, func(key string) bool { return state.Answers[key] == nil }) {
 			continue
 		}
-		text, err := q.Text(ctx, req, args)
+		text, err := q.Text(ctx, in, args)
 		if err != nil {
-			return c.d.explain(ctx, c.e, err)
+			return k.explain(ctx, e, err)
 		}
-		if text, err = c.settle(q, text, req); err != nil {
-			return err
+		text, rep := k.settle(q, text, in)
+		if rep != nil {
+			return rep
 		}
 		if text != "" {
 			open[q.Key] = &mcp.ElicitParams{Mode: "form", Message: text, RequestedSchema: q.form}
@@ -170,47 +173,51 @@ func (c *conversation) ask(ctx context.Context, req *bind.Request, args any) err
 	if len(open) == 0 {
 		return nil
 	}
-	c.state.Asked = slices.Sorted(maps.Keys(open))
-	return c.suspend(open)
+	state.Asked = slices.Sorted(maps.Keys(open))
+	return &reply{outcome: OutcomeAsked, questions: open}
 }
 
 // settle takes the client's response to q, and returns the text to ask with if
 // the question is still open.
-func (c *conversation) settle(q *question, text string, req *bind.Request) (string, error) {
-	response, _ := c.in.responses[q.Key].(*mcp.ElicitResult)
-	// A client may answer ahead a question that depends on no other.
-	if expected := slices.Contains(c.state.Asked, q.Key) || !c.resumed && len(q.After) == 0; !expected {
+func (k *call) settle(q *question, text string, in *bind.Request) (string, *reply) {
+	state := &k.talk.state
+	response, _ := k.responses[q.Key].(*mcp.ElicitResult)
+	// A client may answer a question that depends on no other before it is asked.
+	if expected := slices.Contains(state.Asked, q.Key) || !k.talk.isResumed && len(q.After) == 0; !expected {
 		response = nil
 	}
 	answer := noAnswer
 	switch {
 	case text == "":
 	case response == nil:
-		if !q.Optional || showsForms(c.in.client.capabilities()) {
+		if !q.Optional || showsForms(k.client.capabilities()) {
 			return text, nil
 		}
 	case response.Action != "accept":
 		if !q.Optional {
-			return "", failf("The user declined, so %s did not run.", c.e.Name)
+			return "", failed("The user declined, so %s did not run.", k.entry.Name)
 		}
 	case q.Decode != nil:
 		answer = answerJSON(response.Content)
-		if problems := c.read(q, answer, req); problems != nil {
+		problems := k.readAnswer(q, answer, in)
+		if k.isOutOfMemory {
+			return "", refused(OutcomeBusy, transport.ErrBusy)
+		} else if problems != nil {
 			_, list, _ := strings.Cut(problems.Text(q.Key), "\n")
-			if c.state.Invalid++; c.state.Invalid == maxInvalidAnswers {
-				return "", failf("The user's answer was not valid, so %s did not run.\n%s", c.e.Name, list)
+			if state.Invalid++; state.Invalid == maxInvalidAnswers {
+				return "", failed("The user's answer was not valid, so %s did not run.\n%s", k.entry.Name, list)
 			}
 			return text + "\n\nPlease correct:\n" + list, nil
 		}
 	}
-	c.state.Answers[q.Key] = answer
+	state.Answers[q.Key] = answer
 	return "", nil
 }
 
-func (c *conversation) read(q *question, answer json.RawMessage, req *bind.Request) *codec.Problems {
+func (k *call) readAnswer(q *question, answer json.RawMessage, in *bind.Request) *codec.Problems {
 	if bytes.Equal(answer, noAnswer) {
 		return nil
 	}
 	// Forms send "" for a field that was left empty.
-	return codec.Decode(q.schema, answer, c.d.decoding(Additive), func(d *codec.Decoder) { req.Answers[q.Key] = q.Decode(d) })
+	return codec.Decode(q.schema, answer, k.decoding(Additive), func(d *codec.Decoder) { in.Answers[q.Key] = q.Decode(d) })
 }

@@ -28,7 +28,7 @@ func WithAuditArguments() Option { return func(c *config) { c.auditArguments = t
 
 const withheld = "[withheld]"
 
-var auditedMethods = []string{"tools/call", "prompts/get", "resources/read", "resources/subscribe", "completion/complete", taskwire.Update, taskwire.Cancel}
+var auditedMethods = []string{methodCallTool, methodGetPrompt, methodRead, methodSubscribe, methodComplete, taskwire.Update, taskwire.Cancel}
 
 func auditor(logger *slog.Logger, withArguments bool) Observer {
 	return func(ctx context.Context, e *Event) (context.Context, func()) {
@@ -51,15 +51,15 @@ func auditor(logger *slog.Logger, withArguments bool) Observer {
 			}
 			add("method", fmt.Sprintf("%.80s", e.Method))
 			add("name", e.Entry.Name)
-			if e.name != e.Entry.Name {
-				add("requested", fmt.Sprintf("%.80s", e.name))
+			if k := e.call; k.name != e.Entry.Name && k.kind != KindResource { // a URI holds values
+				add("requested", fmt.Sprintf("%.80s", k.name))
 			}
 			add("task", e.Task)
 			add("outcome", string(e.Outcome))
 			attrs = append(attrs, slog.Duration("duration", e.Duration))
 			add("reference", e.Reference)
-			if in := e.arguments.Load(); withArguments && in != nil && e.entry != nil {
-				attrs = append(attrs, slog.GroupAttrs("arguments", e.entry.loggable(in)...))
+			if k := e.call; withArguments && k.decoded.Load() {
+				attrs = append(attrs, slog.GroupAttrs("arguments", k.entry.loggable(k.request)...))
 			}
 			logger.LogAttrs(ctx, slog.LevelInfo, "audit", attrs...)
 		}
@@ -68,11 +68,11 @@ func auditor(logger *slog.Logger, withArguments bool) Observer {
 
 // loggable returns a call's arguments as text. A key that the schema does not
 // list may be a former name of a secret, so its value is withheld too.
-func (e *entry) loggable(in *input) (attrs []slog.Attr) {
-	values := in.strings
+func (e *entry) loggable(req *request) (attrs []slog.Attr) {
+	values := req.strings
 	if e.Kind == KindTool {
 		var members map[string]json.RawMessage
-		_ = json.Unmarshal(in.json, &members) // they are valid, or absent
+		_ = json.Unmarshal(req.json, &members) // they are valid, or absent
 		values = map[string]string{}
 		for key, raw := range members {
 			text := string(raw)

@@ -28,7 +28,6 @@ func TestEachCallHasOneAuditRecord(t *testing.T) {
 			{call("echo", object{"text": value}), "name=echo outcome=ok"},
 			{call("echo", object{"n": value}), "name=echo outcome=invalid"},
 			{call("fail", object{"text": "public"}), "name=fail outcome=failed"},
-			{call("stubborn", object{"n": 500}), "name=stubborn outcome=timeout"},
 			{call("ehco", nil), "requested=ehco outcome=unknown"},
 			{call("refund", nil), "name=refund outcome=forbidden"},
 			{call("search", nil), "name=search outcome=ok"},

@@ -44,19 +44,19 @@ func WithRecheckInterval(d time.Duration) Option {
 	return limit("WithRecheckInterval", d, func(c *config) *time.Duration { return &c.RecheckInterval })
 }
 
-// verify puts the verifier's answer in the door's terms. The token reaches
+// verify puts the verifier's answer in the transport's terms. The token reaches
 // neither the log nor the reply.
-func (d *dispatcher) verify(ctx context.Context, token string) (info *auth.TokenInfo, refusal *transport.Refusal) {
+func (c *core) verify(ctx context.Context, token string) (info *auth.TokenInfo, refusal *transport.Refusal) {
 	scrub := func(value any) string { return strings.ReplaceAll(fmt.Sprint(value), token, withheld) }
 	unverifiable := func(args ...any) *transport.Refusal {
-		return transport.Unverifiable(d.internalError(ctx, "a token could not be checked", args...).reference)
+		return transport.Unverifiable(c.internalError(ctx, "a token could not be checked", args...).reference)
 	}
 	defer func() {
 		if value := recover(); value != nil {
 			info, refusal = nil, unverifiable("panic", scrub(value), "stack", string(debug.Stack()))
 		}
 	}()
-	c, err := d.config.verifier(ctx, token)
+	caller, err := c.config.verifier(ctx, token)
 	switch {
 	case errors.Is(err, auth.ErrInvalidToken) || errors.Is(err, ErrInvalidToken):
 		return nil, transport.InvalidToken(ErrInvalidToken.Error())
@@ -68,10 +68,10 @@ func (d *dispatcher) verify(ctx context.Context, token string) (info *auth.Token
 			return nil, transport.InvalidToken(text)
 		}
 		return nil, unverifiable("error", scrub(err), "hint", "for a bad token, return runtime.ErrInvalidToken")
-	case c.ID == "":
+	case caller.ID == "":
 		return nil, unverifiable("error", "the verifier returned a Caller without an ID")
 	}
-	return &auth.TokenInfo{UserID: c.ID, Scopes: c.Scopes, Extra: c.Claims, Expiration: c.Expires}, nil
+	return &auth.TokenInfo{UserID: caller.ID, Scopes: caller.Scopes, Extra: caller.Claims, Expiration: caller.Expires}, nil
 }
 
 // minSecret is the length below which a token in a message is more likely a

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -16,199 +16,177 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/rate"
-	"github.com/mcpgen/mcpgen/runtime/internal/tasks"
 )
 
-// dispatcher calls entries under one set of options.
-type dispatcher struct {
+// This file is the path of every request. An adapter fills in a request, passes
+// it to core.call, and renders the reply:
+//
+//	fastpath.go   plain requests, from bytes to bytes
+//	sdk.go        all others, as the SDK has decoded them
+//	addto.go      requests to somebody else's SDK server
+//	tasks_run.go  stored tasks
+
+// core is what the calls of one server, or of one [Service.AddTo], have in common.
+type core struct {
 	config   config
 	sdk      *mcp.Server
 	envelope int // the most that a reply adds to a result, besides the id
 	registry atomic.Pointer[registry]
 	rates    rate.Table
+	overdue  overdueCalls
+	suggests bool // an unknown name is answered with a similar one
 }
 
-// input is all that the call path knows of a request.
-type input struct {
-	name    string            // or URI, as the client wrote it
-	json    []byte            // a tool's arguments
-	strings map[string]string // any other entry's
-	prefix  string            // of the argument being completed
-	from    transport.Sender
-	caller  Caller
-	client  client
-	room    int // for the result, as JSON
+// call is a request on its way to a reply.
+type call struct {
+	*core
+	*request
+	talk     conversation
+	decoded  atomic.Bool // the arguments have proved valid
+	observed *observation
 
-	// What a client sends when it calls again with what it was asked for.
-	responses mcp.InputResponseMap
-	state     string
-
-	// A call that is to become a task has handOff, in place of its function. The
-	// task's runs have a job, and were admitted and counted with that call.
-	handOff     func(context.Context, *conversation) error
-	job         *tasks.Job
-	interrupted bool
-
-	// sdkRequest makes the SDK's request as a function is to see it.
-	sdkRequest func(responses mcp.InputResponseMap, state string) bind.Request
+	mu      sync.Mutex
+	respond func(*reply) // nil once it has been called
 }
 
-// client is the other end of a call.
-type client interface {
-	capabilities() *mcp.ClientCapabilities // nil if unknown
-	progress(ctx context.Context, done, total float64, message string)
-	log(ctx context.Context, record slog.Record)
-	resourceChanged(uri string)
-}
-
-type inputKey struct{}
-
-func inputFrom(ctx context.Context) *input {
-	in, _ := ctx.Value(inputKey{}).(*input)
-	return in
-}
-
-// call is the one path to a function. Its error is fit for the client: a
-// *failure, an *inputRequired, an *accepted, a *transport.Refusal or a *jsonrpc.Error.
+// call answers a request, and returns when the user's code has.
 //
-// The work is on a goroutine of its own, so that a function that ignores its
-// context cannot hold back the reply. It does hold its slot until it returns.
-func call[R any](ctx context.Context, d *dispatcher, e *entry, in *input, encode func(bind.Result) (R, error)) (R, error) {
-	timeout := cmp.Or(e.timeout, d.config.callTimeout)
-	ctx, cancel := context.WithTimeout(context.WithValue(ctx, inputKey{}, in), timeout)
+// It calls respond exactly once. Usually that is just before it returns. But if
+// the request times out or is cancelled, respond is called at once, on another
+// goroutine, so that a function that ignores its context cannot hold back the reply.
+func (c *core) call(ctx context.Context, req *request, respond func(*reply)) {
+	if !req.retain() {
+		respond(&reply{outcome: OutcomeCancelled, err: context.Canceled})
+		return
+	}
+	k := &call{core: c, request: req, respond: respond}
+	var rep *reply
+	defer func() {
+		if value := recover(); rep == nil { // a panic, or runtime.Goexit
+			rep = k.panicked(ctx, value)
+		}
+		k.finish(ctx, rep)
+	}()
+	ctx = context.WithValue(ctx, requestKey{}, req)
+	if c.config.observers != nil {
+		k.observed = new(observation)
+		ctx = k.observed.begin(ctx, k)
+	}
+	rep = k.run(ctx)
+}
+
+func (k *call) run(ctx context.Context) *reply {
+	switch {
+	case k.handle != nil && k.entry == nil:
+		return k.handle(ctx)
+	case k.handle != nil:
+		if rep := k.admit(ctx); rep != nil {
+			return rep
+		}
+		return k.handle(ctx)
+	case k.entry == nil:
+		return k.unknown(ctx, OutcomeUnknown)
+	}
+	// A client of 2026-07-28 is sent the questions and calls again. An older one
+	// is asked here, and the next round begins with its answers.
+	for round := 1; ; round++ {
+		rep := k.round(ctx, round == 1)
+		if rep.outcome != OutcomeAsked {
+			return rep
+		}
+		if rep = k.putQuestions(ctx, rep, round); rep != nil {
+			return rep
+		}
+	}
+}
+
+// round takes the steps of a call in their order. Each returns a reply if the
+// call ends there, and otherwise nil.
+func (k *call) round(ctx context.Context, isFirst bool) *reply {
+	e := k.function()
+	ctx, cancel := context.WithTimeout(ctx, k.timeout(e))
 	defer cancel()
+	defer context.AfterFunc(ctx, func() { k.interrupt(ctx) })()
 
-	type outcome struct {
-		result R
-		err    error
+	if isFirst {
+		if rep := k.admit(ctx); rep != nil {
+			return rep
+		}
+		if rep := k.prepare(e); rep != nil {
+			return rep
+		}
 	}
-	done := make(chan outcome, 1)
-	slot := transport.From(ctx)
-	slot.Hold()
-	in.job.Hold()
-	slot.Go(func() {
-		var out outcome
-		returned := false
-		defer func() {
-			if value := recover(); !returned { // a panic, or runtime.Goexit
-				f := d.internalError(ctx, "a call panicked", e.Kind.attr(e.Name), "panic", value, "stack", string(debug.Stack()))
-				f.panicked, out.err = true, f
-			}
-			slot.Release()
-			in.job.Release()
-			done <- out
-		}()
-		out.err = d.run(ctx, e, in, func(result bind.Result) (err error) {
-			out.result, err = encode(result)
-			return err
-		})
-		returned = true
-	})
+	args, rep := k.decode(e)
+	if rep != nil {
+		return rep
+	}
+	k.decoded.Store(true)
 
-	var out outcome
-	select {
-	case out = <-done:
-	case <-ctx.Done():
-		out.err = errInterrupted
-	}
-	if errors.Is(out.err, errInterrupted) {
-		out.err, in.interrupted = d.interruption(ctx, e, timeout), true
-	}
-	if event := d.eventFrom(ctx); event != nil {
-		event.failure, _ = errors.AsType[*failure](out.err)
-	}
-	return out.result, out.err
-}
-
-func (d *dispatcher) interruption(ctx context.Context, e *entry, timeout time.Duration) *failure {
-	why, outcome := "was cancelled", OutcomeCancelled
-	switch cause := context.Cause(ctx); {
-	case errors.Is(cause, context.DeadlineExceeded):
-		why, outcome = "timed out after "+timeout.String(), OutcomeTimeout
-		d.config.Logger.WarnContext(ctx, "a call timed out", e.Kind.attr(e.Name), "timeout", timeout)
-	case errors.Is(cause, transport.ErrShutdown):
-		why = "was interrupted because the server is shutting down"
-	}
-	f := failf("%s %s. It may still have taken effect, so check before you try again.", e.Name, why)
-	f.interrupted = outcome
-	return f
-}
-
-// errInterrupted is the outcome of work whose context ended.
-var errInterrupted = errors.New("interrupted")
-
-// run takes the steps of a call in their order.
-func (d *dispatcher) run(ctx context.Context, e *entry, in *input, encode func(bind.Result) error) error {
-	if err := d.admit(ctx, e, in); err != nil {
-		return err
-	}
-	if e.task&bind.TaskRequired != 0 && in.handOff == nil && in.job == nil {
-		return needsTasks(e.Name + " did not run: it")
-	}
-	args, err := d.decode(e, in)
-	if err != nil {
-		return err
-	}
-	if event := d.eventFrom(ctx); event != nil {
-		event.arguments.Store(in)
-	}
-	talk, err := d.resume(e, in)
-	if err != nil {
-		return err
-	}
-	req := bind.Request{Prefix: in.prefix}
+	in := &bind.Request{Prefix: k.prefix}
 	if e.wantsRequest {
-		req = in.sdkRequest(talk.forFunction())
+		k.giveSDKRequest(in)
 	}
-	if in.handOff == nil || e.task&bind.TaskAsksFirst != 0 {
-		if err := talk.ask(ctx, &req, args); err != nil {
-			return err
+	if k.startTask == nil || e.task&bind.TaskAsksFirst != 0 {
+		if rep := k.ask(ctx, e, in, args); rep != nil {
+			return rep
 		}
 	}
 	if ctx.Err() != nil {
-		return errInterrupted
+		return k.interruption(ctx)
 	}
-	if err := e.limit(in, d.rates.Take); err != nil {
-		return err
+	if rep := k.countRun(e, k.rates.Take); rep != nil {
+		return rep
 	}
-	if in.handOff != nil {
-		return in.handOff(ctx, talk)
+	if k.startTask != nil {
+		return k.startTask(ctx, k.talk.settled())
 	}
-	result, err := d.invoke(ctx, e, &req, args)
+	result, err := k.invoke(ctx, e, in, args)
 	if err != nil {
-		return d.explain(ctx, e, err)
+		return k.explain(ctx, e, err)
 	}
-	switch err := encode(result).(type) { //nolint:errorlint // encoders wrap nothing
-	case nil:
-		return nil
-	case *inputRequired:
-		return talk.pass(err)
-	default:
-		d.config.Logger.ErrorContext(ctx, "a result cannot be sent", e.Kind.attr(e.Name), "error", err, "cause", errors.Join(causes(err)...))
-		return failf("%s did run, but its result cannot be sent: %v.", e.Name, err)
-	}
+	return k.encode(ctx, e, result)
 }
 
-func (d *dispatcher) decode(e *entry, in *input) (args any, err error) {
-	read := func(dec *codec.Decoder) { args = e.fn.Decode(dec) }
-	var problems *codec.Problems
+func (c *core) timeout(e *entry) time.Duration { return cmp.Or(e.timeout, c.config.callTimeout) }
+
+// prepare checks what is particular to each kind of entry, and puts the
+// arguments of a resource or a completion in the form that decode takes.
+func (k *call) prepare(e *entry) *reply {
 	switch {
-	case e.handwritten != nil:
-		problems = e.handwritten(in.json, d.decoding(e.Hints), read)
-	case e.Kind == KindTool:
-		problems = codec.Decode(e.schema, in.json, d.decoding(e.Hints), read)
-	default:
-		problems = codec.DecodeStrings(e.schema, in.strings, d.decoding(e.Hints), read)
+	case k.method == methodComplete:
+		return k.prepareCompletion()
+	case e.resource != nil:
+		return k.prepareResource(e)
+	case e.task&bind.TaskRequired != 0 && k.startTask == nil && k.job == nil:
+		return needsTasks(e.Name + " did not run: it")
 	}
-	if problems != nil {
-		return nil, &failure{text: problems.Text(e.Name), problems: problems.List}
+	return nil
+}
+
+func (k *call) decode(e *entry) (args any, _ *reply) {
+	read := func(d *codec.Decoder) { args = e.fn.Decode(d) }
+	var problems *codec.Problems
+	switch opts := k.decoding(e.Hints); {
+	case e.handwritten != nil:
+		problems = e.handwritten(k.json, opts, read)
+	case e.Kind == KindTool:
+		problems = codec.Decode(e.schema, k.json, opts, read)
+	default:
+		problems = codec.DecodeStrings(e.schema, k.strings, opts, read)
+	}
+	switch {
+	case k.isOutOfMemory:
+		return nil, refused(OutcomeBusy, transport.ErrBusy)
+	case problems != nil:
+		return nil, &reply{outcome: OutcomeInvalid, text: problems.Text(e.Name), problems: problems.List}
 	}
 	return args, nil
 }
 
-func (d *dispatcher) decoding(hints Hints) codec.Options {
-	opts := codec.Options{Repair: codec.RepairValues, IgnoreKeys: d.config.ignoredKeys, MaxDepth: d.config.Depth, MaxDecoded: d.config.DecodedSize}
-	if d.config.strict {
+func (k *call) decoding(hints Hints) codec.Options {
+	c := &k.config
+	opts := codec.Options{Repair: codec.RepairValues, IgnoreKeys: c.ignoredKeys, MaxDepth: c.Depth, MaxDecoded: c.DecodedSize, Reserve: k.reserve}
+	if c.strict {
 		opts.Repair = codec.Strict
 	} else if hints&(ReadOnly|Additive) != 0 {
 		opts.Repair = codec.RepairBlanks
@@ -217,21 +195,51 @@ func (d *dispatcher) decoding(hints Hints) codec.Options {
 }
 
 // invoke runs the function inside the middleware.
-func (d *dispatcher) invoke(ctx context.Context, e *entry, req *bind.Request, args any) (result bind.Result, err error) {
+func (c *core) invoke(ctx context.Context, e *entry, in *bind.Request, args any) (bind.Result, error) {
+	if c.config.middleware == nil {
+		return e.fn.Call(ctx, in, args)
+	}
+	var result bind.Result
 	succeeded := false
 	next := func(ctx context.Context) (err error) {
-		result, err = e.fn.Call(ctx, req, args)
+		result, err = e.fn.Call(ctx, in, args)
 		succeeded = err == nil
 		return err
 	}
-	for _, middleware := range slices.Backward(d.config.middleware) {
+	for _, middleware := range slices.Backward(c.config.middleware) {
 		inner := next
 		next = func(ctx context.Context) error { return middleware(ctx, Call{e.Entry, args}, inner) }
 	}
-	if err = next(ctx); err == nil && !succeeded {
+	err := next(ctx)
+	if err == nil && !succeeded {
 		err = errors.New("middleware returned nil, but the function failed or was not called, so there is no result")
 	}
 	return result, err
 }
 
-func (k Kind) attr(name string) slog.Attr { return slog.String(string(k), name) }
+func (k *call) panicked(ctx context.Context, value any) *reply {
+	rep := k.internalError(ctx, "a call panicked", k.logAttr(), "panic", value, "stack", string(debug.Stack()))
+	rep.panicked = true
+	return rep
+}
+
+// finish tells the observers how the user's code ended, and then the client,
+// unless it has been told of an interruption already.
+func (k *call) finish(ctx context.Context, rep *reply) {
+	k.mu.Lock()
+	respond := k.respond
+	k.respond = nil
+	k.mu.Unlock()
+
+	if respond == nil {
+		k.overdue.remove(k)
+	}
+	rep = k.inProtocolForm(rep)
+	if k.observed != nil {
+		rep = k.reportEnd(ctx, rep)
+	}
+	k.release()
+	if respond != nil {
+		respond(rep)
+	}
+}

@@ -5,9 +5,8 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
+	"strconv"
 	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpgen/mcpgen/internal/transport"
 )
@@ -37,26 +36,27 @@ func (c Caller) Has(scope string) bool { return c.Local || slices.Contains(c.Sco
 // CallerFrom returns who made the call that ctx belongs to. Outside a call it
 // returns the zero Caller.
 func CallerFrom(ctx context.Context) Caller {
-	if in := inputFrom(ctx); in != nil {
-		return in.caller
+	if req := requestFrom(ctx); req != nil {
+		return req.caller
 	}
 	return Caller{}
 }
 
-func senderOf(ctx context.Context, req mcp.Request) transport.Sender {
-	var from transport.Sender
-	if door := transport.From(ctx); door != nil {
-		from = door.Sender
+func (c *core) callerOf(from transport.Sender) Caller {
+	caller := Caller{Header: from.Header, Address: from.Address}
+	if t := from.Token; t != nil {
+		caller.ID, caller.Scopes, caller.Claims, caller.Expires = t.UserID, t.Scopes, t.Extra, t.Expiration
+	} else {
+		caller.Local = from.Local || c.config.localCaller
 	}
-	return from.With(req.GetExtra())
+	return caller
 }
 
-func (d *dispatcher) callerOf(from transport.Sender) Caller {
-	c := Caller{Header: from.Header, Address: from.Address}
-	if t := from.Token; t != nil {
-		c.ID, c.Scopes, c.Claims, c.Expires = t.UserID, t.Scopes, t.Extra, t.Expiration
-	} else {
-		c.Local = from.Local || d.config.localCaller
+// identity tells one caller from another. It may hold a credential.
+func (c Caller) identity() []string {
+	credential := ""
+	if c.ID == "" {
+		credential = c.Header.Get("Authorization")
 	}
-	return c
+	return []string{c.ID, strconv.FormatBool(c.Local), credential}
 }

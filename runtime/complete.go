@@ -6,17 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/mcpgen/mcpgen/internal/transport"
-	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 )
-
-// maxSuggestions is the protocol's limit.
-const maxSuggestions = 100
 
 // completion is an entry that suggests values for one argument of its owner.
 type completion struct {
@@ -34,7 +26,7 @@ func newCompletions(owner *entry, decls []bind.Completion) map[string]*completio
 		about.Kind = KindCompletion
 		completions[decl.Argument] = &completion{
 			entry: entry{
-				Entry: about, owner: owner, service: owner.service,
+				Entry: about, service: owner.service,
 				schema: newSchema(decl.InputSchema), timeout: decl.Timeout, fn: decl.Func,
 			},
 			others: bind.Properties(decl.InputSchema),
@@ -52,43 +44,14 @@ func completeEnum(values []string) bind.Func {
 	})
 }
 
-func (s *Server) complete(ctx context.Context, req *mcp.CompleteRequest) (*mcp.CompleteResult, error) {
-	r, key, argument := s.registry.Load(), target(req), req.Params.Argument
-	owner, in := r.entries[key], newInput(ctx, &s.dispatcher, req)
-	switch {
-	case !r.completes:
-		return nil, wire.Errorf(jsonrpc.CodeMethodNotFound, "method not found")
-	case owner == nil && s.sdkTaken.Load():
-		return new(mcp.CompleteResult), nil
-	case owner == nil:
-		return nil, s.unknown(ctx, r, req)
-	case s.hides(ctx, owner, in.caller):
-		return nil, &transport.Refusal{Hidden: true, Err: s.unknown(ctx, r, req)}
-	case owner.completions[argument.Name] == nil || !owner.mayHold(argument.Name, argument.Value):
-		return new(mcp.CompleteResult), s.authorize(ctx, owner, in)
+// prepareCompletion keeps those of the other arguments that are valid. The user
+// is still typing, so the rest are no reason to refuse.
+func (k *call) prepareCompletion() *reply {
+	owner, sent := k.entry, k.strings
+	c := owner.completions[k.argument]
+	if c == nil || !owner.mayHold(k.argument, k.prefix) {
+		return replyOf(completionResult(nil), nil)
 	}
-	c := owner.completions[argument.Name]
-	in.prefix = argument.Value
-	if req.Params.Context != nil {
-		in.strings = s.filledIn(owner, c, req.Params.Context.Arguments)
-	}
-	res, err := call(ctx, &s.dispatcher, &c.entry, in, func(result bind.Result) (*mcp.CompleteResult, error) {
-		values, ok := result.(bind.Suggestions)
-		if !ok {
-			return nil, errWrongKind
-		}
-		res := new(mcp.CompleteResult)
-		res.Completion = mcp.CompletionResultDetails{
-			Values: values[:min(len(values), maxSuggestions)], Total: len(values), HasMore: len(values) > maxSuggestions,
-		}
-		return res, s.checkSize(res, in.room)
-	})
-	return res, protocolError(err)
-}
-
-// filledIn returns those of the other arguments that are valid. The user is
-// still typing, so the rest are no reason to refuse.
-func (d *dispatcher) filledIn(owner *entry, c *completion, sent map[string]string) map[string]string {
 	valid := map[string]string{}
 	for _, other := range c.others {
 		value, ok := sent[other.Name]
@@ -102,11 +65,13 @@ func (d *dispatcher) filledIn(owner *entry, c *completion, sent map[string]strin
 			}
 			value = string(items)
 		}
-		if _, err := d.decode(&c.entry, &input{strings: map[string]string{other.Name: value}}); err == nil {
+		k.strings = map[string]string{other.Name: value}
+		if _, invalid := k.decode(&c.entry); invalid == nil {
 			valid[other.Name] = value
 		}
 	}
-	return valid
+	k.strings = valid
+	return nil
 }
 
 // mayHold applies the rules for a template's variables, since a function that

@@ -109,20 +109,25 @@ func lacks(c *mcp.ClientCapabilities, requests mcp.InputRequestMap) map[string]j
 
 // cannotAsk is the outcome of a call that needs what the client lacks.
 // Revision 2026-07-28 has an error for it.
-func cannotAsk(e *entry, lacking map[string]json.RawMessage, hasCode bool) error {
+func cannotAsk(e *entry, lacking map[string]json.RawMessage, hasCode bool) *reply {
 	text := fmt.Sprintf("%s did not go ahead: it needs an answer that this client cannot ask for (no %s).",
 		e.Name, strings.Join(slices.Sorted(maps.Keys(lacking)), ", no "))
 	if !hasCode {
-		return &failure{text: text}
+		return failed("%s", text)
 	}
 	data, _ := json.Marshal(map[string]any{"requiredCapabilities": lacking}) // literals
-	return &jsonrpc.Error{Code: mcp.CodeMissingRequiredClientCapabilities, Message: text, Data: data}
+	return refused(OutcomeFailed, &jsonrpc.Error{Code: mcp.CodeMissingRequiredClientCapabilities, Message: text, Data: data})
 }
 
 // askOlderClient sends requests to a client that cannot be told to call again.
-// They go one by one, since such a client may have only one dialog.
-func (d *dispatcher) askOlderClient(ctx context.Context, e *entry, session *mcp.ServerSession, requests mcp.InputRequestMap) (mcp.InputResponseMap, error) {
-	ctx, cancel := context.WithTimeout(ctx, d.config.answerTimeout)
+// They go one by one, since such a client may have only one dialog. It returns nil
+// once the request has the responses.
+func (k *call) askOlderClient(ctx context.Context, requests mcp.InputRequestMap) *reply {
+	e, session := k.entry, k.client.session()
+	if session == nil {
+		return k.interruption(ctx) // the connection has closed
+	}
+	ctx, cancel := context.WithTimeout(ctx, k.config.answerTimeout)
 	defer cancel()
 	position := func(key string) int {
 		return slices.IndexFunc(e.questions, func(q question) bool { return q.Key == key })
@@ -135,18 +140,37 @@ func (d *dispatcher) askOlderClient(ctx context.Context, e *entry, session *mcp.
 		response, err := send(ctx, session, requests[key])
 		switch {
 		case errors.Is(err, transport.ErrShutdown):
-			return nil, failf("%s did not go ahead: the server shut down while waiting for an answer.", e.Name)
+			return failed("%s did not go ahead: the server shut down while waiting for an answer.", e.Name)
 		case errors.Is(err, context.DeadlineExceeded):
-			return nil, failf("%s did not go ahead: no answer came within %v.", e.Name, d.config.answerTimeout)
+			return failed("%s did not go ahead: no answer came within %v.", e.Name, k.config.answerTimeout)
 		case err != nil:
-			return nil, failf("%s did not go ahead: the client gave no valid answer.", e.Name) // err may quote the answer
+			return failed("%s did not go ahead: the client gave no valid answer.", e.Name) // err may quote the answer
 		}
 		responses[key] = response
 		if form, ok := response.(*mcp.ElicitResult); ok && form.Action != "accept" && position(key) >= 0 && !e.questions[position(key)].Optional {
 			break // the call is off, so spare the user the rest
 		}
 	}
-	return responses, nil
+	k.responses = responses
+	return nil
+}
+
+// abandonQuestions is SDK middleware that stops waiting for a client's answer when shutdown begins.
+func abandonQuestions(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		r := transport.From(ctx)
+		if r == nil || strings.HasPrefix(method, "notifications/") {
+			return next(ctx, method, req)
+		}
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(r.Closing(), cancel)()
+		res, err := next(ctx, method, req)
+		if err != nil && r.Closing().Err() != nil {
+			err = transport.ErrShutdown
+		}
+		return res, err
+	}
 }
 
 // send returns a response of the type that a client of 2026-07-28 would give.

@@ -12,7 +12,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/mcpgen/mcpgen/runtime/bind"
-	"github.com/mcpgen/mcpgen/runtime/codec"
 )
 
 // Errorf returns a public error: one whose text the model may read, also when
@@ -51,53 +50,37 @@ func causes(err error) []error {
 	return nil
 }
 
-// failure is a call's failure in words that are safe to send. A tool reports it
-// in its result, and anything else as a protocol error.
-type failure struct {
-	text     string
-	problems []codec.Problem // if the arguments are at fault
-	notFound bool
-	panicked bool
-
-	reference   string  // to the log, for an internal error
-	interrupted Outcome // how, if it was
-}
-
-func (f *failure) Error() string { return f.text }
-
-func failf(format string, args ...any) *failure { return &failure{text: fmt.Sprintf(format, args...)} }
-
 const internalText = "internal error"
 
 // explain returns what the client may know of an error from the user's code,
 // and logs the rest.
-func (d *dispatcher) explain(ctx context.Context, e *entry, err error) error {
+func (k *call) explain(ctx context.Context, e *entry, err error) *reply {
 	protocol, _ := err.(*jsonrpc.Error) //nolint:errorlint // a wrapped one is some other server's
 	if protocol != nil && (len(protocol.Data) == 0 || json.Valid(protocol.Data)) {
-		return protocol
+		return refused(OutcomeFailed, protocol)
 	}
-	if ctx.Err() != nil {
-		if !errors.Is(err, ctx.Err()) {
-			d.config.Logger.WarnContext(ctx, "a call failed after it was interrupted", e.Kind.attr(e.Name), "error", err.Error())
-		}
-		return errInterrupted
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		return k.interruption(ctx)
 	}
 	text, withheld := e.service.publicText(err)
-	if text == "" {
-		return d.internalError(ctx, "a call failed", e.Kind.attr(e.Name), "error", err.Error(),
+	switch {
+	case text == "" && ctx.Err() != nil: // drivers report a cancellation in words of their own
+		k.config.Logger.WarnContext(ctx, "a call failed after it was interrupted", k.logAttr(), "error", err.Error())
+		return k.interruption(ctx)
+	case text == "":
+		return k.internalError(ctx, "a call failed", k.logAttr(), "error", err.Error(),
 			"hint", "to show an error to the model, return runtime.Errorf or annotate it with //mcp:error")
+	case withheld:
+		k.config.Logger.WarnContext(ctx, "a call failed", k.logAttr(), "error", err.Error(), "shown", text)
 	}
-	if withheld {
-		d.config.Logger.WarnContext(ctx, "a call failed", e.Kind.attr(e.Name), "error", err.Error(), "shown", text)
-	}
-	return &failure{text: text, notFound: errors.Is(err, ErrNotFound)}
+	return &reply{outcome: OutcomeFailed, text: text, notFound: errors.Is(err, ErrNotFound)}
 }
 
-// internalError logs a fault, and returns a failure that only refers to it.
-func (d *dispatcher) internalError(ctx context.Context, message string, args ...any) *failure {
+// internalError logs a fault, and returns a reply that only refers to it.
+func (c *core) internalError(ctx context.Context, message string, args ...any) *reply {
 	reference := rand.Text()[:10]
-	d.config.Logger.ErrorContext(ctx, message, append([]any{"reference", reference}, args...)...)
-	return &failure{text: fmt.Sprintf("%s (reference %s)", internalText, reference), reference: reference}
+	c.config.Logger.ErrorContext(ctx, message, append([]any{"reference", reference}, args...)...)
+	return &reply{outcome: OutcomeInternal, text: fmt.Sprintf("%s (reference %s)", internalText, reference), reference: reference}
 }
 
 // publicText returns the text of the outermost public errors in err's tree, ""

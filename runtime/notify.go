@@ -1,11 +1,16 @@
 package runtime
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"log/slog"
 	"math"
+	"slices"
 	"sync"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // Progress tells the client how far the call has come: done of total, which is
@@ -14,8 +19,8 @@ import (
 // the first hundred reports, at most twenty a second are sent, and the last.
 // In a task, the latest report is its status.
 func Progress(ctx context.Context, done, total float64, message string) {
-	if in := inputFrom(ctx); in != nil && ctx.Err() == nil && !math.IsNaN(done+total) && !math.IsInf(done+total, 0) {
-		in.client.progress(ctx, done, total, message)
+	if req := requestFrom(ctx); req != nil && ctx.Err() == nil && !math.IsNaN(done+total) && !math.IsInf(done+total, 0) {
+		req.client.progress(ctx, done, total, message)
 	}
 }
 
@@ -24,11 +29,47 @@ func Progress(ctx context.Context, done, total float64, message string) {
 // an older HTTP client without a session gets Info and above. The server's own
 // log is separate: see [WithLogger].
 func Log(ctx context.Context, level slog.Level, message string, args ...any) {
-	if in := inputFrom(ctx); in != nil && ctx.Err() == nil {
-		record := slog.NewRecord(time.Time{}, level, message, 0)
-		record.Add(args...)
-		in.client.log(ctx, record)
+	if req := requestFrom(ctx); req != nil && ctx.Err() == nil {
+		req.client.log(ctx, level, message, args)
 	}
+}
+
+//nolint:staticcheck // logging is deprecated, and still in the protocol
+type (
+	logLevel       = mcp.LoggingLevel
+	logParams      = mcp.LoggingMessageParams
+	setLevelParams = mcp.SetLoggingLevelParams
+)
+
+// The protocol's levels, from the lowest, and where each begins.
+var (
+	levelNames  = []logLevel{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}
+	levelStarts = []slog.Level{slog.LevelDebug, slog.LevelInfo, slog.LevelInfo + 2, slog.LevelWarn, slog.LevelError, slog.LevelError + 4, slog.LevelError + 8, slog.LevelError + 12}
+)
+
+// rank returns the index of the protocol's level for a level of slog.
+func rank(level slog.Level) int {
+	next, _ := slices.BinarySearch(levelStarts, level+1)
+	return max(next-1, 0)
+}
+
+// isWanted reports whether a client that has asked for a level, or for none, gets a message.
+func isWanted(level slog.Level, wanted logLevel) bool {
+	return wanted != "" && rank(level) >= slices.Index(levelNames, wanted)
+}
+
+func logMessage(level slog.Level, message string, args []any) *logParams {
+	var data bytes.Buffer
+	record := slog.NewRecord(time.Time{}, level, message, 0)
+	record.Add(args...)
+	withoutLevel := func(_ []string, a slog.Attr) slog.Attr {
+		if a.Key == slog.LevelKey {
+			return slog.Attr{}
+		}
+		return a
+	}
+	_ = slog.NewJSONHandler(&data, &slog.HandlerOptions{ReplaceAttr: withoutLevel}).Handle(context.Background(), record) // a buffer takes every write
+	return &logParams{Level: levelNames[rank(level)], Data: json.RawMessage(data.Bytes())}
 }
 
 const (

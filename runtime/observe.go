@@ -2,24 +2,25 @@ package runtime
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/internal/wire"
+	"github.com/mcpgen/mcpgen/runtime/internal/tasks"
 )
 
-// Observer hears of every request as it begins, refused ones included. It
-// returns the context to go on with, and a function for when the event is
-// complete. Package otel has one.
+// Observer is called as each request begins, refused ones included. It returns
+// the context to go on with, and a function for when the event is complete.
+// Package otel has one.
+//
+// The event of a call is complete when its function returns, even if the client
+// has gone or the call has timed out by then. If the function goes on for 30
+// seconds more, the event ends as a timeout or a cancellation, and a second
+// one follows if the function ends in another way after all.
 type Observer func(ctx context.Context, event *Event) (_ context.Context, done func())
 
 // WithObserver adds an observer. The first is outermost.
@@ -47,10 +48,7 @@ type Event struct {
 	Reference string // to the log, for OutcomeInternal
 	Duration  time.Duration
 
-	name      string // as the client wrote it, of a tool or prompt
-	entry     *entry
-	failure   *failure
-	arguments atomic.Pointer[input] // once they have proved valid
+	call *call
 }
 
 // Outcome is how a request ended.
@@ -74,107 +72,96 @@ const (
 	OutcomeBusy            Outcome = "busy" // or shutting down
 )
 
-type eventKey struct{}
-
-// eventFrom returns nil if nobody observes.
-func (d *dispatcher) eventFrom(ctx context.Context) *Event {
-	if d.config.observers == nil {
-		return nil
-	}
-	event, _ := ctx.Value(eventKey{}).(*Event)
-	return event
+// observation is an event on its way through the observers.
+type observation struct {
+	event Event
+	start time.Time
+	ends  []func()
+	ended atomic.Bool
 }
 
-// observe runs handle before the eyes of the observers. e may be nil.
-func (d *dispatcher) observe(ctx context.Context, event *Event, e *entry, handle func(context.Context) (mcp.Result, error)) (mcp.Result, error) {
-	if event.entry = e; e != nil {
-		event.Entry = e.Entry
+// begin tells the observers of a request, and returns the context that they want it to have.
+func (o *observation) begin(ctx context.Context, k *call) context.Context {
+	o.event = Event{Method: k.method, Revision: k.revision, Caller: k.caller, call: k}
+	if k.id.IsValid() {
+		o.event.ID = fmt.Sprint(k.id.Raw())
 	}
-	ends := make([]func(), len(d.config.observers))
-	for i, observer := range d.config.observers {
-		ctx, ends[i] = observer(ctx, event)
+	if k.job != nil {
+		o.event.Task = tasks.Label(k.job.Task.ID)
+	} else if k.client != nil {
+		o.event.Meta = k.client.meta()
 	}
-	start := time.Now()
-	res, err := handle(context.WithValue(ctx, eventKey{}, event))
-	event.Duration = time.Since(start)
-	event.settle(res, err)
-	for _, end := range slices.Backward(ends) {
-		end()
+	if k.entry != nil {
+		o.event.Entry = k.entry.Entry
 	}
-	return res, err
+	o.start = time.Now()
+	for _, observer := range k.config.observers {
+		var end func()
+		ctx, end = observer(ctx, &o.event)
+		o.ends = append(o.ends, end)
+	}
+	return ctx
 }
 
-// observeSDK is observe for a request in the SDK's form.
-func (d *dispatcher) observeSDK(ctx context.Context, method string, req mcp.Request, e *entry, handle func(context.Context) (mcp.Result, error)) (mcp.Result, error) {
-	if d.config.observers == nil {
-		return handle(ctx)
+// end tells the observers how the request ended, unless they have been told. If one
+// of them panics, the rest are still told, and it returns a reply in place of rep.
+func (o *observation) end(ctx context.Context, k *call, rep *reply) (_ *reply, wasFirst bool) {
+	if o.ended.Swap(true) {
+		return rep, false
 	}
-	event := &Event{Method: method, ID: idText(req.GetID()), Caller: d.callerOf(senderOf(ctx, req))}
-	if key := target(req); key.kind != KindResource { // a URI holds values
-		event.name = key.name
+	event := &o.event
+	event.Outcome, event.Reference, event.Duration = rep.outcome, rep.reference, time.Since(o.start)
+	if rep.err != nil {
+		event.Code = refusalOf(k.method, rep.err).Err.Code
 	}
-	if mcp.HasParams(req) {
-		event.Meta = req.GetParams().GetMeta()
+	if rep.taskEntry != nil {
+		event.Entry, event.Task = rep.taskEntry.Entry, rep.task
 	}
-	if event.Revision, _ = event.Meta[mcp.MetaKeyProtocolVersion].(string); event.Revision == "" {
-		if session := req.GetSession().(*mcp.ServerSession); session == nil {
-			event.Revision = transport.From(ctx).Revision
-		} else if handshake := session.InitializeParams(); handshake != nil {
-			event.Revision = handshake.ProtocolVersion
+	for _, end := range slices.Backward(o.ends) {
+		if value := recovered(end); value != nil {
+			rep = k.inProtocolForm(k.panicked(ctx, value))
 		}
 	}
-	return d.observe(ctx, event, e, handle)
+	return rep, true
 }
 
-// refused tells the observers of a request that the door turned away.
-func (d *dispatcher) refused(ctx context.Context, from transport.Sender, m *wire.Message, why *transport.Refusal) {
-	if d.config.observers == nil {
+func recovered(f func()) (value any) {
+	defer func() { value = recover() }()
+	f()
+	return nil
+}
+
+// reportEnd tells the observers how the user's code ended. If that took so long
+// after an interruption that they have been told of it instead, they get a second event.
+func (k *call) reportEnd(ctx context.Context, rep *reply) *reply {
+	rep, wasFirst := k.observed.end(ctx, k, rep)
+	if !wasFirst && rep.outcome != OutcomeTimeout && rep.outcome != OutcomeCancelled {
+		late := new(observation)
+		if value := recovered(func() { late.begin(ctx, k) }); value != nil {
+			k.panicked(ctx, value)
+		}
+		late.start = k.observed.start
+		late.end(ctx, k, rep)
+	}
+	return rep
+}
+
+// Refused tells the observers of a request that the transport turned away.
+func (h handler) Refused(ctx context.Context, from transport.Sender, m *wire.Message, why *transport.Refusal) {
+	if h.config.observers == nil {
 		return
 	}
-	event := &Event{Method: m.Method, ID: idText(m.ID), Caller: d.callerOf(from), name: m.Name}
-	kind := map[string]Kind{"tools/call": KindTool, "prompts/get": KindPrompt}[m.Method]
-	_, _ = d.observe(ctx, event, d.registry.Load().entries[entryKey{kind, m.Name}], func(context.Context) (mcp.Result, error) { return nil, why })
+	kind := map[string]Kind{methodCallTool: KindTool, methodGetPrompt: KindPrompt}[m.Method]
+	k := &call{core: &h.core, observed: new(observation), request: &request{
+		method: m.Method, id: m.ID, caller: h.callerOf(from), kind: kind, name: m.Name, entry: h.registry.Load().find(kind, m.Name),
+	}}
+	if value := recovered(func() { k.observed.begin(ctx, k) }); value != nil {
+		k.panicked(ctx, value)
+	}
+	k.observed.end(ctx, k, replyOf(nil, why))
 }
 
-func idText(id jsonrpc.ID) string {
-	if !id.IsValid() {
-		return ""
-	}
-	return fmt.Sprint(id.Raw())
-}
-
-func (event *Event) settle(res mcp.Result, err error) {
-	tool, _ := res.(*mcp.CallToolResult)
-	protocol, isProtocol := errors.AsType[*jsonrpc.Error](err)
-	if isProtocol {
-		event.Code = protocol.Code
-	}
-	refusal, refused := errors.AsType[*transport.Refusal](err)
-	switch f := event.failure; {
-	case err == nil && tool == nil && event.Method == "tools/call" && event.Task != "":
-		event.Outcome = OutcomeAccepted
-	case err == nil && asks(res):
-		event.Outcome = OutcomeAsked
-	case err == nil && (tool == nil || !tool.IsError):
-		event.Outcome = OutcomeOK
-	case refused:
-		event.Outcome, event.Reference = event.outcomeOf(refusal), refusal.Reference
-	case f != nil && f.reference != "":
-		event.Outcome, event.Reference = OutcomeInternal, f.reference
-	case f != nil && f.problems != nil:
-		event.Outcome = OutcomeInvalid
-	case f != nil && f.interrupted != "":
-		event.Outcome = f.interrupted
-	case errors.Is(err, context.Canceled):
-		event.Outcome = OutcomeCancelled
-	case event.entry == nil && isProtocol && (strings.HasPrefix(protocol.Message, "unknown ") || strings.HasPrefix(protocol.Message, resourceNotFound)):
-		event.Outcome = OutcomeUnknown
-	default:
-		event.Outcome = OutcomeFailed
-	}
-}
-
-func (event *Event) outcomeOf(refusal *transport.Refusal) Outcome {
+func outcomeOf(refusal *transport.Refusal) Outcome {
 	switch {
 	case refusal.Reference != "":
 		return OutcomeInternal
@@ -186,20 +173,6 @@ func (event *Event) outcomeOf(refusal *transport.Refusal) Outcome {
 		return OutcomeRateLimited
 	case refusal.RetryAfter > 0:
 		return OutcomeBusy
-	case refusal.Hidden:
-		return OutcomeHidden
 	}
 	return OutcomeInvalid
-}
-
-func asks(res mcp.Result) bool {
-	switch res := res.(type) {
-	case *mcp.CallToolResult:
-		return res != nil && res.RequestState != ""
-	case *mcp.GetPromptResult:
-		return res != nil && res.RequestState != ""
-	case *mcp.ReadResourceResult:
-		return res != nil && res.RequestState != ""
-	}
-	return false
 }

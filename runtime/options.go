@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/mcpgen/mcpgen/internal/transport"
-	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/rate"
 	"github.com/mcpgen/mcpgen/runtime/internal/seal"
 	"github.com/mcpgen/mcpgen/runtime/internal/tasks"
@@ -55,21 +54,7 @@ type route struct {
 
 func newConfig(opts []Option) config {
 	c := config{
-		Config: transport.Config{
-			MessageSize:     16 << 20,
-			DecodedSize:     codec.DefaultMaxDecoded,
-			InFlightSize:    256 << 20,
-			Depth:           codec.DefaultMaxDepth,
-			Requests:        1024,
-			Sessions:        4096,
-			HeaderTimeout:   10 * time.Second,
-			TransferTimeout: 30 * time.Second,
-			IdleTimeout:     2 * time.Minute,
-			SessionTimeout:  30 * time.Minute,
-			DrainTimeout:    10 * time.Second,
-			RecheckInterval: 30 * time.Second,
-			Logger:          slog.Default(),
-		},
+		Config:        transport.DefaultConfig(),
 		version:       buildVersion(),
 		stateKey:      seal.Key(rand.Text()),
 		pageSize:      1000,
@@ -181,8 +166,9 @@ func WithMaxDecodedSize(bytes int) Option {
 	return limit("WithMaxDecodedSize", bytes, func(c *config) *int { return &c.DecodedSize })
 }
 
-// WithMaxInFlightSize limits the memory for all requests in flight, where a
-// message counts several times its size. The default is 256 MiB.
+// WithMaxInFlightSize limits the memory for messages that are being read, decoded
+// arguments, unread replies and open streams. Each byte counts twice, since the
+// garbage collector needs as much again. The default is 256 MiB.
 func WithMaxInFlightSize(bytes int) Option {
 	return limit("WithMaxInFlightSize", bytes, func(c *config) *int { return &c.InFlightSize })
 }

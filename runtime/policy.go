@@ -9,6 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"github.com/mcpgen/mcpgen/internal/suggest"
 	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/internal/rate"
@@ -38,21 +39,15 @@ func WithRateLimit(calls int, per time.Duration) Option {
 	)
 }
 
-// WithMaxRequestsPerCaller limits one caller's part of [WithMaxRequests]. The
-// default is half. Callers on the same machine without a token have no such limit.
+// WithMaxRequestsPerCaller limits one caller's part of [WithMaxRequests]. By
+// default a caller may have as many as are still free, which is at most half.
+// Callers on the same machine without a token have no such limit.
 func WithMaxRequestsPerCaller(requests int) Option {
 	return limit("WithMaxRequestsPerCaller", requests, func(c *config) *int { return &c.CallerRequests })
 }
 
-func (d *dispatcher) hides(ctx context.Context, e *entry, caller Caller) bool {
-	return slices.ContainsFunc(d.config.filters, func(passes Filter) bool { return !passes(ctx, caller, e.Entry) })
-}
-
-// hidesHeaders reports whether a tool that repeats arguments in headers is hidden from a sender.
-func (d *dispatcher) hidesHeaders(ctx context.Context, from transport.Sender, tool string) bool {
-	defer func() { _ = recover() }() // the call asks the filters again, and reports their panic
-	e := d.registry.Load().entries[entryKey{KindTool, tool}]
-	return e != nil && e.hasHeaders && d.hides(ctx, e, d.callerOf(from))
+func (c *core) hides(ctx context.Context, e *entry, caller Caller) bool {
+	return slices.ContainsFunc(c.config.filters, func(passes Filter) bool { return !passes(ctx, caller, e.Entry) })
 }
 
 func (e *entry) missingScopes(caller Caller) (missing []string) {
@@ -65,65 +60,119 @@ func (e *entry) missingScopes(caller Caller) (missing []string) {
 }
 
 // shows reports whether caller may use e, and so learn of it.
-func (d *dispatcher) shows(ctx context.Context, e *entry, caller Caller) bool {
-	return e.missingScopes(caller) == nil && !d.hides(ctx, e, caller)
+func (c *core) shows(ctx context.Context, e *entry, caller Caller) bool {
+	return e.missingScopes(caller) == nil && !c.hides(ctx, e, caller)
 }
 
-// authorize returns a *transport.Refusal unless the caller may use e. A missing
-// scope is named, so that the client can ask the user for it.
-func (d *dispatcher) authorize(ctx context.Context, e *entry, in *input) error {
-	if e.owner != nil {
-		e = e.owner
+// admit takes the first steps of a call. It authorizes the request, checks what
+// came with it besides the arguments, and counts it against the server's rate.
+func (k *call) admit(ctx context.Context) *reply {
+	if k.job != nil {
+		return k.resume()
 	}
-	if d.hides(ctx, e, in.caller) {
-		if e.Kind == KindResource {
-			return &transport.Refusal{Hidden: true, Err: notFound(in.name, "")}
+	if k.hides(ctx, k.entry, k.caller) {
+		return k.unknown(ctx, OutcomeHidden)
+	}
+	if rep := checkScopes(k.entry, k.request); rep != nil {
+		return rep
+	}
+	if k.repeatsHeaders() {
+		for _, h := range k.entry.headers {
+			if refusal := transport.CheckArgumentHeader(k.from.Header, h.name, k.json, h.path); refusal != nil {
+				return refused(OutcomeInvalid, refusal)
+			}
 		}
-		return &transport.Refusal{Hidden: true, Err: wire.Errorf(jsonrpc.CodeInvalidParams, "unknown %s %q", e.Kind, in.name)} // the SDK's words
 	}
-	missing := e.missingScopes(in.caller)
+	var invalidState *reply
+	if k.handle == nil {
+		invalidState = k.resume()
+	}
+	if limit := k.config.rate; limit.Calls > 0 && !k.talk.isCounted && !k.onlyWatches() {
+		if wait := k.rates.Take(rate.Key{Caller: k.from.Account()}, limit, time.Now()); wait > 0 {
+			return tooOften(k.entry, "this server", limit, wait)
+		}
+	}
+	if invalidState != nil || k.handle != nil || k.onlyWatches() {
+		return invalidState
+	}
+	// The entry's own rate counts runs, so that bad arguments do not use it up. It
+	// is looked at now to spare the user the questions of a call that cannot run.
+	return k.countRun(k.function(), k.rates.Wait)
+}
+
+// checkScopes names a missing scope, so that the client can ask the user for it.
+func checkScopes(e *entry, req *request) *reply {
+	missing := e.missingScopes(req.caller)
 	if missing == nil {
 		return nil
 	}
 	remedy := "sign in again to grant it, or use a key that has it"
-	if in.from.Token == nil {
+	if req.from.Token == nil {
 		remedy = "the caller is not known: the server needs runtime.WithBearerAuth or, for one user, runtime.WithLocalCaller"
 	}
-	return transport.InsufficientScope(e.Scopes, fmt.Sprintf("%s did not run: it needs the scope %s; %s", e.Name, strings.Join(missing, " and "), remedy))
+	why := fmt.Sprintf("%s did not run: it needs the scope %s; %s", e.Name, strings.Join(missing, " and "), remedy)
+	return refused(OutcomeForbidden, transport.InsufficientScope(e.Scopes, why))
 }
 
-// admit takes the first steps of a call: it authorizes, and counts the request
-// against the server's rate. The entry's own rate is only looked at, to spare the
-// user its questions. That one counts runs, so bad arguments do not use it up.
-func (d *dispatcher) admit(ctx context.Context, e *entry, in *input) error {
-	if in.job != nil {
+// unknown is the reply for an entry that does not exist, and for one that is hidden.
+// It suggests only names that the caller may see.
+func (k *call) unknown(ctx context.Context, outcome Outcome) *reply {
+	switch {
+	case k.kind == KindResource && k.method != methodComplete:
+		return refused(outcome, notFound(k.name, ""))
+	case !k.suggests:
+		return refused(outcome, wire.Errorf(jsonrpc.CodeInvalidParams, "unknown %s %q", k.kind, k.name)) // the SDK's words
+	}
+	var names []string
+	for _, service := range k.registry.Load().services {
+		for _, e := range service.entries {
+			if e.Kind == k.kind && k.shows(ctx, e, k.caller) {
+				names = append(names, e.Name)
+			}
+		}
+	}
+	return refused(outcome, wire.Errorf(jsonrpc.CodeInvalidParams, "unknown %s %.80q%s", k.kind, k.name, suggest.Clause(k.name, names)))
+}
+
+// countRun applies the entry's own rate, by a table's Wait or Take. A function
+// that asks for more input runs several times in one call, and counts once.
+func (k *call) countRun(e *entry, check func(rate.Key, rate.Limit, time.Time) time.Duration) *reply {
+	if e.rate.Calls == 0 || k.job != nil || k.talk.isCounted && k.talk.state.HasRun || k.method == methodComplete {
 		return nil
 	}
-	if err := d.authorize(ctx, e, in); err != nil {
-		return err
-	}
-	if limit := d.config.rate; limit.Calls > 0 {
-		if wait := d.rates.Take(rate.Key{Caller: in.from.Account()}, limit, time.Now()); wait > 0 {
-			return tooOften(e, "this server", limit, wait)
-		}
-	}
-	return e.limit(in, d.rates.Wait)
-}
-
-// limit applies the entry's own rate, by a table's Wait or Take.
-func (e *entry) limit(in *input, check func(rate.Key, rate.Limit, time.Time) time.Duration) error {
-	if e.rate.Calls > 0 && in.job == nil {
-		if wait := check(rate.Key{Caller: in.from.Account(), Kind: string(e.Kind), Name: e.Name}, e.rate, time.Now()); wait > 0 {
-			return tooOften(e, "it", e.rate, wait)
-		}
+	if wait := check(rate.Key{Caller: k.from.Account(), Kind: string(e.Kind), Name: e.Name}, e.rate, time.Now()); wait > 0 {
+		return tooOften(e, "it", e.rate, wait)
 	}
 	return nil
 }
 
-func tooOften(e *entry, who string, limit rate.Limit, wait time.Duration) error {
+func tooOften(e *entry, who string, limit rate.Limit, wait time.Duration) *reply {
 	calls := "calls"
 	if limit.Calls == 1 {
 		calls = "call"
 	}
-	return transport.TooOften(wait, fmt.Sprintf("%s did not run: %s allows you %d %s every %v", e.Name, who, limit.Calls, calls, limit.Per))
+	why := fmt.Sprintf("%s did not run: %s allows you %d %s every %v", e.Name, who, limit.Calls, calls, limit.Per)
+	return refused(OutcomeRateLimited, transport.TooOften(wait, why))
+}
+
+// repeatsHeaders reports whether the request must repeat some arguments in HTTP headers.
+func (req *request) repeatsHeaders() bool {
+	return req.source != nil && req.source.Conn().PostRevision >= transport.Stateless
+}
+
+// argumentHeader is an argument that is repeated in the header Mcp-Param-name.
+type argumentHeader struct {
+	name string
+	path []string
+}
+
+// headersOf finds the arguments of a schema that are repeated in headers. path leads to the schema.
+func headersOf(schema []byte, path []string) (headers []argumentHeader) {
+	if name := wire.Text(wire.Member(schema, "x-mcp-header")); name != "" && path != nil {
+		headers = append(headers, argumentHeader{name, path})
+	}
+	wire.Members(wire.Member(schema, "properties"), func(name, property []byte) {
+		headers = append(headers, headersOf(property, append(slices.Clip(path), string(name)))...)
+	})
+	return headers
 }

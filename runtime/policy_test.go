@@ -80,7 +80,7 @@ func TestEachCallInABatchIsAuthorized(t *testing.T) {
 	_, refused := bob.request("tools/call", object{"name": "refund"})
 	_, served := bob.request("tools/call", object{"name": "caller"})
 	bob.send("[" + refused + "," + served + "]")
-	contains(t, bob.next().raw+bob.next().raw, "needs the scope read and write", "id=bob")
+	contains(t, bob.next().raw, "needs the scope read and write", "id=bob")
 
 	bob.send(`{"jsonrpc":"2.0","id":9,"method":"tools/call","params":{"name":"echo","name":"refund"}}`)
 	contains(t, bob.next().text(), `"name" twice`)
@@ -275,7 +275,7 @@ func TestOneCallerCannotTakeEverySlot(t *testing.T) {
 func TestDepthLimitCanBeSet(t *testing.T) {
 	inBothEras(t, func(t *testing.T, o *office) {
 		var nested any = "a"
-		for range 40 { // within the default, and past what the front door leaves to the decoder
+		for range 40 { // within the default, and past what the transport leaves to the decoder
 			nested = []any{nested}
 		}
 		_, body := o.as("ada").exchange("tools/call", object{"name": "echo", "arguments": object{"text": nested}})

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // registry is what a server has at one moment. It is never changed.
@@ -13,7 +11,7 @@ type registry struct {
 	services  []*Service
 	entries   map[entryKey]*entry // by former names too
 	scopes    []string            // all that are needed, sorted
-	tools     []*mcp.Tool         // by name
+	lists     map[string][]*entry // by method, each sorted by name
 	templates []*entry            // the most specific first
 	everHad   map[Kind]bool       // a client that is told of an emptied list asks for it
 
@@ -30,16 +28,16 @@ type entryKey struct {
 func (e *entry) names() []string { return append([]string{e.Name}, e.aliases...) }
 
 // find returns the entry that serves a name or URI, or nil.
-func (r *registry) find(key entryKey) *entry {
-	if key.kind == KindResource {
-		return r.findResource(key.name)
+func (r *registry) find(kind Kind, name string) *entry {
+	if kind == KindResource {
+		return r.findResource(name)
 	}
-	return r.entries[key]
+	return r.entries[entryKey{kind, name}]
 }
 
 // with returns the registry that follows r.
 func (r *registry) with(services []*Service) *registry {
-	next := &registry{services: services, tools: sortedTools(services), entries: map[entryKey]*entry{}, everHad: map[Kind]bool{}}
+	next := &registry{services: services, lists: map[string][]*entry{}, entries: map[entryKey]*entry{}, everHad: map[Kind]bool{}}
 	maps.Copy(next.everHad, r.everHad)
 	next.hasTasks = r.hasTasks
 	for _, service := range services {
@@ -49,6 +47,7 @@ func (r *registry) with(services []*Service) *registry {
 			}
 			next.scopes = append(next.scopes, e.Scopes...)
 			next.everHad[e.Kind] = true
+			next.lists[e.listMethod()] = append(next.lists[e.listMethod()], e)
 			next.needsSessions = next.needsSessions || e.wantsRequest || e.questions != nil || e.resource != nil
 			next.hasTasks = next.hasTasks || e.task != 0
 			next.completes = next.completes || len(e.completions) > 0
@@ -57,10 +56,31 @@ func (r *registry) with(services []*Service) *registry {
 			}
 		}
 	}
+	for _, list := range next.lists {
+		sortedByName(list)
+	}
 	slices.Sort(next.scopes)
 	next.scopes = slices.Compact(next.scopes)
 	slices.SortStableFunc(next.templates, func(a, b *entry) int {
 		return cmp.Compare(b.resource.template.Literal, a.resource.template.Literal)
 	})
 	return next
+}
+
+func (e *entry) listMethod() string {
+	switch {
+	case e.Kind == KindTool:
+		return methodListTools
+	case e.Kind == KindPrompt:
+		return methodListPrompts
+	case e.resource.template == nil:
+		return methodListResources
+	}
+	return methodListTemplates
+}
+
+// sortedByName sorts entries in place.
+func sortedByName(entries []*entry) []*entry {
+	slices.SortFunc(entries, func(a, b *entry) int { return cmp.Compare(a.Name, b.Name) })
+	return entries
 }

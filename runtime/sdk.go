@@ -2,156 +2,261 @@ package runtime
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
+	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpgen/mcpgen/internal/transport"
-	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/bind"
-	"github.com/mcpgen/mcpgen/runtime/codec"
+	"github.com/mcpgen/mcpgen/runtime/internal/taskwire"
 )
 
-// This file adapts the SDK to the call path.
+// This file is the adapter for requests that the SDK has decoded.
 
-func (d *dispatcher) register(e *entry) {
-	read := func(ctx context.Context, req *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-		return d.readResource(ctx, e, req)
-	}
-	// The SDK checks a call's headers only for names that it knows, so it is told
-	// of the former ones too. They are taken out of the lists.
-	switch listing := e.listing.(type) {
-	case *mcp.Tool:
-		for _, name := range e.names() {
-			tool := *listing
-			tool.Name = name
-			d.sdk.AddTool(&tool, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-				return d.callTool(ctx, e, req)
-			})
+// adaptSDK is the innermost middleware of a [Server]'s SDK server. It answers all
+// that is about the server's entries, and leaves the rest of the protocol to next.
+func (s *Server) adaptSDK(next mcp.MethodHandler) mcp.MethodHandler {
+	s.sdkHandler = next
+	return func(ctx context.Context, method string, in mcp.Request) (mcp.Result, error) {
+		conn := connectionFrom(ctx)
+		req := s.newSDKRequest(method, in)
+		if conn != nil && !req.id.IsValid() {
+			defer conn.sdk.noteHandled()
+		} else if conn != nil {
+			source := conn.sdk.request(req.id)
+			if source == nil {
+				return nil, context.Canceled // the connection has closed
+			}
+			req.source, req.memory, req.from, req.caller = source, source, source.Sender, s.callerOf(source.Sender)
+			var stop func()
+			ctx, stop = withRequest(ctx, source)
+			defer stop()
 		}
-	case *mcp.Prompt:
-		for _, name := range e.names() {
-			prompt := *listing
-			prompt.Name = name
-			d.sdk.AddPrompt(&prompt, func(ctx context.Context, req *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-				return d.getPrompt(ctx, e, req)
-			})
+		s.chooseHandler(ctx, req, conn)
+		rep := s.await(ctx, req)
+		if method == methodSubscribe && rep.err == nil {
+			return next(ctx, method, in) // the caller may watch it
 		}
-	case *mcp.Resource:
-		d.sdk.AddResource(listing, read)
-	case *mcp.ResourceTemplate:
-		d.sdk.AddResourceTemplate(listing, read)
+		return rep.sdkResult(method)
 	}
 }
 
-func (d *dispatcher) unregister(e *entry) {
-	switch e.listing.(type) {
-	case *mcp.Tool:
-		d.sdk.RemoveTools(e.names()...)
-	case *mcp.Prompt:
-		d.sdk.RemovePrompts(e.names()...)
-	case *mcp.Resource:
-		d.sdk.RemoveResources(e.Name)
-	case *mcp.ResourceTemplate:
-		d.sdk.RemoveResourceTemplates(e.Name)
+// chooseHandler says how a request is to be answered, unless it goes to a function of ours.
+func (s *Server) chooseHandler(ctx context.Context, req *request, conn *connection) {
+	toSDK := func(ctx context.Context) *reply { return replyOf(s.sdkHandler(ctx, req.method, req.sdkRequest)) }
+	switch params := req.sdkRequest.GetParams(); {
+	case req.method == methodSubscribe && conn.isSessionless():
+		req.entry, req.handle = nil, needsSession
+	case req.method == methodComplete && (req.kind == "" || req.argument == "" || !s.registry.Load().completes):
+		req.entry, req.handle = nil, toSDK // which has no handler, and says what is wrong
+	case req.kind != "":
+		if req.entry == nil {
+			req.entry = s.findAdded(ctx, req)
+		}
+		if req.entry != nil && req.entry.isAdded() {
+			req.handle = s.addedHandler(req)
+		} else if req.entry != nil && req.entry.task != 0 && takesTasks(req) {
+			req.startTask = s.taskStarter(req)
+		}
+	case isList(req.method):
+		req.handle = func(ctx context.Context) *reply { return s.listForSDK(ctx, req) }
+	case strings.HasPrefix(req.method, "tasks/") && s.registry.Load().hasTasks:
+		req.handle = toSDK // a method of the user's own
+		if params, ok := params.(*taskwire.Params); ok {
+			req.handle = func(ctx context.Context) *reply { return s.answerTask(ctx, req, params) }
+		}
+	case req.method == methodListen:
+		req.handle = func(ctx context.Context) *reply {
+			s.filterSubscriptions(ctx, req)
+			return toSDK(ctx)
+		}
+	default:
+		req.handle = func(ctx context.Context) *reply {
+			rep := toSDK(ctx)
+			if rep.err == nil {
+				conn.remember(params)
+				s.describe(req, conn, rep.result)
+			}
+			return rep
+		}
 	}
 }
 
-// envelopeSize is room for what surrounds a result on its way out: the JSON-RPC
-// members, the result's type, the key of the server's name, and the framing.
-const envelopeSize = 192
-
-// newInput reads who sent a request, and how to reach them.
-func newInput[P mcp.Params](ctx context.Context, d *dispatcher, req *mcp.ServerRequest[P]) *input {
-	id := wire.AppendID(make([]byte, 0, 32), req.ID)
-	in := &input{
-		name:   target(req).name,
-		from:   senderOf(ctx, req),
-		room:   d.config.MessageSize - d.envelope - len(id),
-		client: &sdkClient{server: d.sdk, session: req.Session, declared: req.ClientCapabilities, token: req.Params.GetMeta()["progressToken"]},
+// newSDKRequest fills in a request from one of the SDK's.
+func (c *core) newSDKRequest(method string, in mcp.Request) *request {
+	req := &request{method: method, id: in.GetID(), sdkRequest: in, from: transport.Sender{}.With(in.GetExtra())}
+	client := &sdkClient{request: req, sdkServer: c.sdk}
+	req.caller, req.client = c.callerOf(req.from), client
+	req.revision, _ = client.meta()[mcp.MetaKeyProtocolVersion].(string)
+	req.isNewer = req.revision >= transport.Stateless
+	if handshake := client.session().InitializeParams(); req.revision == "" && handshake != nil {
+		req.revision = handshake.ProtocolVersion
 	}
-	in.caller = d.callerOf(in.from)
-	return in
+	if !mcp.HasParams(in) {
+		return req
+	}
+	switch p := in.GetParams().(type) {
+	case *mcp.CallToolParamsRaw:
+		req.kind, req.name, req.json, req.responses, req.state = KindTool, p.Name, p.Arguments, p.InputResponses, p.RequestState
+	case *mcp.GetPromptParams:
+		req.kind, req.name, req.strings, req.responses, req.state = KindPrompt, p.Name, p.Arguments, p.InputResponses, p.RequestState
+	case *mcp.ReadResourceParams:
+		req.kind, req.name, req.responses, req.state = KindResource, p.URI, p.InputResponses, p.RequestState
+	case *mcp.SubscribeParams:
+		req.kind, req.name = KindResource, p.URI
+	case *mcp.CompleteParams:
+		req.argument, req.prefix = p.Argument.Name, p.Argument.Value
+		if p.Context != nil {
+			req.strings = p.Context.Arguments
+		}
+		if p.Ref != nil && p.Ref.Type == "ref/resource" {
+			req.kind, req.name = KindResource, p.Ref.URI
+		} else if p.Ref != nil {
+			req.kind, req.name = KindPrompt, p.Ref.Name
+		}
+		req.entry = c.registry.Load().entries[entryKey{req.kind, req.name}] // by template, not by URI
+		return req
+	}
+	req.entry = c.registry.Load().find(req.kind, req.name)
+	return req
 }
 
-// maxRounds is how often an older client is asked for more in one call.
-const maxRounds = 10
-
-// converse is call for a request that may need more from the client. One of
-// 2026-07-28 is told so, by the *inputRequired that converse returns, and calls
-// again. An older one is asked here.
-func converse[R any](ctx context.Context, d *dispatcher, e *entry, req mcp.Request, in *input, encode func(bind.Result) (R, error)) (R, error) {
-	revision, _ := req.GetParams().GetMeta()[mcp.MetaKeyProtocolVersion].(string)
-	for round := 1; ; round++ {
-		result, err := call(ctx, d, e, in, encode)
-		more, ok := errors.AsType[*inputRequired](err)
-		if !ok {
-			return result, err
-		}
-		lacking := lacks(in.client.capabilities(), more.requests)
-		switch {
-		case len(lacking) > 0:
-			return result, cannotAsk(e, lacking, revision >= transport.Stateless)
-		case revision >= transport.Stateless:
-			return result, more
-		case round == maxRounds:
-			return result, failf("%s still needed more input after %d rounds, and was given up.", e.Name, maxRounds)
-		}
-		again := *in
-		again.state = more.state
-		if again.responses, err = d.askOlderClient(ctx, e, req.GetSession().(*mcp.ServerSession), more.requests); err != nil {
-			return result, err
-		}
-		in = &again
-	}
+// await is call for an adapter that has to return the reply. The work is on
+// another goroutine, which is left behind if the function ignores its context.
+func (c *core) await(ctx context.Context, req *request) *reply {
+	replies := make(chan *reply, 1)
+	go c.call(ctx, req, func(rep *reply) { replies <- rep })
+	return <-replies
 }
 
-// protocolError is how anything but a tool reports a failure.
-func protocolError(err error) error {
-	f, ok := errors.AsType[*failure](err)
+// replyOf returns the reply for a result or an error in the SDK's form.
+func replyOf(res mcp.Result, err error) *reply {
+	rep := &reply{outcome: OutcomeOK, result: res, err: err}
+	var requests mcp.InputRequestMap
+	var state string
+	switch res := res.(type) {
+	case *mcp.CallToolResult:
+		if res != nil {
+			if requests, state = res.InputRequests, res.RequestState; res.IsError {
+				rep.outcome = OutcomeFailed
+			}
+		}
+	case *mcp.GetPromptResult:
+		if res != nil {
+			requests, state = res.InputRequests, res.RequestState
+		}
+	case *mcp.ReadResourceResult:
+		if res != nil {
+			requests, state = res.InputRequests, res.RequestState
+		}
+	}
+	refusal, isRefusal := errors.AsType[*transport.Refusal](err)
 	switch {
-	case !ok:
-		return err
-	case f.problems == nil:
-		return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: f.text}
+	case isRefusal:
+		rep.outcome, rep.reference = outcomeOf(refusal), refusal.Reference
+	case errors.Is(err, context.Canceled):
+		rep.outcome = OutcomeCancelled
+	case err != nil:
+		rep.outcome = OutcomeFailed
+	case requests != nil || state != "":
+		rep.outcome = OutcomeAsked
 	}
-	data, _ := json.Marshal(map[string][]codec.Problem{"problems": f.problems}) // strings only
-	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: f.text, Data: data}
+	return rep
 }
 
-// sdkClient reaches a client through its session.
+// giveSDKRequest gives a function that takes the SDK's request a copy with its own answers and state.
+func (k *call) giveSDKRequest(in *bind.Request) {
+	var responses mcp.InputResponseMap
+	var state string
+	if talk := &k.talk; len(talk.state.Answers) >= len(k.entry.questions) { // otherwise they answer our questions
+		responses, state = k.responses, string(talk.state.Own)
+	}
+	switch req := k.sdkRequest.(type) {
+	case *mcp.CallToolRequest:
+		in.Tool = cloneRequest(req)
+		in.Tool.Params.InputResponses, in.Tool.Params.RequestState = responses, state
+	case *mcp.GetPromptRequest:
+		in.Prompt = cloneRequest(req)
+		in.Prompt.Params.InputResponses, in.Prompt.Params.RequestState = responses, state
+	case *mcp.ReadResourceRequest:
+		in.Resource = cloneRequest(req)
+		in.Resource.Params.InputResponses, in.Resource.Params.RequestState = responses, state
+	case nil: // a task
+		meta := k.client.meta()
+		in.Tool = &mcp.CallToolRequest{Params: &mcp.CallToolParamsRaw{Meta: meta, Name: k.name, Arguments: k.json, InputResponses: responses, RequestState: state}}
+	default: // a subscription, for which the resource is read once
+		params := &mcp.ReadResourceParams{Meta: k.client.meta(), URI: k.name}
+		in.Resource = &mcp.ReadResourceRequest{ID: k.id, Session: k.client.session(), Extra: req.GetExtra(), Params: params}
+	}
+}
+
+func cloneRequest[T any, P interface {
+	*T
+	mcp.Params
+}](req *mcp.ServerRequest[P]) *mcp.ServerRequest[P] {
+	clone, params := *req, *req.Params
+	clone.Params = &params
+	return &clone
+}
+
+// withRequest adds to the SDK's context for a request the transport's
+// cancellation, and the values of the HTTP request that carried it.
+func withRequest(ctx context.Context, r *transport.Request) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(joinedValues{ctx, r.Context()})
+	unlink := context.AfterFunc(r.Context(), func() { cancel(context.Cause(r.Context())) })
+	return ctx, func() {
+		unlink()
+		cancel(nil)
+	}
+}
+
+type joinedValues struct {
+	context.Context
+	more context.Context
+}
+
+func (c joinedValues) Value(key any) any {
+	if v := c.Context.Value(key); v != nil {
+		return v
+	}
+	return c.more.Value(key)
+}
+
+// sdkClient reaches a client through its session of the SDK.
 type sdkClient struct {
-	server   *mcp.Server
-	session  *mcp.ServerSession
-	declared func() *mcp.ClientCapabilities
-	token    any // for progress; nil if the client wants none
-	pace     pace
+	request   *request
+	sdkServer *mcp.Server
 }
 
-func (c *sdkClient) capabilities() *mcp.ClientCapabilities { return c.declared() }
+func (c *sdkClient) meta() mcp.Meta {
+	if !mcp.HasParams(c.request.sdkRequest) {
+		return nil
+	}
+	return c.request.sdkRequest.GetParams().GetMeta()
+}
+
+func (c *sdkClient) capabilities() *mcp.ClientCapabilities {
+	return c.request.sdkRequest.(interface {
+		ClientCapabilities() *mcp.ClientCapabilities
+	}).ClientCapabilities()
+}
 
 func (c *sdkClient) progress(ctx context.Context, done, total float64, message string) {
-	if c.token == nil {
-		return
-	}
-	if session := transport.From(ctx).Voice(c.session); session != nil {
-		c.pace.step(done, total, func() {
-			_ = session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: c.token, Progress: done, Total: total, Message: message})
+	if token := c.meta()["progressToken"]; token != nil {
+		c.request.pace.step(done, total, func() {
+			_ = c.session().NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: done, Total: total, Message: message})
 		})
 	}
 }
 
-func (c *sdkClient) log(ctx context.Context, record slog.Record) {
-	session := transport.From(ctx).Voice(c.session)
-	if session == nil {
-		return
-	}
-	if handler := mcp.NewLoggingHandler(session, nil); handler.Enabled(ctx, record.Level) { //nolint:staticcheck // deprecated, and still in the protocol
-		_ = handler.Handle(ctx, record)
-	}
+func (c *sdkClient) log(ctx context.Context, level slog.Level, message string, args []any) {
+	_ = c.session().Log(ctx, logMessage(level, message, args)) //nolint:staticcheck // logging is deprecated, and still in the protocol
 }
 
-func (c *sdkClient) resourceChanged(uri string) { announce(c.server, uri) }
+func (c *sdkClient) session() *mcp.ServerSession {
+	return c.request.sdkRequest.GetSession().(*mcp.ServerSession)
+}
+
+func (c *sdkClient) server() *mcp.Server { return c.sdkServer }

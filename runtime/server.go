@@ -21,36 +21,35 @@ import (
 
 // Server serves services to MCP clients. Its methods may be called concurrently.
 type Server struct {
-	dispatcher
-	door          *transport.Door
-	subscriptions subscriptions
-	tasks         *tasks.Engine
-	runs          atomic.Int32 // calls of Run that have not begun to drain
-	sdkTaken      atomic.Bool
-	info          json.RawMessage // the server's name and version
+	core
+	transport  *transport.Server
+	sdkHandler mcp.MethodHandler // what the SDK does with a request by itself
+	validMeta  metaChecker
+	tasks      *tasks.Engine
+	runs       atomic.Int32 // calls of Run that have not begun to drain
+	sdkTaken   atomic.Bool
+	info       json.RawMessage // the server's name and version
 
 	changing sync.Mutex // held by Add and Remove
 }
 
 // NewServer returns a server that has service and bears its name.
 func NewServer(service *Service, opts ...Option) *Server {
-	s := &Server{dispatcher: dispatcher{config: newConfig(opts)}}
+	s := &Server{core: core{config: newConfig(opts), suggests: true}}
 	info := &mcp.Implementation{Name: service.name, Version: s.config.version}
 	s.info, _ = json.Marshal(info) // two strings
 	s.envelope = envelopeSize + len(s.info)
 	s.sdk = mcp.NewServer(info, &mcp.ServerOptions{
 		PageSize:           math.MaxInt32 - 1, // the lists are paged here, after any filter
-		CompletionHandler:  s.complete,
-		SubscribeHandler:   s.subscribe,
-		UnsubscribeHandler: s.unsubscribe,
+		SubscribeHandler:   countSubscription,
+		UnsubscribeHandler: forgetSubscription,
 	})
-	s.sdk.AddReceivingMiddleware(s.route)
-	s.config.Refused, s.config.Lane, s.config.HidesHeaders = s.refused, s.lane, s.hidesHeaders
+	s.sdk.AddReceivingMiddleware(s.adaptSDK)
+	s.sdk.AddSendingMiddleware(abandonQuestions)
 	if s.config.verifier != nil {
 		s.config.Verify = s.verify
 	}
-	s.door = transport.New(s.sdk, s.config.Config, s.needsSessions)
-	s.subscriptions.uris = map[*mcp.ServerSession]map[string]bool{}
+	s.transport = transport.NewServer(handler{s}, s.config.Config)
 	s.setUpTasks()
 	s.registry.Store(new(registry))
 	s.Add(service)
@@ -71,9 +70,7 @@ func (s *Server) Add(service *Service) {
 		}
 	}
 	s.registry.Store(old.with(append(slices.Clone(old.services), service)))
-	for _, e := range service.entries {
-		s.register(e)
-	}
+	s.announceChange(service)
 	if !old.hasTasks && s.registry.Load().hasTasks {
 		s.tasks.Start()
 	}
@@ -88,11 +85,8 @@ func (s *Server) Remove(service *Service) {
 	if i < 0 {
 		return
 	}
-	// The SDK never has an entry whose rules the registry lacks.
-	for _, e := range service.entries {
-		s.unregister(e)
-	}
 	s.registry.Store(old.with(slices.Delete(slices.Clone(old.services), i, i+1)))
+	s.announceChange(service)
 }
 
 // Run serves standard input and output if addr is "", and otherwise HTTP at
@@ -107,6 +101,7 @@ func (s *Server) Run(ctx context.Context, addr string) error {
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process
 	tasksDrained, stopTasks := s.runTasks(ctx)
+	defer s.overdue.report()
 	defer stopTasks()
 	if addr == "" {
 		if info, err := os.Stdin.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
@@ -119,8 +114,8 @@ func (s *Server) Run(ctx context.Context, addr string) error {
 	}
 	const path = "/mcp"
 	mux := http.NewServeMux()
-	mux.Handle(path, s.door)
-	mux.Handle(path+"/{$}", s.door)
+	mux.Handle(path, s.transport)
+	mux.Handle(path+"/{$}", s.transport)
 	mux.Handle("GET /healthz", s.HealthHandler())
 	if s.config.metadata != nil {
 		mux.Handle("/.well-known/", s.MetadataHandler())
@@ -128,14 +123,14 @@ func (s *Server) Run(ctx context.Context, addr string) error {
 	for _, r := range s.config.routes {
 		mux.Handle(r.pattern, r.handler(s))
 	}
-	return s.door.ListenAndServe(ctx, addr, path, mux)
+	return s.transport.ListenAndServe(ctx, addr, path, mux)
 }
 
 // Handler returns the handler of Streamable HTTP, for a mux of your own. It
 // serves other machines only with [WithBearerAuth], behind the SDK's
 // auth.RequireBearerToken, or with [WithAnonymousAccess]. Calls drain and streams
 // end on [http.Server.Shutdown].
-func (s *Server) Handler() http.Handler { return s.door }
+func (s *Server) Handler() http.Handler { return s.transport }
 
 // ServeTransport serves the one client of t until it leaves or ctx ends, and
 // then drains as [Server.Run] does.
@@ -144,24 +139,20 @@ func (s *Server) ServeTransport(ctx context.Context, t mcp.Transport) error {
 }
 
 func (s *Server) serve(ctx context.Context, t mcp.Transport, local bool) error {
-	link, err := s.door.Connect(ctx, t)
+	link, err := transport.Connect(ctx, t)
 	if err != nil {
 		return err
 	}
-	return s.door.Serve(ctx, link, local)
+	return s.transport.ServeLink(ctx, link, local)
 }
 
 // SDK returns the SDK's server beneath, for what this package does not wrap.
-// Serve it through s: its own Run and Connect go past the limits. From
-// then on every request goes through it, and its middleware, which makes calls dearer.
+// Filters and the server's rate apply to the entries that you add to it. Serve it
+// through s, since its own Run and Connect go past the limits.
+//
+// From then on every request goes through the SDK and its middleware, which
+// makes calls cost more.
 func (s *Server) SDK() *mcp.Server {
 	s.sdkTaken.Store(true)
 	return s.sdk
-}
-
-func (s *Server) needsSessions() bool {
-	if s.config.sessions != nil {
-		return *s.config.sessions
-	}
-	return s.registry.Load().needsSessions
 }

@@ -8,8 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
+	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/rate"
@@ -27,17 +26,16 @@ type Service struct {
 // entry is a function, ready to be called.
 type entry struct {
 	Entry
-	service      *Service
-	listing      any // the SDK's Tool, Resource, ResourceTemplate or Prompt
+	service      *Service // nil for one that was added through the SDK
+	listing      any      // the SDK's Tool, Resource, ResourceTemplate or Prompt
 	aliases      []string
 	rate         rate.Limit
-	owner        *entry // of a completion
 	schema       *codec.Schema
 	handwritten  bind.Decode // takes the place of schema, if set
 	timeout      time.Duration
 	task         bind.Task
 	wantsRequest bool
-	hasHeaders   bool // some arguments are repeated in HTTP headers
+	headers      []argumentHeader
 	fn           bind.Func
 
 	questions   []question
@@ -64,7 +62,10 @@ func NewService(decl bind.Service) *Service {
 	for _, t := range decl.Tools {
 		e := add(Entry{Kind: KindTool, Name: t.Name, Hints: t.Hints}, t.Policy, t.Entry(), t.InputSchema, t.Timeout, t.WantsRequest, t.Func)
 		e.aliases, e.questions, e.task = t.Aliases, newQuestions(t.Questions), t.Task
-		e.handwritten, e.hasHeaders = t.Decode, strings.Contains(t.InputSchema, "x-mcp-header")
+		e.handwritten = t.Decode
+		if strings.Contains(t.InputSchema, "x-mcp-header") {
+			e.headers = headersOf(wire.Trim([]byte(t.InputSchema)), nil)
+		}
 		e.listed = sync.OnceValues(func() ([]byte, error) { return json.Marshal(e.listing) })
 	}
 	for _, p := range decl.Prompts {
@@ -90,18 +91,4 @@ func NewService(decl bind.Service) *Service {
 
 func newSchema(json string) *codec.Schema {
 	return codec.NewSchema(cmp.Or(json, `{"type":"object","properties":{},"additionalProperties":false}`))
-}
-
-// AddTo adds the service to a server of the SDK, where an entry replaces any of
-// the same name. Calls are authorized, limited, validated, timed out and kept
-// from panicking as usual, and lists show only what the caller may use.
-// Transports, authentication, completion and subscriptions remain that server's
-// business, so the options for them have no effect; scopes and filters still hold. No call becomes a task.
-func (s *Service) AddTo(server *mcp.Server, opts ...Option) {
-	d := &dispatcher{config: newConfig(opts), sdk: server, envelope: envelopeSize}
-	d.registry.Store(new(registry).with([]*Service{s}))
-	server.AddReceivingMiddleware(d.routeAdopted)
-	for _, e := range s.entries {
-		d.register(e)
-	}
 }

@@ -1,10 +1,8 @@
 package runtime
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -21,8 +19,8 @@ func (s *Server) ResourceChanged(uri string) { announce(s.sdk, uri) }
 // ResourceChanged is [Server.ResourceChanged] on the server whose call ctx
 // belongs to. Outside a call it does nothing.
 func ResourceChanged(ctx context.Context, uri string) {
-	if in := inputFrom(ctx); in != nil {
-		in.client.resourceChanged(uri)
+	if req := requestFrom(ctx); req != nil {
+		announce(req.client.server(), uri)
 	}
 }
 
@@ -40,94 +38,90 @@ func announce(server *mcp.Server, uri string) {
 	}
 }
 
-// maxSubscriptions bounds what the SDK keeps for one connection or session.
-const maxSubscriptions = 1000
+const (
+	methodListen = "subscriptions/listen"
+	// maxSubscriptions bounds what the SDK keeps for one connection or session.
+	maxSubscriptions = 1000
+	// subscriptionSize is about the memory that one takes besides its URI.
+	subscriptionSize = 512
+)
 
-// subscriptions counts the resources that each session is subscribed to.
-type subscriptions struct {
-	mu   sync.Mutex
-	uris map[*mcp.ServerSession]map[string]bool
+// onlyWatches reports a subscription for which the resource is not read. Only its
+// function knows whose a resource is, so for a caller with a token it is read once.
+func (req *request) onlyWatches() bool {
+	return req.method == methodSubscribe && req.from.Token == nil
 }
 
-func (s *Server) subscribe(ctx context.Context, req *mcp.SubscribeRequest) error {
-	uri := req.Params.URI
-	if door := transport.From(ctx); door != nil && door.Sessionless {
-		return wire.Errorf(jsonrpc.CodeInvalidRequest, "subscribing needs a session, or protocol revision %s", transport.Stateless)
+func needsSession(context.Context) *reply {
+	return refused(OutcomeFailed, wire.Errorf(jsonrpc.CodeInvalidRequest, "subscribing needs a session, or protocol revision %s", transport.Stateless))
+}
+
+var errAsksFirst = wire.Errorf(jsonrpc.CodeInvalidRequest, "a resource that asks before it is read cannot be subscribed to")
+
+// filterSubscriptions drops from a listen the URIs that the caller may not watch.
+// The acknowledgement then says which are honoured, whereas the SDK would refuse them all.
+func (s *Server) filterSubscriptions(ctx context.Context, listen *request) {
+	wanted := listen.sdkRequest.GetParams().(*mcp.SubscriptionsListenParams).Notifications
+	if wanted == nil {
+		return
 	}
-	if ctx.Value(vettedKey{}) == nil {
-		if err := s.mayWatch(ctx, s.registry.Load().findResource(uri), req); err != nil {
-			return err
+	uris := wanted.ResourceSubscriptions
+	wanted.ResourceSubscriptions = slices.DeleteFunc(uris[:min(len(uris), maxSubscriptions+1)], func(uri string) bool {
+		req := &request{
+			method: methodSubscribe, id: listen.id, revision: listen.revision, isNewer: true, from: listen.from, caller: listen.caller, client: listen.client,
+			kind: KindResource, name: uri, entry: s.registry.Load().findResource(uri),
+			source: listen.source, sdkRequest: listen.sdkRequest, memory: listen.memory,
 		}
-	}
-	return s.subscriptions.add(req.Session, uri)
+		s.chooseHandler(ctx, req, nil)
+		return s.await(ctx, req).outcome != OutcomeOK
+	})
 }
 
-// vettedKey marks the context of a listen whose URIs have all passed mayWatch.
-type vettedKey struct{}
-
-// vet drops the URIs that may not be watched. The acknowledgement says which are
-// honoured, whereas the SDK would refuse them all.
-func (s *Server) vet(ctx context.Context, r *registry, req *mcp.SubscriptionsListenRequest) context.Context {
-	if wanted := req.Params.Notifications; wanted != nil && len(wanted.ResourceSubscriptions) > 0 {
-		uris := wanted.ResourceSubscriptions
-		wanted.ResourceSubscriptions = slices.DeleteFunc(uris[:min(len(uris), maxSubscriptions+1)], func(uri string) bool {
-			e := r.findResource(uri)
-			one := &mcp.SubscribeRequest{ID: req.ID, Session: req.Session, Extra: req.Extra, Params: &mcp.SubscribeParams{Meta: req.Params.Meta, URI: uri}}
-			_, err := s.observeSDK(ctx, "resources/subscribe", one, e, func(ctx context.Context) (mcp.Result, error) { return nil, s.mayWatch(ctx, e, one) })
-			return err != nil
-		})
-	}
-	return context.WithValue(ctx, vettedKey{}, true)
-}
-
-// mayWatch says why the caller may not hear of changes to a resource. Only its
-// function knows whose it is, so for a caller with a token it is read once.
-func (s *Server) mayWatch(ctx context.Context, e *entry, req *mcp.SubscribeRequest) error {
-	uri := req.Params.URI
-	if e == nil {
-		if !s.sdkTaken.Load() || len(uri) > maxURI {
-			return notFound(uri, "")
-		}
+// countSubscription is called by the SDK before it makes a subscription.
+func countSubscription(ctx context.Context, req *mcp.SubscribeRequest) error {
+	conn, uri := connectionFrom(ctx), req.Params.URI
+	if conn == nil {
 		return nil
 	}
-	in := newInput(ctx, &s.dispatcher, req)
-	if in.from.Token == nil {
-		_, err := e.uriArguments(uri)
-		return cmp.Or(s.authorize(ctx, e, in), protocolError(err))
-	}
-	res, err := s.readResource(ctx, e, &mcp.ReadResourceRequest{
-		ID: req.ID, Session: req.Session, Extra: req.Extra, Params: &mcp.ReadResourceParams{Meta: req.Params.Meta, URI: uri},
-	})
-	if err == nil && asks(res) {
-		return wire.Errorf(jsonrpc.CodeInvalidRequest, "a resource that asks before it is read cannot be subscribed to")
-	}
-	return err
-}
-
-func (s *Server) unsubscribe(_ context.Context, req *mcp.UnsubscribeRequest) error {
-	s.subscriptions.mu.Lock()
-	defer s.subscriptions.mu.Unlock()
-	delete(s.subscriptions.uris[req.Session], req.Params.URI)
-	return nil
-}
-
-func (s *subscriptions) add(session *mcp.ServerSession, uri string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	uris := s.uris[session]
-	if uris == nil {
-		uris = map[string]bool{}
-		s.uris[session] = uris
-		go func() {
-			_ = session.Wait() // however it ends
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			delete(s.uris, session)
-		}()
-	}
-	if len(uris) >= maxSubscriptions && !uris[uri] {
+	c := conn.sdk
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.subscribed[uri]:
+		return nil
+	case len(c.subscribed) >= maxSubscriptions:
 		return wire.Errorf(jsonrpc.CodeInvalidRequest, "a client may subscribe to at most %d resources", maxSubscriptions)
+	case !c.conn.Keep(subscriptionSize + len(uri)):
+		return transport.ErrBusy
+	case c.subscribed == nil:
+		c.subscribed = map[string]bool{}
 	}
-	uris[uri] = true
+	c.subscribed[uri] = true
 	return nil
+}
+
+// forgetSubscription is called by the SDK before it ends a subscription.
+func forgetSubscription(ctx context.Context, req *mcp.UnsubscribeRequest) error {
+	if conn, uri := connectionFrom(ctx), req.Params.URI; conn != nil {
+		c := conn.sdk
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.subscribed[uri] {
+			delete(c.subscribed, uri)
+			c.conn.Forget(subscriptionSize + len(uri))
+		}
+	}
+	return nil
+}
+
+// dropSubscriptions unsubscribes a client that has left, since the SDK would keep its URIs for ever.
+func (s *Server) dropSubscriptions(c *sdkConn) {
+	c.mu.Lock()
+	uris := c.subscribed
+	c.subscribed = nil
+	c.mu.Unlock()
+	for uri := range uris {
+		req := &mcp.UnsubscribeRequest{Session: c.session, Params: &mcp.UnsubscribeParams{URI: uri}}
+		_, _ = s.sdkHandler(context.Background(), "resources/unsubscribe", req) // only forgetSubscription could fail
+	}
 }

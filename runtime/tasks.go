@@ -78,89 +78,70 @@ func (s *Server) runTasks(ctx context.Context) (drained context.Context, stop fu
 
 // takesTasks reports whether a request declares the extension, which no earlier
 // revision has.
-func takesTasks[P mcp.Params](req *mcp.ServerRequest[P]) bool {
-	if !mcp.HasParams(req) {
+func takesTasks(req *request) bool {
+	if !req.isNewer {
 		return false
 	}
-	revision, _ := req.Params.GetMeta()[mcp.MetaKeyProtocolVersion].(string)
-	c := req.ClientCapabilities()
-	return revision >= transport.Stateless && c != nil && c.Extensions[taskwire.Extension] != nil
+	c := req.client.capabilities()
+	return c != nil && c.Extensions[taskwire.Extension] != nil
 }
 
-func needsTasks(what string) error {
-	return &jsonrpc.Error{
+func needsTasks(what string) *reply {
+	return refused(OutcomeFailed, &jsonrpc.Error{
 		Code:    mcp.CodeMissingRequiredClientCapabilities,
 		Message: what + " needs a client and a server that both have the extension " + taskwire.Extension,
 		Data:    json.RawMessage(`{"requiredCapabilities":{"extensions":{"` + taskwire.Extension + `":{}}}}`),
-	}
-}
-
-// accepted is the outcome of a call that became a task.
-type accepted struct{ task *taskwire.Result }
-
-func (*accepted) Error() string { return "the call is now a task" }
-
-// startTask takes a call down the usual path, up to where its function would run.
-func (s *Server) startTask(ctx context.Context, e *entry, req *mcp.CallToolRequest) (mcp.Result, error) {
-	in := newInput(ctx, &s.dispatcher, req)
-	in.handOff = func(ctx context.Context, talk *conversation) error {
-		t := taskstore.Task{
-			Tool: e.Name, Arguments: req.Params.Arguments, Settled: talk.settled(),
-			Account: digest(in.from.Account()), Caller: in.caller.storable(),
-		}
-		// Both came from JSON.
-		t.Capabilities, _ = json.Marshal(req.Params.Meta[mcp.MetaKeyClientCapabilities])
-		_ = taskwire.Convert(req.Params.InputResponses, &t.Responses)
-
-		task, err := s.tasks.Create(ctx, t)
-		if err == nil {
-			return &accepted{task}
-		}
-		if refusal, ok := errors.AsType[*transport.Refusal](err); ok {
-			return refusal
-		}
-		f := s.internalError(ctx, "a task cannot be stored", e.Kind.attr(e.Name), "error", err)
-		f.text = e.Name + " could not be stored as a task (reference " + f.reference + "). It may yet run, so check before you try again."
-		return f
-	}
-	res, err := s.answerTool(ctx, e, req, in)
-	if a, ok := errors.AsType[*accepted](err); ok {
-		s.noteTask(ctx, e, a.task.ID)
-		return a.task, nil
-	}
-	return res, err
-}
-
-// answerTask answers tasks/get, tasks/update and tasks/cancel.
-func (s *Server) answerTask(ctx context.Context, r *registry, method string, req *mcp.ServerRequest[*taskwire.Params]) (mcp.Result, error) {
-	if !takesTasks(req) {
-		return nil, needsTasks(method)
-	}
-	in := newInput(ctx, &s.dispatcher, req)
-	if name := strings.TrimSpace(in.from.Header.Get("Mcp-Name")); name != "" && name != req.Params.ID {
-		return nil, wire.Errorf(mcp.CodeHeaderMismatch, "the header Mcp-Name is %.80q, which is not the taskId", name)
-	}
-	return s.tasks.Answer(ctx, method, req.Params, func(t *taskstore.Task) error {
-		if t.Caller.Owner != in.caller.owner() {
-			return taskstore.ErrNotFound
-		}
-		e := r.entries[entryKey{KindTool, t.Tool}]
-		if e == nil {
-			return nil
-		}
-		s.noteTask(ctx, e, t.ID)
-		err := s.authorize(ctx, e, in)
-		if refusal, ok := errors.AsType[*transport.Refusal](err); ok && refusal.Hidden {
-			return taskstore.ErrNotFound
-		}
-		return err
 	})
 }
 
-func (s *Server) noteTask(ctx context.Context, e *entry, id string) {
-	if event := s.eventFrom(ctx); event != nil {
-		event.Entry, event.Task = e.Entry, tasks.Label(id)
+// taskStarter returns what stores a call as a task, in place of running its function.
+func (s *Server) taskStarter(req *request) func(context.Context, []byte) *reply {
+	return func(ctx context.Context, settled []byte) *reply {
+		e := req.entry
+		t := taskstore.Task{Tool: e.Name, Arguments: req.json, Settled: settled, Account: digest(req.from.Account()), Caller: req.caller.storable()}
+		// Both came from JSON.
+		t.Capabilities, _ = json.Marshal(req.client.meta()[mcp.MetaKeyClientCapabilities])
+		_ = taskwire.Convert(req.responses, &t.Responses)
+
+		task, err := s.tasks.Create(ctx, t)
+		if err == nil {
+			return &reply{outcome: OutcomeAccepted, result: task, task: tasks.Label(task.ID), taskEntry: e}
+		}
+		if _, ok := errors.AsType[*transport.Refusal](err); ok {
+			return replyOf(nil, err)
+		}
+		rep := s.internalError(ctx, "a task cannot be stored", req.logAttr(), "error", err)
+		rep.text = e.Name + " could not be stored as a task (reference " + rep.reference + "). It may yet run, so check before you try again."
+		return rep
 	}
+}
+
+// answerTask answers tasks/get, tasks/update and tasks/cancel.
+func (s *Server) answerTask(ctx context.Context, req *request, params *taskwire.Params) *reply {
+	if params == nil || !takesTasks(req) {
+		return needsTasks(req.method)
+	}
+	if name := strings.TrimSpace(req.from.Header.Get("Mcp-Name")); name != "" && name != params.ID {
+		return refused(OutcomeInvalid, wire.Errorf(mcp.CodeHeaderMismatch, "the header Mcp-Name is %.80q, which is not the taskId", name))
+	}
+	var e *entry
+	rep := replyOf(s.tasks.Answer(ctx, req.method, params, func(t *taskstore.Task) error {
+		if t.Caller.Owner != req.caller.owner() {
+			return taskstore.ErrNotFound
+		}
+		if e = s.registry.Load().find(KindTool, t.Tool); e == nil {
+			return nil
+		}
+		if s.hides(ctx, e, req.caller) {
+			return taskstore.ErrNotFound
+		}
+		if forbidden := checkScopes(e, req); forbidden != nil {
+			return forbidden.err
+		}
+		return nil
+	}))
+	rep.task, rep.taskEntry = tasks.Label(params.ID), e
+	return rep
 }
 
 func (c Caller) owner() string { return digest(c.identity()...) }

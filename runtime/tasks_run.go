@@ -1,15 +1,16 @@
 package runtime
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
+	"slices"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpgen/mcpgen/internal/share"
 	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/internal/tasks"
@@ -17,8 +18,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/taskstore"
 )
 
-// taskEnvelopeSize is room for what tasks/get adds to a result, with its progress.
-const taskEnvelopeSize = 2048
+// This file is the adapter for stored tasks.
 
 func (s *Server) prepareTask(tool string) *tasks.Tool {
 	e := s.registry.Load().entries[entryKey{KindTool, tool}]
@@ -26,7 +26,7 @@ func (s *Server) prepareTask(tool string) *tasks.Tool {
 		return nil
 	}
 	return &tasks.Tool{
-		Timeout:    cmp.Or(e.timeout, s.config.callTimeout),
+		Timeout:    s.timeout(e),
 		Repeatable: e.Hints&(ReadOnly|Idempotent) != 0,
 		Run:        func(ctx context.Context, job *tasks.Job) tasks.Outcome { return s.runTask(ctx, e, job) },
 	}
@@ -34,47 +34,81 @@ func (s *Server) prepareTask(tool string) *tasks.Tool {
 
 // runTask takes a stored call down the usual path.
 func (s *Server) runTask(ctx context.Context, e *entry, job *tasks.Job) tasks.Outcome {
-	t, c := &job.Task, &job.Task.Caller
-	req := &mcp.CallToolRequest{Params: &mcp.CallToolParamsRaw{
-		Name: t.Tool, Arguments: t.Arguments, RequestState: string(t.Settled),
-		Meta: mcp.Meta{mcp.MetaKeyProtocolVersion: transport.Stateless, mcp.MetaKeyClientCapabilities: t.Capabilities},
-	}}
-	_ = taskwire.Convert(t.Responses, &req.Params.InputResponses) // they were checked as they came
-	in := &input{
-		name: t.Tool, job: job, room: s.config.MessageSize - s.envelope - min(taskEnvelopeSize, s.config.MessageSize/2),
-		caller: Caller{ID: c.ID, Scopes: c.Scopes, Claims: c.Claims, Expires: c.Expires, Local: c.Local, Address: c.Address},
-		client: taskClient{&sdkClient{server: s.sdk, declared: req.ClientCapabilities}, job},
-	}
-	event := &Event{Method: "tools/call", Revision: transport.Stateless, Caller: in.caller, Task: tasks.Label(t.ID), name: t.Tool}
-	res, err := s.observe(ctx, event, e, func(ctx context.Context) (mcp.Result, error) { return s.answerTool(ctx, e, req, in) })
-
-	out := tasks.Outcome{Interrupted: in.interrupted}
-	switch result, _ := res.(*mcp.CallToolResult); {
-	case err != nil:
-	case asks(result):
-		out.Settled, err = []byte(result.RequestState), taskwire.Convert(result.InputRequests, &out.Requests)
-	default:
-		var data []byte
-		if data, err = json.Marshal(result); err == nil {
-			out.Result = append([]byte(`{"resultType":"complete",`), data[1:]...)
+	rep := s.callForTask(ctx, e, job)
+	// No client is there to try again if there is no room for the decoded arguments.
+	for rep.outcome == OutcomeBusy {
+		select {
+		case <-time.After(time.Second):
+			rep = s.callForTask(ctx, e, job)
+		case <-ctx.Done():
+			return tasks.Outcome{Interrupted: true, Error: refusalOf(methodCallTool, rep.err).Err}
 		}
 	}
-	if protocol, ok := errors.AsType[*jsonrpc.Error](err); ok {
-		out.Error = protocol
-	} else if err != nil {
-		out.Error = wire.Errorf(jsonrpc.CodeInternalError, "%v", s.internalError(ctx, "a result cannot be stored", e.Kind.attr(e.Name), "error", err))
+
+	out := tasks.Outcome{Interrupted: rep.outcome == OutcomeTimeout || rep.outcome == OutcomeCancelled}
+	var err error
+	switch {
+	case rep.err != nil:
+		out.Error, _ = errors.AsType[*jsonrpc.Error](rep.err)
+	case rep.outcome == OutcomeAsked:
+		out.Settled, err = []byte(rep.state), taskwire.Convert(rep.questions, &out.Requests)
+	default:
+		res, _ := rep.sdkResult(methodCallTool)
+		var data []byte
+		if data, err = marshalResult(res); err == nil {
+			out.Result = slices.Concat([]byte(`{"resultType":"complete",`), data[1:])
+		}
+	}
+	if err != nil {
+		out.Error = wire.Errorf(jsonrpc.CodeInternalError, "%s", s.internalError(ctx, "a result cannot be stored", "tool", e.Name, "error", err).text)
 	}
 	return out
 }
 
-// taskClient is the other end of a task: one that polls, and so gets no log.
-type taskClient struct {
-	*sdkClient
-	job *tasks.Job
+func (s *Server) callForTask(ctx context.Context, e *entry, job *tasks.Job) *reply {
+	t, c := &job.Task, &job.Task.Caller
+	account := t.Account
+	if account == digest(share.Everything) {
+		account = share.Everything
+	}
+	client := &taskClient{job: job, sdk: s.sdk, ctx: ctx, memory: s.transport.Memory().Hold(account)}
+	req := &request{
+		method: methodCallTool, revision: transport.Stateless, isNewer: true, client: client, job: job, memory: client,
+		caller: Caller{ID: c.ID, Scopes: c.Scopes, Claims: c.Claims, Expires: c.Expires, Local: c.Local, Address: c.Address},
+		kind:   KindTool, name: t.Tool, entry: e, json: t.Arguments, state: string(t.Settled),
+	}
+	_ = taskwire.Convert(t.Responses, &req.responses) // they were checked as they came
+	replies := make(chan *reply, 1)
+	go func() {
+		defer client.memory.Release()
+		s.call(ctx, req, func(rep *reply) { replies <- rep })
+	}()
+	return <-replies
 }
 
-func (c taskClient) progress(_ context.Context, done, total float64, message string) {
+// taskClient is the other end of a task. It polls, and so gets no log.
+type taskClient struct {
+	job    *tasks.Job
+	sdk    *mcp.Server
+	ctx    context.Context
+	memory share.Hold
+}
+
+// Reserve charges the task's caller for its decoded arguments.
+func (c *taskClient) Reserve(bytes int) bool { return c.memory.Wait(c.ctx, bytes, 0, time.Minute) }
+
+func (c *taskClient) meta() mcp.Meta {
+	return mcp.Meta{mcp.MetaKeyProtocolVersion: transport.Stateless, mcp.MetaKeyClientCapabilities: c.job.Task.Capabilities}
+}
+
+func (c *taskClient) capabilities() *mcp.ClientCapabilities {
+	return parseCapabilities(c.job.Task.Capabilities)
+}
+
+func (c *taskClient) progress(_ context.Context, done, total float64, message string) {
 	c.job.Report(taskstore.Progress{Done: done, Total: total, Message: message})
 }
 
-func (taskClient) log(context.Context, slog.Record) {}
+func (*taskClient) log(context.Context, slog.Level, string, []any) {}
+func (*taskClient) session() *mcp.ServerSession                    { return nil }
+func (c *taskClient) server() *mcp.Server                          { return c.sdk }

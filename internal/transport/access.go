@@ -19,10 +19,11 @@ const remedies = "use runtime.WithBearerAuth, put authentication before the serv
 var forwarding = []string{"Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip", "Cf-Connecting-Ip", "True-Client-Ip"}
 
 // checkAccess says why a request must not be served, if it must not.
-func (d *Door) checkAccess(r *http.Request) error {
-	if !d.Anonymous && d.Verify == nil && auth.TokenInfoFromContext(r.Context()) == nil {
+func (s *Server) checkAccess(r *http.Request) error {
+	if !s.Anonymous && s.Verify == nil && auth.TokenInfoFromContext(r.Context()) == nil {
 		forwarded := slices.ContainsFunc(forwarding, func(name string) bool { return r.Header[name] != nil })
-		if forwarded || !isLocalPeer(r) {
+		// No MCP client speaks HTTP/1.0, but nginx does unless it is told otherwise.
+		if forwarded || !r.ProtoAtLeast(1, 1) || !isLocalPeer(r) {
 			return fmt.Errorf("this server has no authentication, so it refuses remote and forwarded requests; %s", remedies)
 		}
 	}
@@ -30,35 +31,37 @@ func (d *Door) checkAccess(r *http.Request) error {
 	// DNS rebinding lets a web page reach a private server under the page's own
 	// name. On a network address the server cannot know its names unless told,
 	// so there it trusts any name except from a browser.
-	origin := r.Header.Get("Origin")
+	origin := header(r.Header, "Origin")
 	host := hostname(r.Host)
-	if !isLoopback(host) && !d.allows(r.Host) {
+	if !isLoopback(host) && !s.allowsHost(r.Host) {
 		_, notIP := netip.ParseAddr(host)
-		if len(d.AllowedHosts) > 0 || !arrivedOverNetwork(r) || origin != "" && notIP != nil && !d.welcomes(origin) {
+		if len(s.AllowedHosts) > 0 || !arrivedOverNetwork(r) || origin != "" && notIP != nil && !s.allowsOrigin(origin) {
 			return fmt.Errorf("the Host %.80q is not allowed; if it is this server's name, add it with runtime.WithAllowedHosts", r.Host)
 		}
 	}
 
 	// Unlike http.CrossOriginProtection this covers GET, which opens streams.
 	if origin == "" {
-		if site := r.Header.Get("Sec-Fetch-Site"); site == "cross-site" || site == "same-site" {
+		if site := header(r.Header, "Sec-Fetch-Site"); site == "cross-site" || site == "same-site" {
 			return errors.New("requests from other web pages are not allowed")
 		}
 		return nil
 	}
-	if d.welcomes(origin) {
+	if s.allowsOrigin(origin) {
 		return nil
 	}
-	if u, err := url.Parse(origin); err != nil || u.Host == "" || !strings.EqualFold(u.Host, r.Host) && !d.lists(u.Host) {
+	if u, err := url.Parse(origin); err != nil || u.Host == "" || !strings.EqualFold(u.Host, r.Host) && !s.listsHost(u.Host) {
 		return fmt.Errorf("the Origin %.80q is not allowed; if the page is yours, add it with runtime.WithAllowedOrigins", origin)
 	}
 	return nil
 }
 
-func (d *Door) allows(host string) bool { return d.lists(host) || d.lists(hostname(host)) }
+func (s *Server) allowsHost(host string) bool {
+	return s.listsHost(host) || s.listsHost(hostname(host))
+}
 
-func (d *Door) lists(host string) bool {
-	return slices.ContainsFunc(d.AllowedHosts, func(allowed string) bool { return strings.EqualFold(allowed, host) })
+func (s *Server) listsHost(host string) bool {
+	return slices.ContainsFunc(s.AllowedHosts, func(allowed string) bool { return strings.EqualFold(allowed, host) })
 }
 
 func hostname(hostport string) string {
@@ -66,8 +69,11 @@ func hostname(hostport string) string {
 }
 
 func isLoopback(host string) bool {
+	if host == "localhost" || strings.HasSuffix(host, ".localhost") {
+		return true
+	}
 	ip, err := netip.ParseAddr(host)
-	return host == "localhost" || strings.HasSuffix(host, ".localhost") || err == nil && (ip.IsLoopback() || ip.IsUnspecified())
+	return err == nil && (ip.IsLoopback() || ip.IsUnspecified())
 }
 
 func isLocalPeer(r *http.Request) bool {

@@ -6,19 +6,19 @@ import (
 	"strings"
 )
 
-func (d *Door) welcomes(origin string) bool {
-	return slices.Contains(d.AllowedOrigins, strings.ToLower(origin))
+func (s *Server) allowsOrigin(origin string) bool {
+	return slices.Contains(s.AllowedOrigins, strings.ToLower(origin))
 }
 
 // shareWithOrigin lets a page of a listed origin read the response, and reports
-// whether r was the browser's question beforehand, which has no token.
-func (d *Door) shareWithOrigin(h http.Header, r *http.Request) (preflight bool) {
-	if d.AllowedOrigins == nil {
+// whether r was a browser's preflight request, which has no token.
+func (s *Server) shareWithOrigin(h http.Header, r *http.Request) (preflight bool) {
+	if s.AllowedOrigins == nil {
 		return false
 	}
 	h.Add("Vary", "Origin")
 	origin := r.Header.Get("Origin")
-	if !d.welcomes(origin) {
+	if !s.allowsOrigin(origin) {
 		return false
 	}
 	h.Set("Access-Control-Allow-Origin", origin)

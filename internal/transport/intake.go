@@ -38,15 +38,15 @@ func (in *intake) track(conn net.Conn, state http.ConnState) {
 	}
 }
 
-// stop closes the listener, and waits for first requests, at most for patience.
-func (in *intake) stop(patience time.Duration) {
+// stop closes the listener, and waits for first requests, at most for timeout.
+func (in *intake) stop(timeout time.Duration) {
 	ignoreNewcomers(in.listener)
 	time.Sleep(settle) // for the queue to be accepted
 	in.listener.Close()
-	for deadline := time.Now().Add(patience); in.waiting() && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(timeout); in.waiting() && time.Now().Before(deadline); {
 		time.Sleep(time.Millisecond)
 	}
-	time.Sleep(settle) // for what was read to reach the door
+	time.Sleep(settle) // for what was read to reach the handler
 }
 
 func (in *intake) waiting() bool {

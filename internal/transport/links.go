@@ -14,76 +14,82 @@ import (
 	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
-// Connect returns the link for a transport. The SDK's stdio and I/O transports
-// only name their streams: the framing is the door's.
-func (d *Door) Connect(ctx context.Context, t mcp.Transport) (Link, error) {
+// Connect returns the link for a transport of the SDK. Of its stdio and I/O
+// transports only the streams are used, since their own framing ends the
+// connection at the first bad line.
+func Connect(ctx context.Context, t mcp.Transport) (Link, error) {
 	switch t := t.(type) {
 	case *mcp.StdioTransport:
 		in, out, err := stdio.Take()
 		if err != nil {
 			return nil, err
 		}
-		return d.lines(in, out), nil
+		return Lines(in, out), nil
 	case *mcp.IOTransport:
-		return d.lines(t.Reader, t.Writer), nil
+		return Lines(t.Reader, t.Writer), nil
 	}
 	conn, err := t.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	link := &sdkLink{door: d, transport: t, conn: conn}
+	link := &sdkLink{transport: t, conn: conn}
 	link.ctx, link.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	return link, nil
 }
 
-// lineLink has a packet on each line.
+// Lines returns a link with a message on each line. Blank lines are skipped.
+func Lines(in io.ReadCloser, out io.WriteCloser) Link {
+	return &lineLink{in: in, reader: bufio.NewReaderSize(in, 256<<10), out: out}
+}
+
 type lineLink struct {
-	door   *Door
 	in     io.Closer
 	reader *bufio.Reader
 	out    io.WriteCloser
+	line   bytes.Reader // over the reader's own buffer
 }
 
-func (d *Door) lines(in io.ReadCloser, out io.WriteCloser) Link {
-	return &lineLink{door: d, in: in, reader: bufio.NewReaderSize(in, 256<<10), out: out}
-}
-
-func (l *lineLink) Read() (Frame, error) {
+func (l *lineLink) Next() (io.Reader, error) {
 	for {
-		var parts [][]byte     // joined once, where appending would copy a long line many times
-		var skim *wire.Skimmer // once the line is too long to keep
-		err := bufio.ErrBufferFull
-		for size := 0; errors.Is(err, bufio.ErrBufferFull); {
-			var part []byte
-			part, err = l.reader.ReadSlice('\n')
-			if skim == nil && size+len(bytes.TrimRight(part, "\r\n")) > l.door.MessageSize {
-				skim = new(wire.Skimmer)
-				skim.Scan(bytes.Join(parts, nil))
-				parts = nil
-			}
-			switch size += len(part); {
-			case skim != nil:
-				skim.Scan(part)
-			case err == nil:
-				parts = append(parts, part)
-			default:
-				parts = append(parts, bytes.Clone(part)) // the reader will overwrite it
-			}
+		part, err := l.reader.ReadSlice('\n')
+		if errors.Is(err, bufio.ErrBufferFull) {
+			return &longLine{reader: l.reader, part: part}, nil
 		}
-		if skim != nil {
-			return Frame{Packet: skim.Refuse(l.door.errTooLarge())}, nil
-		}
-		if line := wire.Trim(bytes.Join(parts, nil)); len(line) > 0 {
-			return Frame{Packet: l.door.parse(line)}, nil
+		if part = wire.Trim(part); len(part) > 0 {
+			l.line.Reset(part)
+			return &l.line, nil
 		}
 		if err != nil {
-			return Frame{}, err
+			return nil, err
 		}
 	}
 }
 
-func (l *lineLink) Write(_ context.Context, data []byte) error {
-	_, err := l.out.Write(append(data, '\n'))
+// longLine reads a line that is longer than the reader's buffer.
+type longLine struct {
+	reader *bufio.Reader
+	part   []byte
+	isLast bool
+}
+
+func (l *longLine) Read(p []byte) (int, error) {
+	for len(l.part) == 0 {
+		if l.isLast {
+			return 0, io.EOF
+		}
+		part, err := l.reader.ReadSlice('\n')
+		if l.isLast = !errors.Is(err, bufio.ErrBufferFull); l.isLast {
+			part = bytes.TrimRight(part, "\r\n")
+		}
+		l.part = part
+	}
+	n := copy(p, l.part)
+	l.part = l.part[n:]
+	return n, nil
+}
+
+func (l *lineLink) Write(_ context.Context, message []byte) error {
+	_, err := l.out.Write(append(message, '\n'))
 	return err
 }
 
@@ -91,34 +97,34 @@ func (l *lineLink) Close() error { return errors.Join(l.out.Close(), l.in.Close(
 
 // sdkLink is a transport that does its own framing.
 type sdkLink struct {
-	door      *Door
 	transport mcp.Transport
 	conn      mcp.Connection
 	ctx       context.Context
 	cancel    context.CancelFunc
 }
 
-func (l *sdkLink) Read() (frame Frame, err error) {
-	m, err := l.conn.Read(l.ctx)
-	if err != nil {
-		return frame, err
-	}
-	data, err := jsonrpc.EncodeMessage(m)
-	if err != nil {
-		return frame, err
-	}
-	if request, ok := m.(*jsonrpc.Request); ok {
-		frame.extra, _ = request.Extra.(*mcp.RequestExtra)
-	}
-	if frame.Packet = l.door.parse(data); len(data) > l.door.MessageSize {
-		frame.Messages[0].Err = l.door.errTooLarge()
-	}
-	return frame, nil
+// sdkMessage is a message with what its transport says of the sender.
+type sdkMessage struct {
+	*bytes.Reader
+	extra *mcp.RequestExtra
 }
 
-func (l *sdkLink) Write(ctx context.Context, data []byte) error {
+func (l *sdkLink) Next() (io.Reader, error) {
+	m, err := l.conn.Read(l.ctx)
+	if err != nil {
+		return nil, err
+	}
+	data, err := jsonrpc.EncodeMessage(m)
+	message := sdkMessage{Reader: bytes.NewReader(data)}
+	if request, ok := m.(*jsonrpc.Request); ok {
+		message.extra, _ = request.Extra.(*mcp.RequestExtra)
+	}
+	return message, err
+}
+
+func (l *sdkLink) Write(ctx context.Context, message []byte) error {
 	// The SDK has no message type for an error without an id.
-	if m, err := jsonrpc.DecodeMessage(bytes.Clone(data)); err == nil {
+	if m, err := jsonrpc.DecodeMessage(bytes.Clone(message)); err == nil {
 		if err := l.conn.Write(ctx, m); !errors.Is(err, &jsonrpc.Error{Code: codeRejected}) {
 			return err
 		}

@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -13,15 +12,14 @@ import (
 	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
-// Refusal says why a request was not run, in a form for every transport.
+// Refusal is an error in reply to a request, in a form for every transport.
 type Refusal struct {
 	Err        *jsonrpc.Error
-	Status     int           // over HTTP; 0 leaves it to the SDK
+	Status     int           // over HTTP; 0 for the one that goes with the code
 	RetryAfter time.Duration // whole seconds
 	Challenge  string        // the error code for WWW-Authenticate, if there is one
 	Scopes     []string      // that would do
 	Reference  string        // to the log
-	Hidden     bool          // the client is told that there is no such entry
 }
 
 func (r *Refusal) Error() string { return r.Err.Message }
@@ -29,20 +27,20 @@ func (r *Refusal) Unwrap() error { return r.Err }
 
 // The protocol wants new error codes outside JSON-RPC's range, so these
 // refusals have their HTTP status as their code.
-func refuse(status int, message string) *Refusal {
+func refusalWithStatus(status int, message string) *Refusal {
 	return &Refusal{Err: &jsonrpc.Error{Code: int64(status), Message: message}, Status: status}
 }
 
 // InvalidToken refuses a token that was sent.
 func InvalidToken(why string) *Refusal {
-	r := refuse(http.StatusUnauthorized, why)
+	r := refusalWithStatus(http.StatusUnauthorized, why)
 	r.Challenge = "invalid_token"
 	return r
 }
 
 // InsufficientScope refuses a caller that lacks some of scopes.
 func InsufficientScope(scopes []string, why string) *Refusal {
-	r := refuse(http.StatusForbidden, why)
+	r := refusalWithStatus(http.StatusForbidden, why)
 	r.Challenge, r.Scopes = "insufficient_scope", scopes
 	return r
 }
@@ -50,66 +48,75 @@ func InsufficientScope(scopes []string, why string) *Refusal {
 // TooOften refuses a caller that has to wait.
 func TooOften(wait time.Duration, why string) *Refusal {
 	wait = (wait + time.Second - 1).Truncate(time.Second)
-	r := refuse(http.StatusTooManyRequests, fmt.Sprintf("%s; try again in %v", why, wait))
+	r := refusalWithStatus(http.StatusTooManyRequests, fmt.Sprintf("%s; try again in %v", why, wait))
 	r.RetryAfter, r.Err.Data = wait, fmt.Appendf(nil, `{"retryAfterSeconds":%d}`, wait/time.Second)
 	return r
 }
 
 // Unverifiable refuses a token that could not be checked.
 func Unverifiable(reference string) *Refusal {
-	r := refusalOf(wire.Errorf(codeUnavailable, "the token could not be checked, so the request did not run; try again shortly (reference %s)", reference), http.StatusServiceUnavailable)
+	r := unavailable(http.StatusServiceUnavailable, "the token could not be checked, so the request did not run; try again shortly (reference "+reference+")")
 	r.Reference = reference
 	return r
 }
 
-func refusalOf(err *jsonrpc.Error, status int) *Refusal {
-	r := &Refusal{Err: err, Status: status}
-	if err.Code == codeUnavailable {
-		r.RetryAfter = time.Second
-	}
-	return r
+// codeUnavailable is in the range that JSON-RPC leaves to servers.
+const codeUnavailable = -32000
+
+func unavailable(status int, why string) *Refusal {
+	return &Refusal{Err: &jsonrpc.Error{Code: codeUnavailable, Message: why}, Status: status, RetryAfter: time.Second}
 }
 
-// Refuse gives the request's reply the status and headers of refusal, if it is
-// the first thing to be sent in answer to an HTTP request.
-func (r *Request) Refuse(refusal *Refusal) {
-	if r != nil && refusal.Status != 0 {
-		r.refusal.Store(refusal)
-	}
+func invalid(status int, why string) *Refusal {
+	return &Refusal{Err: &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: why}, Status: status}
+}
+
+var (
+	// ErrBusy refuses a request that does not fit in its caller's share.
+	ErrBusy = unavailable(http.StatusTooManyRequests, "the server is busy and did not run the request; try again in a second")
+	// ErrConnectionEnded is for a request whose session has ended.
+	ErrConnectionEnded = invalid(http.StatusNotFound, "the session has ended; start a new one with initialize")
+
+	errClosing = unavailable(http.StatusServiceUnavailable, "the server is shutting down and did not run the request")
+	errSameID  = invalid(http.StatusBadRequest, "an earlier request with this id is still running; this one was not run")
+
+	errUnreadReplies = wire.Errorf(jsonrpc.CodeInternalError,
+		"the request was handled, but there is no room for its reply until you have read the earlier ones; make fewer large calls at once")
+)
+
+func (s *Server) errTooLarge() *jsonrpc.Error {
+	return wire.Errorf(jsonrpc.CodeInvalidRequest, "the message is larger than the limit of %d bytes", s.MessageSize)
+}
+
+func (s *Server) errReplyTooLarge() *jsonrpc.Error {
+	return wire.Errorf(jsonrpc.CodeInternalError,
+		"the request was handled, but its reply is larger than the limit of %d bytes", s.MessageSize)
 }
 
 // Refuse answers with an HTTP status and a JSON-RPC error.
-func (v *Visit) Refuse(status int, message string) {
-	v.fail(status, nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: message})
-}
+func (h *HTTPRequest) Refuse(status int, message string) { h.refuse(nil, invalid(status, message)) }
 
-// fail refuses m, which is nil if it has not been read, or the batch that it is in.
-func (v *Visit) fail(status int, m *wire.Message, err *jsonrpc.Error) {
-	v.turnAway(m, refusalOf(err, status))
-}
-
-func (v *Visit) turnAway(m *wire.Message, refusal *Refusal) {
+// refuse turns away m, which is nil if it has not been read, or the batch that it is in.
+func (h *HTTPRequest) refuse(m *wire.Message, why *Refusal) {
 	if m == nil {
 		m = new(wire.Message)
 	}
-	v.door.Refused(v.request.Context(), v.sender, m, refusal)
-	v.answer(m.ID, refusal)
+	h.server.handler.Refused(h.Context(), h.from, m, why)
+	h.writeJSON(why.Status, wire.Reply(m.ID, why.Err), why)
 }
 
-func (v *Visit) answer(id jsonrpc.ID, r *Refusal) {
-	v.Header().Set("Content-Type", "application/json")
+// explain adds the headers that tell a client what to do about a refusal.
+func (s *Server) explain(header http.Header, r *Refusal) {
 	if r.RetryAfter > 0 {
-		v.Header().Set("Retry-After", strconv.Itoa(int(r.RetryAfter/time.Second)))
+		header.Set("Retry-After", strconv.Itoa(int(r.RetryAfter/time.Second)))
 	}
 	if r.Challenge != "" || r.Status == http.StatusUnauthorized {
-		v.Header().Set("WWW-Authenticate", v.door.challenge(r))
+		header.Set("WWW-Authenticate", s.challenge(r))
 	}
-	v.WriteHeader(r.Status)
-	_, _ = v.Write(wire.Reply(id, r.Err)) // there is nobody else to tell
 }
 
 // challenge follows RFC 6750 and RFC 9728. A request without a token gets no error code.
-func (d *Door) challenge(r *Refusal) string {
+func (s *Server) challenge(r *Refusal) string {
 	var params []string
 	add := func(name, value string) {
 		if value != "" {
@@ -118,11 +125,11 @@ func (d *Door) challenge(r *Refusal) string {
 	}
 	scopes := r.Scopes
 	if scopes == nil {
-		scopes = d.FirstScopes
+		scopes = s.FirstScopes
 	}
 	add("error", r.Challenge)
 	add("scope", strings.Join(scopes, " "))
-	add("resource_metadata", d.MetadataURL)
+	add("resource_metadata", s.MetadataURL)
 	if r.Challenge != "" {
 		add("error_description", r.Err.Message)
 	}
@@ -141,7 +148,3 @@ func quotable(c rune) rune {
 	}
 	return c
 }
-
-// RefusedFunc hears of each request that the door itself turns away. The
-// message is empty if it was not read.
-type RefusedFunc func(ctx context.Context, from Sender, m *wire.Message, why *Refusal)

@@ -3,153 +3,189 @@ package transport
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"github.com/mcpgen/mcpgen/internal/share"
 	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
 const methodListen = "subscriptions/listen"
 
-// Request is a request in flight. It counts against the limits from when it is
-// read until its reply is written and every [Request.Hold] is released.
+// Request is a request in flight. It counts against its caller's share from when
+// it is read until its reply is written and every [Request.Retain] is released.
 type Request struct {
+	*wire.Message
 	Sender Sender
-	// Sessionless reports that it came from an older client over HTTP without
-	// a session, so that nothing but the reply and its progress can reach it.
-	Sessionless bool
-	// Revision is set on the lane over HTTP, where there may be no session to ask.
-	Revision string
 
-	door   *Door
+	conn   *Conn
 	group  *group
-	load   load
-	holds  atomic.Int32
-	values context.Context // the HTTP request's, or else the connection's
-	ctx    context.Context
+	out    replier
+	ctx    requestContext
 	cancel context.CancelCauseFunc
 
-	overHTTP  bool // Streamable HTTP, where the SDK writes the reply
-	refusal   atomic.Pointer[Refusal]
-	withdrawn atomic.Bool // the client cancelled it
-	batch     *batch      // on a stream: where its reply waits for the others
-	opens     *session    // over HTTP: the session that it is to start
-	level     *askedLevel // of its connection or session, if it has one
-	voice     *voice      // on the lane
+	slot, ownMemory share.Hold
+	memory          *share.Hold // ownMemory, unless the message was charged as it was read
+
+	references          atomic.Int32
+	answered, withdrawn atomic.Bool
 }
 
-// From returns the request being served, or nil if it did not pass a door.
+// A replier takes the messages about one request.
+type replier interface {
+	sender
+	// reply writes the reply, which is an error if failure is set, and reports whether it could.
+	reply(r *Request, message []byte, failure *Refusal) bool
+}
+
+// newRequest takes what a request needs from its caller's share, and lists it.
+func (c *Conn) newRequest(m *wire.Message, p *packet, out replier, slotTimeout time.Duration) (*Request, *Refusal) {
+	s := c.server
+	if p.isMember {
+		p.group.members.Add(1)
+	} else if !p.group.join() {
+		return nil, errClosing
+	}
+	r := &Request{Message: m, Sender: p.from, conn: c, group: p.group, out: out}
+	r.ctx = requestContext{values: p.values, request: r}
+	r.ctx.Context, r.cancel = context.WithCancelCause(p.group.alive)
+	r.references.Store(1)
+
+	// A request that listens for as long as its client likes must not use up the
+	// slots for calls, and a ping must not take a busy server for a dead one.
+	pool := s.slots
+	if m.Method == methodListen || m.Method == "ping" {
+		pool = s.streams
+	}
+	r.slot, r.ownMemory = pool.Hold(p.account), s.memory.Hold(p.account)
+	bytes := s.overhead + cap(m.Raw)
+	if r.memory = &r.ownMemory; p.memory != nil && !p.Batch {
+		r.memory, p.memory, bytes = p.memory, nil, s.overhead
+	}
+	switch {
+	case !r.slot.Wait(p.group.alive, 1, slotTimeout, slotTimeout) || !r.memory.Wait(p.group.alive, bytes, slotTimeout, slotTimeout):
+		r.Release()
+		return nil, ErrBusy
+	case !s.list(r):
+		r.Release()
+		return nil, errSameID
+	case m.Method == methodListen:
+		stop := context.AfterFunc(p.group.closing, func() { r.cancel(ErrShutdown) })
+		context.AfterFunc(&r.ctx, func() { stop() })
+	}
+	return r, nil
+}
+
+// Context ends when the client cancels the request, or when draining can wait
+// no longer. It has the values of the HTTP request or the connection that carried it.
+func (r *Request) Context() context.Context { return &r.ctx }
+
+// Closing returns a context that ends when the server begins to shut down.
+func (r *Request) Closing() context.Context { return r.group.closing }
+
+// Conn returns the request's connection.
+func (r *Request) Conn() *Conn { return r.conn }
+
+// From returns the request that ctx belongs to, or nil.
 func From(ctx context.Context) *Request {
-	r, _ := ctx.Value(requestKey{}).(*Request)
+	r, _ := ctx.Value(contextKey{}).(*Request)
 	return r
 }
 
-// Hold keeps the request's slot until a matching Release. A nil request has none.
-func (r *Request) Hold() {
-	if r != nil {
-		r.holds.Add(1)
-	}
-}
+type contextKey struct{}
 
-// Release undoes one Hold.
-func (r *Request) Release() {
-	if r != nil && r.holds.Add(-1) == 0 {
-		r.cancel(nil)
-		r.door.budget.give(r.load)
-		r.group.leave()
-	}
-}
-
-// requestContext adds a request, and the values of the HTTP request that
-// carried it, to the SDK's context for it.
 type requestContext struct {
 	context.Context
+	values  context.Context
 	request *Request
 }
 
-func (c requestContext) Value(key any) any {
-	if key == (requestKey{}) {
+func (c *requestContext) Value(key any) any {
+	if key == (contextKey{}) {
 		return c.request
 	}
-	if v := c.Context.Value(key); v != nil || c.request.values == nil {
+	if v := c.Context.Value(key); v != nil {
 		return v
 	}
-	return c.request.values.Value(key)
+	return c.values.Value(key)
 }
 
-// loadOf returns what a request takes from the budget. One that listens for as
-// long as the client likes must not use up the slots for calls, and a ping must
-// not take a busy server for a dead one.
-func (d *Door) loadOf(m *wire.Message, account string) load {
-	l := load{account: account}.plus(d.budget.cost(len(m.Raw)))
-	if m.Method == methodListen || m.Method == "ping" {
-		return l.plus(load{streams: 1})
+// Reserve charges the request's caller for more memory. It may wait for room,
+// and reports whether there was any.
+func (r *Request) Reserve(bytes int) bool {
+	return r.memory.Wait(&r.ctx, bytes, 0, r.conn.server.TransferTimeout/2)
+}
+
+// Send sends a notification or a request that belongs to r.
+func (r *Request) Send(message []byte) error {
+	if len(message) > smallReply {
+		if !r.memory.Overdraw(cap(message)) {
+			return Rejected("the client has not read its earlier messages")
+		}
+		defer r.memory.Give(cap(message))
 	}
-	return l.plus(load{requests: 1})
+	return r.conn.server.send(r.out, message)
 }
 
-// enter puts r in the table, held once. The caller has taken r.load from the
-// budget and is a member of r.group. If the id is in use, enter releases r.
-func (d *Door) enter(k key, r *Request) bool {
-	r.door = d
-	r.ctx, r.cancel = context.WithCancelCause(r.group.alive)
-	r.group.members.Add(1)
-	r.Hold()
-	d.mu.Lock()
-	_, taken := d.inFlight[k]
-	if !taken {
-		d.inFlight[k] = r
+// smallReply is the size up to which a message is covered by its request's overhead.
+const smallReply = 4 << 10
+
+// Reply answers the request with a whole JSON-RPC message, which it does not
+// keep. Only the first Reply or Fail counts. It reports whether the message was
+// written; after a failed write, HTTP/2 may still be reading it.
+func (r *Request) Reply(message []byte) bool { return r.answer(message, nil) }
+
+// Fail answers the request with an error.
+func (r *Request) Fail(why *Refusal) { r.answer(wire.Reply(r.ID, why.Err), why) }
+
+// Refuse is Fail for a request that was not looked at, which the handler is told of.
+func (r *Request) Refuse(why *Refusal) {
+	r.conn.server.handler.Refused(&r.ctx, r.Sender, r.Message, why)
+	r.Fail(why)
+}
+
+func (r *Request) answer(message []byte, failure *Refusal) bool {
+	if r.answered.Swap(true) {
+		return false
 	}
-	d.mu.Unlock()
-	if taken {
-		r.Release()
+	defer r.Release()
+	s := r.conn.server
+	s.unlist(r) // before the reply leaves, since the client may then use the id again
+	var unsendable *jsonrpc.Error
+	if len(message) >= s.MessageSize {
+		unsendable = s.errReplyTooLarge()
+	} else if len(message) > smallReply && !r.memory.Overdraw(cap(message)) {
+		unsendable = errUnreadReplies
 	}
-	return !taken
-}
-
-// retire takes a request out of the table, which frees its id. The caller
-// inherits the table's hold.
-func (d *Door) retire(k key) *Request {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	r := d.inFlight[k]
-	delete(d.inFlight, k)
-	return r
-}
-
-// unlist frees the id of r, unless a later request has it by now.
-func (d *Door) unlist(k key, r *Request) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.inFlight[k] == r {
-		delete(d.inFlight, k)
+	if unsendable != nil {
+		message, failure = wire.Reply(r.ID, unsendable), &Refusal{Err: unsendable}
 	}
+	return r.out.reply(r, message, failure)
 }
 
-func (d *Door) hold(k key) *Request {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	r := d.inFlight[k]
-	r.Hold()
-	return r
+func (r *Request) withdraw() {
+	r.withdrawn.Store(true)
+	r.cancel(nil)
 }
 
-// withdraw cancels a request at its client's wish.
-func (d *Door) withdraw(k key) {
-	if r := d.hold(k); r != nil {
-		r.withdrawn.Store(true)
-		r.cancel(nil)
-		r.Release()
-	}
-}
-
-func (d *Door) idsIn(s scope) (ids []jsonrpc.ID) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for k := range d.inFlight {
-		if k.scope == s {
-			ids = append(ids, k.id)
+// Retain keeps the request's slot and memory past its reply, until a matching
+// Release. It reports false if they have been given back already.
+func (r *Request) Retain() bool {
+	for n := r.references.Load(); n > 0; n = r.references.Load() {
+		if r.references.CompareAndSwap(n, n+1) {
+			return true
 		}
 	}
-	return ids
+	return false
+}
+
+// Release undoes one Retain.
+func (r *Request) Release() {
+	if r.references.Add(-1) == 0 {
+		r.cancel(nil)
+		r.memory.Release()
+		r.slot.Release()
+		r.group.leave()
+	}
 }

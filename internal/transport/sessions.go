@@ -3,92 +3,97 @@ package transport
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpgen/mcpgen/internal/share"
 )
 
-// sessions expires and caps the sessions of older HTTP clients.
+// sessions holds the sessions of older HTTP clients, and ends those that are idle.
 type sessions struct {
-	limit   int
+	slots   *share.Pool
 	timeout time.Duration
 
-	mu       sync.Mutex
-	open     map[string]*session
-	reserved int // handshakes under way
+	mu   sync.Mutex
+	open map[string]*session
 }
 
 type session struct {
-	sdk       *mcp.ServerSession // nil until the handshake succeeds
-	owner     string
+	conn           Conn
+	owner, account string
+	slot           share.Hold
+	alive          context.Context
+	end            context.CancelFunc
+	left           sync.WaitGroup // counts the users
+
+	// These are guarded by the lock of sessions.
 	scopes    []string // that its subscriptions were made with
 	users     int      // HTTP requests, open streams among them
 	idleSince time.Time
 	expiry    *time.Timer
-	level     askedLevel
+
+	mu       sync.Mutex
+	listener *HTTPRequest // the GET on which it is sent notifications, if there is one
 }
 
-// reserve makes room for a session, at the cost of an idle one if need be: its
-// client can start anew. It returns nil if all are in use.
-func (ss *sessions) reserve(owner string) *session {
+// openSession returns a new session that is in use, and that lasts no longer than
+// the HTTP server. It makes room by ending idle ones, whose clients can start anew.
+// It returns nil if there is still no room.
+func (s *Server) openSession(h *HTTPRequest) *session {
+	ss, g, account := &s.sessions, h.group, h.from.Account()
+	n := &session{owner: h.from.Owner(), account: account, slot: ss.slots.Hold(account), users: 1}
+	n.conn = Conn{Values: context.Background(), SessionID: rand.Text(), server: s, ids: idSpace{conn: &n.conn}, out: n, memory: s.memory.Hold(account)}
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
-	if len(ss.open)+ss.reserved >= ss.limit {
-		oldest := ss.leastMissed()
-		if oldest == nil {
+	for !n.slot.Take(1) || !n.conn.Keep(s.overhead/2) {
+		n.slot.Release()
+		idle := ss.leastMissed(account)
+		if idle == nil {
 			return nil
 		}
-		ss.end(oldest)
+		ss.end(idle)
 	}
-	ss.reserved++
-	return &session{owner: owner, users: 1}
+	n.left.Add(1)
+	n.conn.receiver = s.handler.Open(&n.conn)
+	ss.open[n.conn.SessionID] = n
+	n.expiry = time.AfterFunc(ss.timeout, func() { ss.expire(n) })
+	n.alive, n.end = context.WithCancel(g.alive)
+	context.AfterFunc(n.alive, func() {
+		ss.remove(n)
+		if g.alive.Err() == nil { // otherwise they are told of the shutdown
+			s.cancelAll(n.conn.ids)
+		}
+		n.left.Wait()
+		n.conn.close()
+	})
+	return n
 }
 
-// leastMissed returns the longest idle session of the owner that has most, so
-// that one caller cannot push out the others'. It is called with the lock held.
-func (ss *sessions) leastMissed() (found *session) {
+// leastMissed returns the longest idle session of the caller that has the most,
+// so that nobody can push out the sessions of a caller that has fewer. It is called
+// with the lock held.
+func (ss *sessions) leastMissed(newcomer string) (found *session) {
 	count := map[string]int{}
 	for _, s := range ss.open {
-		count[s.owner]++
+		count[s.account]++
 	}
 	for _, s := range ss.open {
-		if s.users == 0 && (found == nil || cmp.Or(cmp.Compare(count[found.owner], count[s.owner]), s.idleSince.Compare(found.idleSince)) < 0) {
+		if s.users > 0 || s.account != newcomer && count[s.account] <= count[newcomer] {
+			continue
+		}
+		if found == nil || cmp.Or(cmp.Compare(count[found.account], count[s.account]), s.idleSince.Compare(found.idleSince)) < 0 {
 			found = s
 		}
 	}
 	return found
 }
 
-// start opens a reserved session, to last no longer than g.
-func (ss *sessions) start(s *session, sdk *mcp.ServerSession, g *group) {
-	ss.mu.Lock()
-	defer ss.mu.Unlock()
-	if s.users == 0 { // the handshake's request is already over
-		go sdk.Close()
-		return
-	}
-	ss.reserved--
-	ss.open[sdk.ID()] = s
-	s.sdk = sdk
-	s.expiry = time.AfterFunc(ss.timeout, func() {
-		ss.mu.Lock()
-		defer ss.mu.Unlock()
-		if s.users == 0 {
-			ss.end(s)
-		}
-	})
-	go func() {
-		defer context.AfterFunc(g.alive, func() { _ = sdk.Close() })()
-		_ = sdk.Wait() // however it ends
-		ss.mu.Lock()
-		defer ss.mu.Unlock()
-		ss.end(s)
-	}()
-}
-
-// use keeps a session from expiring until rest. It returns nil for an id that
+// use keeps a session from expiring until leave. It returns nil for an id that
 // is unknown or another caller's. If the sender comes to listen with fewer
 // scopes than it subscribed with, the session ends.
 func (ss *sessions) use(id string, from Sender, listens bool) *session {
@@ -103,33 +108,101 @@ func (ss *sessions) use(id string, from Sender, listens bool) *session {
 		return nil
 	}
 	s.users++
+	s.left.Add(1)
 	return s
 }
 
-func (ss *sessions) subscribe(s *session, from Sender) {
-	ss.mu.Lock()
-	defer ss.mu.Unlock()
-	if from.Token != nil {
-		s.scopes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.scopes, from.Token.Scopes))))
-	}
-}
-
-func (ss *sessions) rest(s *session) {
+func (ss *sessions) leave(s *session) {
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
 	s.users--
-	switch {
-	case s.sdk == nil:
-		ss.reserved--
-	case s.users == 0 && ss.open[s.sdk.ID()] == s:
-		s.idleSince = time.Now()
+	s.left.Done()
+	s.idleSince = time.Now()
+}
+
+// expire ends s if it has been idle for long enough, and otherwise looks again later.
+func (ss *sessions) expire(s *session) {
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	switch left := ss.timeout - time.Since(s.idleSince); {
+	case s.alive.Err() != nil:
+	case s.users > 0:
 		s.expiry.Reset(ss.timeout)
+	case left > 0:
+		s.expiry.Reset(left)
+	default:
+		ss.end(s)
 	}
+}
+
+// noteScopes remembers the scopes with which a packet subscribes, if it does.
+func (ss *sessions) noteScopes(s *session, p *packet) {
+	for i := range p.Messages {
+		if p.from.Token != nil && p.Messages[i].Method == "resources/subscribe" {
+			ss.mu.Lock()
+			s.scopes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.scopes, p.from.Token.Scopes))))
+			ss.mu.Unlock()
+		}
+	}
+}
+
+func (ss *sessions) remove(s *session) {
+	ss.mu.Lock()
+	defer ss.mu.Unlock()
+	ss.end(s)
 }
 
 // end is called with the lock held.
 func (ss *sessions) end(s *session) {
-	delete(ss.open, s.sdk.ID())
+	delete(ss.open, s.conn.SessionID)
 	s.expiry.Stop()
-	go s.sdk.Close()
+	s.slot.Release()
+	s.conn.memory.Release()
+	s.end()
+}
+
+// stream answers a GET with the messages that belong to no request.
+func (s *session) stream(h *HTTPRequest) {
+	if _, takesEvents := accepts(h.Header); !takesEvents {
+		h.Refuse(http.StatusNotAcceptable, "the header Accept must have text/event-stream")
+		return
+	}
+	closing, ok := h.countStream()
+	if !ok {
+		return
+	}
+	if !s.replaceListener(nil, h) {
+		h.Refuse(http.StatusConflict, "the session has an open stream already")
+		return
+	}
+	defer s.replaceListener(h, nil)
+	for {
+		s.write(comment)
+		select {
+		case <-time.After(mcp.DefaultStreamKeepAlive):
+			continue
+		case <-closing.Done():
+		case <-s.alive.Done():
+		case <-h.Context().Done():
+		}
+		return
+	}
+}
+
+func (s *session) replaceListener(from, to *HTTPRequest) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.listener != from {
+		return false
+	}
+	s.listener = to
+	return true
+}
+
+func (s *session) send(message []byte) bool { return s.write(eventStart, message, eventEnd) }
+
+func (s *session) write(parts ...[]byte) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.listener != nil && s.listener.WriteEvent(parts...) == nil
 }

@@ -5,14 +5,14 @@ import (
 	"time"
 )
 
-// shift is how long after its first job a goroutine takes others. It is fixed,
+// workerLifetime is how long after its first job a goroutine takes others. It is fixed,
 // so that no job pays for setting a timer.
-const shift = 100 * time.Millisecond
+const workerLifetime = 100 * time.Millisecond
 
 // Go runs job on another goroutine: if it can, on one that has just done a job.
 // Growing the stack of a new one takes a quarter of a small call's time.
 func (r *Request) Go(job func()) {
-	if r == nil || r.group.jobs == nil {
+	if r.group.jobs == nil {
 		go job()
 		return
 	}
@@ -25,7 +25,7 @@ func (r *Request) Go(job func()) {
 
 func (g *group) work(job func()) {
 	job()
-	working, cancel := context.WithTimeout(g.alive, shift)
+	working, cancel := context.WithTimeout(g.alive, workerLifetime)
 	defer cancel()
 	for {
 		select {

@@ -91,7 +91,7 @@ func Members(object []byte, visit func(key, value []byte)) {
 func Strings(object []byte) (members map[string]string, ok bool) {
 	members, ok = map[string]string{}, object == nil || object[0] == '{'
 	Members(object, func(key, value []byte) {
-		name, s := string(key), text(value)
+		name, s := string(key), Text(value)
 		members[name], ok = s, ok && value[0] == '"' && isIntact(name) && isIntact(s)
 	})
 	return members, ok

@@ -85,7 +85,7 @@ func (s *Skimmer) Scan(part []byte) {
 		switch {
 		case before != 1:
 		case bare && c == ':':
-			s.key, s.token = text(bytes.TrimSpace(s.token)), s.token[:0]
+			s.key, s.token = Text(bytes.TrimSpace(s.token)), s.token[:0]
 			s.hasMethod = s.hasMethod || s.key == "method"
 			s.isAnswer = s.isAnswer || s.key == "result" || s.key == "error"
 		case bare && (c == ',' || c == '}'):

@@ -41,15 +41,16 @@ type Packet struct {
 
 // Message is a request, a notification or a response.
 type Message struct {
-	ID       jsonrpc.ID
-	Method   string
-	Name     string // of the tool or prompt
-	URI      string // of the resource
-	Response bool
-	Raw      []byte
-	Revision string         // the protocol revision that it names, if any
-	Cancels  jsonrpc.ID     // the request that a cancel notice is about
-	Err      *jsonrpc.Error // why it cannot be served
+	ID        jsonrpc.ID
+	Method    string
+	Name      string // of the tool or prompt
+	URI       string // of the resource
+	Response  bool
+	Raw       []byte
+	Revision  string         // the protocol revision in its _meta, if any
+	Handshake string         // the revision that an initialize request asks for
+	Cancels   jsonrpc.ID     // the request that a cancel notice is about
+	Err       *jsonrpc.Error // why it cannot be served
 
 	Meta, Arguments []byte // of the params
 	Plain           bool   // the params hold at most those and a name or URI, and nothing else is out of the ordinary
@@ -110,7 +111,7 @@ func eachItem(batch []byte, limit int, visit func(item []byte) error) error {
 		if err != nil {
 			return err
 		}
-		return visit(bytes.TrimSpace(raw))
+		return visit(bytes.Clone(bytes.TrimSpace(raw))) // so that a slow call does not keep the whole batch in memory
 	})
 	if err != nil {
 		return err
@@ -138,11 +139,11 @@ func parseMessage(raw []byte, room *int) (Message, error) {
 	}
 	m.ID = parseID(e.id)
 	m.Response = e.method == nil && (e.result != nil || e.failure != nil)
-	m.Method = text(e.method)
+	m.Method = Text(e.method)
 	switch {
 	case e.repeated != "":
 		return invalid("the message has %q twice", e.repeated)
-	case text(e.version) != "2.0":
+	case Text(e.version) != "2.0":
 		return invalid(`the message must have "jsonrpc": "2.0"`)
 	case (e.id != nil || m.Response) && !m.ID.IsValid():
 		return invalid(`"id" must be an integer, or a string of at most %d bytes`, MaxID)
@@ -152,36 +153,41 @@ func parseMessage(raw []byte, room *int) (Message, error) {
 		return invalid("the params have %q twice", e.repeatedParam)
 	}
 
-	revision := e.revision
 	switch m.Method {
 	case "initialize":
+		m.Handshake = Text(e.revision)
 	case "notifications/cancelled":
 		m.Cancels = parseID(e.requestID)
-	default:
-		revision = Member(e.meta, mcp.MetaKeyProtocolVersion)
 	}
-	m.Name, m.URI, m.Revision, m.Meta, m.Arguments = text(e.name), text(e.uri), text(revision), e.meta, e.arguments
+	revision := Member(e.meta, mcp.MetaKeyProtocolVersion)
+	m.Name, m.URI, m.Revision, m.Meta, m.Arguments = Text(e.name), Text(e.uri), Text(revision), e.meta, e.arguments
 	m.Plain = e.isPlain() && (e.uri == nil || m.Method == "resources/read" && e.name == nil && isIntact(m.URI))
 
-	// A tool's arguments stay bytes until its own decoder, which keeps count too.
-	var kept []byte
-	if m.Method == "tools/call" {
-		kept = e.arguments
-	}
-	if rest := len(raw) - len(kept); rest*valueSize <= *room {
+	if rest := len(raw) - len(m.toolArguments()); rest*valueSize <= *room {
 		*room -= rest
-		return m, nil
-	}
-	_, all := measure(raw)
-	_, undecoded := measure(kept)
-	if *room -= (all - undecoded) * valueSize; *room < 0 {
+	} else if *room -= m.DecodedSize(); *room < 0 {
 		return invalid("the message holds too many values to decode")
 	}
 	return m, nil
 }
 
-// text returns the value of a JSON string, and "" for anything else.
-func text(raw []byte) string {
+// toolArguments stay bytes until the tool's own decoder, which keeps count too.
+func (m *Message) toolArguments() []byte {
+	if m.Method == "tools/call" {
+		return m.Arguments
+	}
+	return nil
+}
+
+// DecodedSize estimates the memory that the SDK takes for the message's values, without their text.
+func (m *Message) DecodedSize() int {
+	_, all := measure(m.Raw)
+	_, undecoded := measure(m.toolArguments())
+	return (all - undecoded) * valueSize
+}
+
+// Text returns the value of a JSON string, and "" for anything else.
+func Text(raw []byte) string {
 	if len(raw) == 0 {
 		return ""
 	}
@@ -195,7 +201,7 @@ func parseID(raw []byte) (id jsonrpc.ID) {
 		return id
 	}
 	if raw[0] == '"' {
-		id, _ = jsonrpc.MakeID(text(raw))
+		id, _ = jsonrpc.MakeID(Text(raw))
 	} else if _, err := strconv.ParseInt(string(raw), 10, 64); err == nil {
 		id, _ = jsonrpc.MakeID(json.Number(raw))
 	} else if f, err := strconv.ParseFloat(string(raw), 64); err == nil && f == math.Trunc(f) && math.Abs(f) < 1<<53 {

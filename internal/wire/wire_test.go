@@ -20,7 +20,7 @@ func TestParse(t *testing.T) {
 		`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":"7"}}`:                          "<nil> notifications/cancelled  7",
 	} {
 		m := Parse([]byte(data), limits).Messages[0]
-		if got := fmt.Sprintln(m.ID.Raw(), m.Method, m.Revision, m.Cancels.Raw()); got != want+"\n" || m.Err != nil {
+		if got := fmt.Sprintln(m.ID.Raw(), m.Method, m.Handshake+m.Revision, m.Cancels.Raw()); got != want+"\n" || m.Err != nil {
 			t.Errorf("%s: got %q, %v; want %q", data, got, m.Err, want)
 		}
 	}
@@ -45,7 +45,7 @@ func TestSkimmerFindsOnlyTheOuterID(t *testing.T) {
 	}
 }
 
-// What the door admits, the SDK must read the same way.
+// What Parse accepts, the SDK must read the same way.
 func FuzzParseAgreesWithTheSDK(f *testing.F) {
 	for _, seed := range []string{
 		`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"a","arguments":{}}}`,
@@ -66,7 +66,7 @@ func FuzzParseAgreesWithTheSDK(f *testing.F) {
 			}
 			decoded, _ := jsonrpc.DecodeMessage(m.Raw)
 			if r, ok := decoded.(*jsonrpc.Request); ok && (r.ID != m.ID || string(r.Params) != string(m.Params()) || r.Method != m.Method && !strings.Contains(r.Method, "\ufffd")) {
-				t.Fatalf("%q: the SDK reads %+v, the door %+v", data, r, m)
+				t.Fatalf("%q: the SDK reads %+v, Parse %+v", data, r, m)
 			}
 		}
 	})

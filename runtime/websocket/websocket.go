@@ -9,12 +9,11 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"time"
 
 	"github.com/coder/websocket"
 
-	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
 const subprotocol = "mcp"
@@ -23,68 +22,44 @@ const subprotocol = "mcp"
 // Every call on a connection has the caller of the request that opened it,
 // whose token is checked again for each.
 func Handler(srv *runtime.Server) http.Handler {
-	door := srv.Handler().(*transport.Door)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		door.Guard(w, r, func(visit *transport.Visit, r *http.Request) {
-			closing, ok := visit.OpenStream()
-			if !ok {
-				return
-			}
-			conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{
-				Subprotocols:       []string{subprotocol},
-				InsecureSkipVerify: true, // the door has checked Origin
-			})
-			if err != nil {
-				return // Accept has answered
-			}
-			if conn.Subprotocol() != subprotocol {
-				_ = conn.Close(websocket.StatusPolicyViolation, `the subprotocol must be "mcp"`)
-				return
-			}
-			conn.SetReadLimit(-1) // the door answers a message that is too large, and goes on
-			l := &link{door: door, visit: visit, conn: conn}
-			defer transport.KeepAlive(l.ping)()
-			_ = door.Serve(closing, l, false) // a client that leaves is no fault
-		})
+	return transport.Handler(srv, func(w http.ResponseWriter, r *transport.Request) {
+		if stream := r.OpenStream(func() (transport.Link, error) { return accept(w, r.Request) }); stream != nil {
+			stream.Serve()
+		}
 	})
 }
 
-type link struct {
-	door  *transport.Door
-	visit *transport.Visit
-	conn  *websocket.Conn
-}
-
-func (l *link) Read() (transport.Frame, error) {
-	_, message, err := l.conn.Reader(context.Background())
+// accept upgrades a request. If it fails, it has told the client why.
+func accept(w http.ResponseWriter, r *http.Request) (transport.Link, error) {
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{
+		Subprotocols:       []string{subprotocol},
+		InsecureSkipVerify: true, // the server has checked Origin
+	})
 	if err != nil {
-		return transport.Frame{}, gone(err)
+		return nil, err
 	}
-	slow := time.AfterFunc(l.door.TransferTimeout, func() { _ = l.conn.CloseNow() })
-	defer slow.Stop()
-	frame, err := l.visit.ReadFrame(message)
-	return frame, gone(err)
+	if conn.Subprotocol() != subprotocol {
+		err := errors.New(`the subprotocol must be "mcp"`)
+		return nil, errors.Join(err, conn.Close(websocket.StatusPolicyViolation, err.Error()))
+	}
+	conn.SetReadLimit(-1) // the server answers a message that is too large, and goes on
+	return link{conn}, nil
 }
 
-// gone keeps an error from being taken for the end of input: a WebSocket that
-// ends carries no more replies either.
-func gone(err error) error {
+type link struct{ conn *websocket.Conn }
+
+func (l link) Next() (io.Reader, error) {
+	_, message, err := l.conn.Reader(context.Background())
 	if errors.Is(err, io.EOF) {
-		return io.ErrUnexpectedEOF
+		err = io.ErrUnexpectedEOF // a WebSocket that ends carries no more replies either
 	}
-	return err
+	return message, err
 }
 
-func (l *link) Write(ctx context.Context, data []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, l.door.TransferTimeout)
-	defer cancel()
-	return l.conn.Write(ctx, websocket.MessageText, data)
+func (l link) Write(ctx context.Context, message []byte) error {
+	return l.conn.Write(ctx, websocket.MessageText, message)
 }
 
-func (l *link) ping() {
-	ctx, cancel := context.WithTimeout(context.Background(), l.door.TransferTimeout)
-	defer cancel()
-	_ = l.conn.Ping(ctx) // Read notices a broken connection
-}
+func (l link) Ping(ctx context.Context) error { return l.conn.Ping(ctx) }
 
-func (l *link) Close() error { return l.conn.Close(websocket.StatusGoingAway, "") }
+func (l link) Close() error { return l.conn.Close(websocket.StatusGoingAway, "") }

@@ -5,15 +5,15 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"runtime/debug"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -41,7 +41,7 @@ var routes = []route{
 	{name: "HTTP without a session", revision: "2025-06-18", overHTTP: true, opts: []runtime.Option{runtime.WithoutSessions()}},
 }
 
-// side is a server with the lane on or off, and its one client.
+// side is a server with the fast path on or off, and its one client.
 type side struct {
 	t       testing.TB
 	route   route
@@ -50,10 +50,10 @@ type side struct {
 	session string
 	in      *bufio.Reader
 	out     io.Writer
-	raw     string // the last response as it was sent
+	wasFast atomic.Bool // the last request took the fast path
 }
 
-func newSide(t testing.TB, r route, lane bool) *side {
+func newSide(t testing.TB, r route, isFast bool) *side {
 	s := &side{t: t, route: r}
 	s.server = runtime.NewServer(testservice.Everything(), runtime.WithOptions(r.opts...),
 		runtime.WithLogger(slog.New(slog.DiscardHandler)), runtime.WithBearerAuth(new(testservice.Keys).Verify), runtime.WithObserver(s.observe),
@@ -62,8 +62,8 @@ func newSide(t testing.TB, r route, lane bool) *side {
 			return e.Groups == nil && e.Name != "print" && e.Name != "wait" && e.Name != "stubborn"
 		}))
 	s.server.Add(testservice.Guarded())
-	s.server.Add(laneService())
-	if !lane {
+	s.server.Add(oddService())
+	if !isFast {
 		s.server.SDK()
 	}
 	if !r.overHTTP {
@@ -85,6 +85,9 @@ func newSide(t testing.TB, r route, lane bool) *side {
 }
 
 func (s *side) observe(ctx context.Context, e *runtime.Event) (context.Context, func()) {
+	if e.ID != "" {
+		s.wasFast.Store(bytes.Contains(debug.Stack(), []byte("serveFast")))
+	}
 	return ctx, func() {
 		if e.ID != "" { // nobody waits for a notification
 			fmt.Fprintln(&s.events, e.Method, e.ID, e.Revision, toJSON(e.Meta), e.Caller.ID, e.Caller.Scopes, e.Caller.Local, e.Entry, e.Outcome, e.Code)
@@ -109,8 +112,7 @@ func parse(body string) wire.Packet {
 	return wire.Parse(wire.Trim([]byte(body)), wire.Limits{Depth: 100, Decoded: 1 << 26, Batch: 1024})
 }
 
-// send returns all that a client and an observer can tell of a request, in a
-// form that is the same for equal JSON.
+// send returns all that a client and an observer can tell of a request.
 func (s *side) send(body string, change func(http.Header)) string {
 	observed := len(s.events.String())
 	var seen []string
@@ -118,14 +120,6 @@ func (s *side) send(body string, change func(http.Header)) string {
 		seen = s.post(body, change)
 	} else {
 		seen = s.write(body)
-	}
-	s.raw = strings.Join(seen, "\n")
-	for i, text := range seen {
-		var value any
-		decoder := json.NewDecoder(strings.NewReader(text))
-		if decoder.UseNumber(); json.Valid([]byte(text)) && decoder.Decode(&value) == nil {
-			seen[i] = toJSON(value)
-		}
 	}
 	return varying.ReplaceAllString(strings.Join(append(seen, s.events.String()[observed:]), "\n"), "$1")
 }
@@ -169,16 +163,16 @@ func (s *side) post(body string, change func(http.Header)) (seen []string) {
 	if s.session == "" {
 		s.session = w.Header().Get("Mcp-Session-Id")
 	}
-	seen = []string{fmt.Sprint(w.Code, w.Header()["Www-Authenticate"], w.Header()["Retry-After"] != nil)}
-	for line := range bytes.Lines(w.Body.Bytes()) {
-		if text := strings.TrimSpace(strings.TrimPrefix(string(line), "data: ")); text != "" && text != "event: message" {
-			seen = append(seen, text)
+	header := w.Header().Clone()
+	for _, name := range []string{"Retry-After", "Content-Length"} { // they vary with the time to wait
+		if header[name] != nil {
+			header.Set(name, "some")
 		}
 	}
-	return seen
+	return []string{fmt.Sprint(w.Code, header), w.Body.String()}
 }
 
-// pair is two servers that differ only in the lane.
+// pair is two servers that differ only in the fast path.
 type pair struct{ on, off *side }
 
 func newPair(t testing.TB, r route) pair { return pair{newSide(t, r, true), newSide(t, r, false)} }
@@ -186,17 +180,10 @@ func newPair(t testing.TB, r route) pair { return pair{newSide(t, r, true), newS
 func (p pair) compare(t *testing.T, body string, change func(http.Header)) string {
 	t.Helper()
 	on, off := p.on.send(body, change), p.off.send(body, change)
-	if on != off && !isException(p.on.route, body, off) {
-		t.Errorf("%.2000s\nwith the lane:\n%.2000s\nwithout:\n%.2000s", body, on, off)
+	if on != off {
+		t.Errorf("%.2000s\nwith the fast path:\n%.2000s\nwithout:\n%.2000s", body, on, off)
 	}
 	return on
-}
-
-// isException knows the one request that has another reply on the lane: the
-// SDK's HTTP handler cannot read arguments with a number beyond float64.
-func isException(r route, body, off string) bool {
-	_, overflows := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(parse(body).Messages[0].Arguments, new(any)))
-	return overflows && r.overHTTP && strings.Contains(off, "failed to extract name")
 }
 
 func onEveryRoute(t *testing.T, test func(*testing.T, route, pair)) {
@@ -208,37 +195,30 @@ func onEveryRoute(t *testing.T, test func(*testing.T, route, pair)) {
 	}
 }
 
-// The SDK writes "<" as an escape, which shows who answered.
-func TestTheLaneIsTakenUntilTheSDKIs(t *testing.T) {
+func TestTheFastPathIsTakenUntilTheSDKIs(t *testing.T) {
 	onEveryRoute(t, func(t *testing.T, r route, p pair) {
-		request := r.request("tools/call", `"name":"echo","arguments":{"text":"<"}`, `"progressToken":1`)
-		p.compare(t, request, nil)
-		contains(t, p.on.raw, `"text":"<"`)
-		contains(t, p.off.raw, `"text":"\u003c"`)
-
-		p.compare(t, r.request("tools/list", ""), nil)
-		contains(t, p.on.raw, `"result":{"tools":[`)
-		lacks(t, p.off.raw, `"result":{"tools":[`)
-
-		read, prompt := r.request("resources/read", `"uri":"shop://policy"`), r.request("prompts/get", `"name":"review","arguments":{"text":"a","n":"1"}`)
-		for _, request := range []string{read, prompt} {
-			contains(t, p.compare(t, request, nil), `"text":`)
-			if r.revision == "2026-07-28" { // the SDK writes _meta first
-				lacks(t, p.on.raw, `"result":{"_meta"`)
-				contains(t, p.off.raw, `"result":{"_meta"`)
-			}
+		requests := []string{
+			r.request("tools/call", `"name":"echo","arguments":{"text":"<"}`, `"progressToken":1`),
+			r.request("tools/list", ""),
+			r.request("resources/read", `"uri":"shop://policy"`),
+			r.request("prompts/get", `"name":"review","arguments":{"text":"a","n":"1"}`),
+		}
+		for _, request := range requests {
+			contains(t, p.compare(t, request, nil), `"result":`)
+			equal(t, p.on.wasFast.Load(), true)
+			equal(t, p.off.wasFast.Load(), false)
 		}
 
 		p.on.server.SDK().AddReceivingMiddleware(func(mcp.MethodHandler) mcp.MethodHandler {
 			return func(context.Context, string, mcp.Request) (mcp.Result, error) { return nil, io.ErrClosedPipe }
 		})
-		for _, request := range []string{request, read, prompt} {
+		for _, request := range requests {
 			contains(t, p.on.send(request, nil), io.ErrClosedPipe.Error())
 		}
 	})
 }
 
-func TestTheLaneFollowsTheLogLevel(t *testing.T) {
+func TestTheFastPathFollowsTheLogLevel(t *testing.T) {
 	onEveryRoute(t, func(t *testing.T, r route, p pair) {
 		for _, level := range []string{"error", "warning", "debug"} {
 			p.compare(t, r.request("logging/setLevel", `"level":"`+level+`"`), nil)
@@ -252,7 +232,7 @@ func TestTheLaneFollowsTheLogLevel(t *testing.T) {
 	})
 }
 
-func TestTheLaneFollowsAddAndRemove(t *testing.T) {
+func TestTheFastPathFollowsAddAndRemove(t *testing.T) {
 	onEveryRoute(t, func(t *testing.T, r route, p pair) {
 		extra := serviceOfTools(testservice.Tool("added", 0, shapes))
 		list, call := r.request("tools/list", ""), r.request("tools/call", `"name":"added"`)
@@ -267,14 +247,13 @@ func TestTheLaneFollowsAddAndRemove(t *testing.T) {
 	})
 }
 
-func TestASlowCallOnTheLaneKeepsItsConnectionAlive(t *testing.T) {
+func TestASlowCallOnTheFastPathKeepsItsConnectionAlive(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		slow := testservice.Tool("slow", 0, func(context.Context, *bind.Request, *testservice.Args) (bind.Result, error) {
 			time.Sleep(2*mcp.DefaultStreamKeepAlive + time.Second)
-			return bind.Text("<"), nil
+			return bind.Text("late"), nil
 		})
 		s := &side{t: t, route: routes[2], server: runtime.NewServer(serviceOfTools(slow), runtime.WithAnonymousAccess())}
-		s.send(s.route.request("tools/call", `"name":"slow"`), nil)
-		contains(t, s.raw, "\n:\n:\n{", `"text":"<"`)
+		contains(t, s.send(s.route.request("tools/call", `"name":"slow"`), nil), "\n:\n\n:\n\nevent: message\ndata: {", `"text":"late"`)
 	})
 }

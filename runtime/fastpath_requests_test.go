@@ -19,13 +19,13 @@ import (
 )
 
 func serviceOfTools(tools ...bind.Tool) *runtime.Service {
-	return runtime.NewService(bind.Service{Name: "lane", Package: "example.com/lane", Tools: tools})
+	return runtime.NewService(bind.Service{Name: "odd", Package: "example.com/odd", Tools: tools})
 }
 
-func laneService() *runtime.Service {
+func oddService() *runtime.Service {
 	page := testservice.Tool("page", 0, pages)
 	return runtime.NewService(bind.Service{
-		Name: "lane", Package: "example.com/lane", Tools: []bind.Tool{testservice.Tool("shapes", 0, shapes)},
+		Name: "odd", Package: "example.com/odd", Tools: []bind.Tool{testservice.Tool("shapes", 0, shapes)},
 		Prompts: []bind.Prompt{{Name: "page", InputSchema: page.InputSchema, Func: page.Func}},
 		Templates: []bind.Template{
 			{URI: "page://{text}{?n}", Name: "page", InputSchema: page.InputSchema, Func: page.Func},
@@ -54,13 +54,13 @@ func pages(ctx context.Context, req *bind.Request, in *testservice.Args) (bind.R
 	return bind.Text(strings.Repeat(in.Text, max(in.N, 1))), nil
 }
 
-// shapes returns the results and errors that the lane writes in ways of their own.
+// shapes returns the results and errors that the fast path writes in ways of their own.
 func shapes(_ context.Context, _ *bind.Request, in *testservice.Args) (bind.Result, error) {
 	own := func(res mcp.CallToolResult) (bind.Result, error) { return bind.ToolResult{CallToolResult: &res}, nil }
 	text := []mcp.Content{&mcp.TextContent{Text: "a"}}
 	switch in.Text {
 	case "not UTF-8":
-		return bind.Text("a\xff\x00\u2028"), nil
+		return bind.Text("a\xff\x00\u2028\b"), nil
 	case "lines":
 		return own(mcp.CallToolResult{Content: text, StructuredContent: json.RawMessage("{\n\"a\":\r1}")})
 	case "annotated":
@@ -88,6 +88,8 @@ func (r route) requests() (all []string) {
 		}
 	}
 	call("echo", ``, `"text":"<é\n\"\ud83c\udf81\ud83c","n":2,"list":["a"]`, `"n":"3"`, `"n":-1,"txet":1`, `"n":1e9999999`, `"n":1,"n":2`)
+	texts("echo", `a&b>`, `\u2028\u2029—`, `\b\f\u0000\u007f`)
+	call("echo", `"<\u2028":"&"`)
 	call("repeat", `"text":"ab","n":3`, `"text":"<","n":9000`, `"text":"x","n":70000`)
 	call("count", `"n":2`)
 	call("delete", `"n":0`)
@@ -129,7 +131,7 @@ func (r route) requests() (all []string) {
 	return append(all, r.request("prompts/get", `"name":"page"`), r.request("tools/call", `"name":"echo"`), r.request("tools/list", ""), r.request("tools/list", `"cursor":"ZnJvbTpy"`))
 }
 
-func TestTheLaneAnswersAsTheSDKDoes(t *testing.T) {
+func TestTheFastPathAnswersAsTheSDKDoes(t *testing.T) {
 	onEveryRoute(t, func(t *testing.T, r route, p pair) {
 		for _, request := range r.requests() {
 			p.compare(t, request, nil)
@@ -187,7 +189,7 @@ func harmless(body string) bool {
 			m.Method == "tools/call" && slices.Contains([]string{"", "echo", "caller", "result", "blocks", "quote", "wrapped", "routed", "refund", "find"}, m.Name))
 }
 
-func TestTheLaneAnswersMutatedRequestsAsTheSDKDoes(t *testing.T) {
+func TestTheFastPathAnswersMutatedRequestsAsTheSDKDoes(t *testing.T) {
 	onEveryRoute(t, func(t *testing.T, r route, p pair) {
 		random, requests := rand.New(rand.NewPCG(1, 2)), slices.DeleteFunc(r.requests(), func(request string) bool { return !harmless(request) })
 		for i := 0; i < 1200 && !t.Failed(); i++ {
@@ -200,7 +202,7 @@ func TestTheLaneAnswersMutatedRequestsAsTheSDKDoes(t *testing.T) {
 	})
 }
 
-func TestTheLaneReadsHeadersAsTheSDKDoes(t *testing.T) {
+func TestTheFastPathReadsHeadersAsTheSDKDoes(t *testing.T) {
 	onEveryRoute(t, func(t *testing.T, r route, p pair) {
 		if !r.overHTTP {
 			return
@@ -237,7 +239,7 @@ func TestTheLaneReadsHeadersAsTheSDKDoes(t *testing.T) {
 	})
 }
 
-func FuzzTheLaneAnswersAsTheSDKDoes(f *testing.F) {
+func FuzzTheFastPathAnswersAsTheSDKDoes(f *testing.F) {
 	var pairs []pair
 	for i, r := range routes {
 		pairs = append(pairs, newPair(f, r))

@@ -1,0 +1,106 @@
+package transport
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
+)
+
+// VerifyFunc checks a bearer token.
+type VerifyFunc func(ctx context.Context, token string) (*auth.TokenInfo, *Refusal)
+
+var (
+	errNoToken = refusalWithStatus(http.StatusUnauthorized, `this server needs a token; sign in, or send an API key in the header "Authorization: Bearer KEY"`)
+	errExpired = InvalidToken("the token has expired; get a new one")
+	errChanged = InvalidToken("the token's rights have changed; connect again")
+)
+
+func (h *HTTPRequest) verify() (*auth.TokenInfo, *Refusal) {
+	values := h.Header.Values("Authorization")
+	words := strings.Fields(strings.Join(values, " "))
+	if len(values) != 1 || len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
+		return nil, errNoToken
+	}
+	ctx, cancel := context.WithTimeout(h.Context(), h.server.TransferTimeout)
+	defer cancel()
+	token, refusal := h.server.Verify(ctx, words[1])
+	if refusal == nil && expired(token) {
+		return nil, errExpired
+	}
+	return token, refusal
+}
+
+func expired(token *auth.TokenInfo) bool {
+	return !token.Expiration.IsZero() && !time.Now().Before(token.Expiration)
+}
+
+// authenticate refuses the request, or puts its token in its context, where
+// auth.TokenInfoFromContext finds it.
+func (h *HTTPRequest) authenticate() bool {
+	if h.server.Verify == nil {
+		return true
+	}
+	token, refusal := h.verify()
+	if refusal != nil {
+		h.refuse(nil, refusal)
+		return false
+	}
+	// Only the SDK's middleware can put a token in a context.
+	verified := func(context.Context, string, *http.Request) (*auth.TokenInfo, error) { return token, nil }
+	keep := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { h.Request, h.from.Token = r, token })
+	auth.RequireBearerToken(verified, &auth.RequireBearerTokenOptions{AllowMissingExpiration: true, ClockSkew: time.Hour})(keep).ServeHTTP(h.w, h.Request)
+	return h.from.Token == token
+}
+
+// recheck says why the token that opened a stream is no longer good for it.
+func (h *HTTPRequest) recheck() (*auth.TokenInfo, *Refusal) {
+	first := h.from.Token
+	switch {
+	case first != nil && expired(first):
+		return nil, errExpired
+	case h.server.Verify == nil:
+		return first, nil
+	}
+	now, refusal := h.verify()
+	if refusal == nil && (now.UserID != first.UserID || !holds(now, first.Scopes)) {
+		return nil, errChanged
+	}
+	return now, refusal
+}
+
+func holds(token *auth.TokenInfo, scopes []string) bool {
+	return !slices.ContainsFunc(scopes, func(scope string) bool { return token == nil || !slices.Contains(token.Scopes, scope) })
+}
+
+// whileValid returns a context that ends with parent, or once the request's token
+// has expired or been revoked.
+func (h *HTTPRequest) whileValid(parent context.Context) context.Context {
+	token := h.from.Token
+	if token == nil {
+		return parent
+	}
+	ctx, cancel := context.WithCancelCause(parent)
+	h.atEnd = append(h.atEnd, func() { cancel(nil) })
+	go func() {
+		for {
+			wait := h.server.RecheckInterval
+			if !token.Expiration.IsZero() {
+				wait = min(wait, time.Until(token.Expiration))
+			}
+			select {
+			case <-time.After(wait):
+			case <-ctx.Done():
+				return
+			}
+			if _, refusal := h.recheck(); refusal != nil {
+				cancel(refusal)
+				return
+			}
+		}
+	}()
+	return ctx
+}

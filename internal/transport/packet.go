@@ -1,0 +1,83 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/mcpgen/mcpgen/internal/share"
+	"github.com/mcpgen/mcpgen/internal/wire"
+)
+
+const (
+	// smallMessage is the most that is read without a charge, so that a full
+	// server still hears cancel notices and answers.
+	smallMessage = 16 << 10
+	// usualMessage is the first buffer for a message of unknown size.
+	usualMessage = 2<<10 - 1
+)
+
+// packet is a message or a batch as it arrived, with what is known of its sender.
+type packet struct {
+	wire.Packet
+	from     Sender
+	account  string
+	values   context.Context
+	group    *group
+	isMember bool        // its HTTP request joined the group, so it is served even if shutdown has begun since
+	memory   *share.Hold // nil for a small one, and once a request has taken it over
+	refusal  *Refusal    // of all its requests
+}
+
+func (p *packet) release() {
+	if p.memory != nil {
+		p.memory.Release()
+	}
+}
+
+var errOverLimit = errors.New("over the size limit")
+
+// read reads all of r, whose size is negative if it is unknown. The sender is
+// charged for the buffer as it grows, so a size that is only announced costs nothing.
+// The error may be errOverLimit or [ErrBusy].
+func (s *Server) read(p *packet, r io.Reader, size int) ([]byte, error) {
+	limit, first, growth := size, smallMessage, 4
+	if size < 0 {
+		limit, first, growth = s.MessageSize, usualMessage, 2
+	} else if size > s.MessageSize {
+		return nil, errOverLimit
+	}
+	data := make([]byte, 0, min(limit, first)+1) // the extra byte finds the end
+	for charged := 0; ; {
+		n, err := r.Read(data[len(data):cap(data)])
+		data = data[:len(data)+n]
+		switch {
+		case len(data) > limit:
+			return data, errOverLimit
+		case err == io.EOF:
+			return data, nil
+		case err != nil:
+			return data, err
+		case len(data) < cap(data):
+			continue
+		}
+		room := growth * len(data)
+		if room > limit || size >= 0 && 2*room > limit {
+			room = limit + 1
+		}
+		if room > smallMessage {
+			if p.memory == nil {
+				p.memory = new(s.memory.Hold(p.account))
+			}
+			if !p.memory.Wait(p.group.alive, room-charged, 0, s.TransferTimeout/2) {
+				return data, ErrBusy
+			}
+			charged = room
+		}
+		data = append(make([]byte, 0, room), data...)
+	}
+}
+
+func (s *Server) parse(data []byte) wire.Packet {
+	return wire.Parse(wire.Trim(data), wire.Limits{Depth: s.Depth, Decoded: s.DecodedSize, Batch: s.Requests})
+}

@@ -1,0 +1,150 @@
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/internal/wire"
+)
+
+// The fast path is the adapter that goes past the SDK, which parses and copies
+// each message several times. It takes only the requests that the SDK would hand
+// to a handler without comment, and its replies have the same bytes as the SDK's.
+
+const (
+	// Larger ones are left to the SDK's adapter, which charges for their decoded form.
+	maxFastMeta   = 2 << 10
+	maxFastPrompt = 16 << 10
+)
+
+// fastRequest is a request on the fast path. It is also its client.
+type fastRequest struct {
+	request
+	conn *connection
+	page listPage // for tools/list
+
+	decodeMeta  sync.Once
+	decodedMeta mcp.Meta
+}
+
+// serveFast begins to answer r on the fast path, and reports whether it could.
+func (c *connection) serveFast(r *transport.Request) bool {
+	s := c.server
+	revision, ok := c.revisionOf(r.Message)
+	if !ok || !r.Plain || s.sdkTaken.Load() || !s.validMeta.check(r.Meta, r.Revision != "") {
+		return false
+	}
+	f := &fastRequest{conn: c}
+	req := &f.request
+	req.method, req.id, req.revision, req.isNewer, req.name = r.Method, r.ID, revision, r.Revision != "", r.Name
+	req.from, req.caller, req.client, req.source, req.memory = r.Sender, s.callerOf(r.Sender), f, r, r
+	switch r.Method {
+	case methodCallTool:
+		req.kind, req.json, ok = KindTool, r.Arguments, r.Name != ""
+	case methodRead:
+		req.kind, req.name, ok = KindResource, r.URI, r.URI != ""
+	case methodGetPrompt:
+		if req.kind, ok = KindPrompt, r.Name != "" && len(r.Arguments) <= maxFastPrompt; ok {
+			req.strings, ok = wire.Strings(r.Arguments)
+		}
+	case methodListTools:
+		req.handle, ok = f.listTools, r.Name == ""
+	default:
+		return false
+	}
+	if req.handle == nil {
+		req.entry = s.registry.Load().find(req.kind, req.name)
+		ok = ok && req.entry != nil && req.entry.isPlain()
+	}
+	if ok {
+		r.Go(func() { s.call(r.Context(), req, f.respond) })
+	}
+	return ok
+}
+
+// isPlain reports whether the entry takes no more from the protocol than its arguments.
+func (e *entry) isPlain() bool { return !e.wantsRequest && e.questions == nil && e.task == 0 }
+
+func (f *fastRequest) listTools(ctx context.Context) *reply {
+	s := f.conn.server
+	var rep *reply
+	if f.page, rep = s.list(ctx, &f.request, ""); rep != nil {
+		return rep
+	}
+	return &reply{outcome: OutcomeOK}
+}
+
+// buffers holds the memory of earlier replies, which no user code has seen.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+const maxPooledBuffer = 1 << 20
+
+// respond writes the reply.
+func (f *fastRequest) respond(rep *reply) {
+	if rep.err != nil {
+		f.source.Fail(refusalOf(f.method, rep.err))
+		return
+	}
+	buffer := buffers.Get().(*[]byte)
+	message, err := f.appendResult(beginReply(*buffer, f.id), rep)
+	if err != nil {
+		f.source.Fail(refusalOf(f.method, err))
+		return
+	}
+	message = append(message, '}')
+	if f.source.Reply(message) && cap(message) <= maxPooledBuffer {
+		*buffer = message[:0]
+		buffers.Put(buffer)
+	}
+}
+
+func (f *fastRequest) meta() mcp.Meta {
+	f.decodeMeta.Do(func() { _ = json.Unmarshal(f.source.Meta, &f.decodedMeta) }) // it is valid, or absent
+	return f.decodedMeta
+}
+
+func (f *fastRequest) capabilities() *mcp.ClientCapabilities {
+	if declared := wire.Member(f.source.Meta, mcp.MetaKeyClientCapabilities); declared != nil {
+		return parseCapabilities(declared)
+	}
+	if handshake := f.conn.handshake.Load(); handshake != nil {
+		return handshake.Capabilities
+	}
+	return nil
+}
+
+func (f *fastRequest) progress(_ context.Context, done, total float64, message string) {
+	if token := f.meta()["progressToken"]; token != nil {
+		f.pace.step(done, total, func() {
+			f.notify("notifications/progress", &mcp.ProgressNotificationParams{ProgressToken: token, Progress: done, Total: total, Message: message})
+		})
+	}
+}
+
+func (f *fastRequest) log(_ context.Context, level slog.Level, message string, args []any) {
+	wanted := f.conn.logLevel()
+	if f.isNewer {
+		name, _ := f.meta()[mcp.MetaKeyLogLevel].(string) //nolint:staticcheck // logging is deprecated, and still in the protocol
+		wanted = logLevel(name)
+	}
+	if isWanted(level, wanted) {
+		f.notify("notifications/message", logMessage(level, message, args))
+	}
+}
+
+// notify reports no failure, since a function has nothing to do about one.
+func (f *fastRequest) notify(method string, params mcp.Params) {
+	data, _ := json.Marshal(params) // it holds only what came from JSON, and finite numbers
+	if message, err := jsonrpc.EncodeMessage(&jsonrpc.Request{Method: method, Params: data}); err == nil {
+		_ = f.source.Send(message)
+	}
+}
+
+func (f *fastRequest) session() *mcp.ServerSession { return f.conn.sdkSession() }
+func (f *fastRequest) server() *mcp.Server         { return f.conn.server.sdk }

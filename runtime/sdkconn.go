@@ -1,0 +1,213 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/internal/wire"
+)
+
+// sdkConn is a connection of the transport in the form that the SDK takes. It
+// implements [mcp.Transport] and [mcp.Connection].
+type sdkConn struct {
+	conn    *transport.Conn
+	session *mcp.ServerSession
+	inbox   chan jsonrpc.Message
+	noticed chan struct{} // a notification has been handled
+	closed  chan struct{}
+
+	mu         sync.Mutex
+	pending    map[jsonrpc.ID]*transport.Request // nil once it has closed
+	subscribed map[string]bool                   // by URI
+	kept       int                               // bytes that are charged for the first request
+}
+
+func newSDKConn(conn *transport.Conn) *sdkConn {
+	return &sdkConn{
+		conn: conn, inbox: make(chan jsonrpc.Message), noticed: make(chan struct{}, 1), closed: make(chan struct{}),
+		pending: map[jsonrpc.ID]*transport.Request{},
+	}
+}
+
+// serve gives the SDK a request, once its caller has been charged for the SDK's copies.
+func (c *sdkConn) serve(r *transport.Request) {
+	memory := 2*len(r.Raw) + 3*r.DecodedSize()
+	// The SDK keeps what a client says of itself in its first request.
+	isKept := c.conn.PostRevision == "" && c.session.InitializeParams() == nil
+	if !r.Reserve(memory) || isKept && !c.keep(len(r.Raw)-len(r.Arguments)+3*r.DecodedSize()) {
+		r.Refuse(transport.ErrBusy)
+		return
+	}
+	c.mu.Lock()
+	isOpen := c.pending != nil
+	if isOpen {
+		c.pending[r.ID] = r
+	}
+	c.mu.Unlock()
+	if !isOpen {
+		r.Fail(transport.ErrConnectionEnded)
+		return
+	}
+	c.forward(&jsonrpc.Request{ID: r.ID, Method: r.Method, Params: r.Params(), Extra: extraOf(r.Sender)})
+}
+
+// keep charges for the largest of the requests that might be the first.
+func (c *sdkConn) keep(bytes int) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if bytes > c.kept {
+		if !c.conn.Keep(bytes - c.kept) {
+			return false
+		}
+		c.kept = bytes
+	}
+	return true
+}
+
+// notify gives the SDK a notification. The SDK would queue any number, so it waits
+// until this one is handled, or for a moment, since it is not told of one that the SDK refuses.
+func (c *sdkConn) notify(from transport.Sender, m *wire.Message) {
+	c.forward(&jsonrpc.Request{Method: m.Method, Params: m.Params(), Extra: extraOf(from)})
+	select {
+	case <-c.noticed:
+	case <-time.After(10 * time.Millisecond):
+	}
+}
+
+func (c *sdkConn) noteHandled() {
+	select {
+	case c.noticed <- struct{}{}:
+	default:
+	}
+}
+
+func extraOf(from transport.Sender) *mcp.RequestExtra {
+	if from.Header == nil && from.Token == nil {
+		return nil
+	}
+	// Streams cannot be resumed, so closing one would only lose the reply.
+	return &mcp.RequestExtra{TokenInfo: from.Token, Header: from.Header, CloseSSEStream: func(mcp.CloseSSEStreamArgs) {}}
+}
+
+func (c *sdkConn) forward(m jsonrpc.Message) {
+	select {
+	case c.inbox <- m:
+	case <-c.closed:
+	}
+}
+
+// request returns the request with this id that the SDK has not yet answered, or nil.
+func (c *sdkConn) request(id jsonrpc.ID) *transport.Request {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.pending[id]
+}
+
+func (c *sdkConn) Connect(context.Context) (mcp.Connection, error) { return c, nil }
+func (c *sdkConn) SessionID() string                               { return c.conn.SessionID }
+func (c *sdkConn) SupportsProtocolVersion(revision string) bool    { return c.conn.Supports(revision) }
+
+func (c *sdkConn) Read(context.Context) (jsonrpc.Message, error) {
+	select {
+	case m := <-c.inbox:
+		return m, nil
+	case <-c.closed:
+		return nil, io.EOF
+	}
+}
+
+// Write sends a message of the SDK's along with the request that it belongs to, if any.
+func (c *sdkConn) Write(ctx context.Context, m jsonrpc.Message) error {
+	if response, ok := m.(*jsonrpc.Response); ok {
+		c.respond(response)
+		return nil
+	}
+	message, err := jsonrpc.EncodeMessage(m)
+	if err != nil {
+		return transport.Rejected("the message is not valid JSON")
+	}
+	isCall := m.(*jsonrpc.Request).IsCall()
+	r := transport.From(ctx)
+	if r == nil || r.Conn() != c.conn {
+		r = nil
+	}
+	switch {
+	case isCall && c.conn.PostRevision != "":
+		return transport.Rejected("a client without a session cannot be sent requests")
+	case r != nil:
+		return r.Send(message)
+	}
+	if err = c.conn.Send(message); err != nil && isCall {
+		// The user's own SDK middleware is asking, and its context does not say for which request.
+		if r := c.anyRequest(); r != nil {
+			return r.Send(message)
+		}
+	}
+	return err
+}
+
+func (c *sdkConn) anyRequest() *transport.Request {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, r := range c.pending {
+		return r
+	}
+	return nil
+}
+
+func (c *sdkConn) respond(response *jsonrpc.Response) {
+	c.mu.Lock()
+	r := c.pending[response.ID]
+	delete(c.pending, response.ID)
+	c.mu.Unlock()
+	switch {
+	case r == nil:
+	case response.Error != nil:
+		r.Fail(refusalOf(r.Method, response.Error))
+	default:
+		message := beginReply(make([]byte, 0, len(response.Result)+64), r.ID)
+		message = append(append(message, response.Result...), '}')
+		// If the client is slow to read, the SDK need not keep its copies meanwhile.
+		r.Go(func() { r.Reply(message) })
+	}
+}
+
+// Close answers the requests that the SDK no longer will.
+func (c *sdkConn) Close() error {
+	c.mu.Lock()
+	pending := c.pending
+	c.pending = nil
+	c.mu.Unlock()
+	if pending != nil {
+		close(c.closed)
+	}
+	for _, r := range pending {
+		go r.Fail(transport.ErrConnectionEnded) // its write may wait for a client that does not read
+	}
+	return nil
+}
+
+// refusalOf returns the error of a request as the SDK would send it.
+func refusalOf(method string, err error) *transport.Refusal {
+	if refusal, ok := errors.AsType[*transport.Refusal](err); ok {
+		return refusal
+	}
+	protocol, ok := errors.AsType[*jsonrpc.Error](err)
+	switch {
+	case !ok:
+		protocol = &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
+	case protocol.Code == jsonrpc.CodeMethodNotFound:
+		protocol = &jsonrpc.Error{Code: protocol.Code, Message: fmt.Sprintf("method not found: %.80q", method)}
+	case error(protocol) != err: //nolint:errorlint // a wrapper adds its own words
+		protocol = &jsonrpc.Error{Code: protocol.Code, Message: err.Error()}
+	}
+	return &transport.Refusal{Err: protocol}
+}

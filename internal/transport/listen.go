@@ -42,7 +42,7 @@ func (s *Server) ListenAndServe(ctx context.Context, addr, path string, handler 
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
-		in.stop(s.DrainTimeout / 10)
+		in.stop(min(s.DrainTimeout/10, time.Second))
 	}
 
 	// Shutdown starts the group's drain, which also covers what the HTTP server

@@ -79,10 +79,10 @@ func (pkg *Package) importErrors(errs []Error) {
 // check reports the mistakes that need no types to be seen, and returns the
 // notes on the package clauses.
 func (r *Reader) check(source *load.Package) (clauses []*Notes) {
-	serves := slices.ContainsFunc(slices.Concat(source.Files, source.Others), func(file *load.File) bool {
+	serves := slices.ContainsFunc(source.AllFiles(), func(file *load.File) bool {
 		return slices.ContainsFunc(file.Decls, func(decl *load.Decl) bool { return r.decl(decl).Place&onFunc != 0 })
 	})
-	for _, file := range slices.Concat(source.Files, source.Others) {
+	for _, file := range source.AllFiles() {
 		clause := &Notes{
 			Doc:        describe(file.Syntax.Doc.Text(), "Package "+source.Name, "Command "+path.Base(source.Path)),
 			Directives: keepPlaced(r.directives(file.Syntax.Doc), onPackage, r.diags),
@@ -115,11 +115,12 @@ func (r *Reader) check(source *load.Package) (clauses []*Notes) {
 }
 
 func (r *Reader) collect(pkg *Package, decl *load.Decl) {
-	notes, obj := r.decl(decl), pkg.Info.Defs[decl.Name]
+	notes := r.decl(decl)
 	if notes.Directives == nil {
 		return
 	}
 	r.server(pkg, notes)
+	obj := pkg.Info.Defs[decl.Name]
 	switch obj := obj.(type) {
 	case nil:
 		r.diags.Addf(decl.Pos, diag.Source, "%s is declared twice; remove one", decl.Name)
@@ -204,7 +205,7 @@ func (r *Reader) outsideBuild(pkg *Package) {
 			}
 		}
 	}
-	for _, file := range pkg.Others {
+	for _, file := range pkg.OtherFiles {
 		for _, decl := range file.Decls {
 			notes := r.decl(decl)
 			served := notes.Place&onFunc != 0

@@ -4,60 +4,53 @@ import (
 	"bytes"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
-
-	"golang.org/x/tools/go/packages"
 )
 
 // Dependencies returns the packages that pkg imports and, within the user's own
-// modules, those that they import in turn. They have no types, and no files
-// unless one of them could hold a directive.
+// modules, those that they import in turn. They have no types. They have files
+// only if one of those might hold a directive.
 func (p *Program) Dependencies(pkg *Package) (found []*Package) {
-	for _, imported := range pkg.reach() {
-		if p.dependencies[imported.PkgPath] == nil {
-			p.dependencies[imported.PkgPath] = p.newDependency(imported)
+	for _, listed := range p.dependenciesOf(p.listed[pkg.Path]) {
+		if p.dependencies[listed.ImportPath] == nil {
+			p.dependencies[listed.ImportPath] = p.newDependency(listed)
 		}
-		found = append(found, p.dependencies[imported.PkgPath])
+		found = append(found, p.dependencies[listed.ImportPath])
 	}
 	return found
 }
 
-func (pkg *Package) reach() []*packages.Package {
-	reached := map[string]*packages.Package{}
-	var visit func(imports map[string]*packages.Package)
-	visit = func(imports map[string]*packages.Package) {
-		for _, imported := range imports {
-			if imported.Module != nil && reached[imported.PkgPath] == nil {
-				reached[imported.PkgPath] = imported
-				if imported.Module.Main {
-					visit(imported.Imports)
+func (p *Program) dependenciesOf(root *listedPackage) []*listedPackage {
+	found := map[*listedPackage]bool{}
+	var visit func(listed *listedPackage)
+	visit = func(listed *listedPackage) {
+		for _, imported := range p.imports(listed) {
+			if imported.Module != nil && imported != root && !found[imported] {
+				found[imported] = true
+				if imported.isOwn() {
+					visit(imported)
 				}
 			}
 		}
 	}
-	visit(pkg.imports)
-	return slices.SortedFunc(maps.Values(reached), byPath)
+	visit(root)
+	return slices.SortedFunc(maps.Keys(found), byImportPath)
 }
 
-func byPath(a, b *packages.Package) int { return strings.Compare(a.PkgPath, b.PkgPath) }
-
-func (p *Program) newDependency(from *packages.Package) *Package {
-	pkg := &Package{Path: from.PkgPath, Name: from.Name, Dir: from.Dir, Own: from.Module.Main}
-	sign := []byte("//mcp:")
+func (p *Program) newDependency(listed *listedPackage) *Package {
+	pkg := &Package{Path: listed.ImportPath, Name: listed.Name, Dir: listed.Dir, Own: listed.isOwn()}
+	marker := []byte(DirectivePrefix)
 	if pkg.Own {
-		sign = []byte("mcp") // the user's own near misses count too
+		marker = []byte("mcp") // misspelt directives are reported in the user's own packages
 	}
-	names := slices.DeleteFunc(slices.Clone(from.CompiledGoFiles), func(name string) bool { return filepath.Base(name) == p.output })
-	if slices.ContainsFunc(names, func(name string) bool {
-		src, _ := os.ReadFile(name) // the go command has just read it
-		return bytes.Contains(src, sign)
-	}) {
-		for _, name := range names {
-			pkg.Files = append(pkg.Files, p.file(pkg.Dir, name))
-		}
-		p.addOthers(pkg)
+	mightHoldDirective := func(path string) bool {
+		src, _ := os.ReadFile(path) // the go command has just read it
+		return bytes.Contains(src, marker)
+	}
+	if slices.ContainsFunc(p.sourcePaths(listed), mightHoldDirective) {
+		p.parse(listed)
+		pkg.Files = listed.files
+		p.addOtherFiles(pkg)
 	}
 	return pkg
 }

@@ -8,21 +8,34 @@ import (
 	"go/token"
 	"go/types"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// File is a source file with its declarations, which hold what types and
-// export data lack: comments, and the columns of names and tags.
+// DirectivePrefix begins each comment that is a directive.
+const DirectivePrefix = "//mcp:"
+
+// File is a source file with its declarations. These hold what types and export
+// data lack: comments, and the columns of names and tags.
 type File struct {
 	Path       string
 	Syntax     *ast.File
-	Constraint string // from //go:build, cgo and the file's name; empty if every build has it
+	Constraint string // from //go:build, cgo and the file's name; empty if every build has the file
 	Decls      []*Decl
 
 	parseError error
+}
+
+// IsTest reports whether f belongs to the package's tests.
+func (f *File) IsTest() bool { return isTestFile(f.Path) }
+
+func isTestFile(path string) bool { return strings.HasSuffix(path, "_test.go") }
+
+func (f *File) hasDirective() bool {
+	return slices.ContainsFunc(f.Syntax.Comments, func(group *ast.CommentGroup) bool {
+		return slices.ContainsFunc(group.List, func(c *ast.Comment) bool { return strings.HasPrefix(c.Text, DirectivePrefix) })
+	})
 }
 
 // Decl is one declared name: a function, type, constant, variable, field or interface method.
@@ -30,11 +43,11 @@ type Decl struct {
 	Name     *ast.Ident
 	Node     ast.Node // *ast.FuncDecl, *ast.TypeSpec, *ast.ValueSpec or *ast.Field
 	Pos      token.Position
-	TagPos   token.Position // of a field's tag, or else its name
+	TagPos   token.Position // the position of a field's tag, or else the same as Pos
 	Doc      *ast.CommentGroup
 	Trailing *ast.CommentGroup
 	Kind     DeclKind
-	TopLevel bool // in the package's scope
+	TopLevel bool // declared in the package's scope
 	File     *File
 }
 
@@ -43,78 +56,70 @@ type DeclKind int
 
 // The kinds of declaration.
 const (
-	Func DeclKind = iota // also a method, of a type or an interface
+	Func DeclKind = iota // a function, a method or an interface method
 	Type
 	Const
 	Var
 	Field
 )
 
-// place identifies a declaration as far as export data can, which takes the
-// file from line directives but not the line, and has no columns.
-type place struct {
+// declKey identifies a declaration by as much as export data records of it. Export
+// data has no columns. It takes the file from line directives, but not the line.
+type declKey struct {
 	file string
 	line int
 	name string
 }
 
-// Decl returns the declaration of a package-level object, method or field. It
-// parses another package's file on first use, and returns nil for the standard
-// library, whose comments are written for Go programmers.
+func (p *Program) declKey(dir string, pos token.Pos, name string) declKey {
+	// With -trimpath, only the base name of the file is real.
+	return declKey{filepath.Join(dir, filepath.Base(p.Position(pos).Filename)), p.fset.PositionFor(pos, false).Line, name}
+}
+
+// Decl returns the declaration of a package-level object, method or field, and
+// parses its file if need be. It returns nil for the standard library, whose
+// comments are written for Go programmers and would not help a model.
 func (p *Program) Decl(obj types.Object) *Decl {
 	if p.IsStandard(obj.Pkg()) || !obj.Pos().IsValid() {
 		return nil
 	}
-	pkg := p.byPath[obj.Pkg().Path()]
-	at := p.place(pkg.Dir, obj.Pos(), obj.Name())
-	candidates := pkg.CompiledGoFiles // any of which may claim that name in a line directive
-	if slices.Contains(candidates, at.file) {
-		candidates = []string{at.file}
+	listed := p.listed[obj.Pkg().Path()]
+	key := p.declKey(listed.Dir, obj.Pos(), obj.Name())
+	if p.decls[key] == nil {
+		// If no file has that name, then a line directive in any of them may have given it.
+		paths := p.sourcePaths(listed)
+		if slices.Contains(paths, key.file) {
+			paths = []string{key.file}
+		}
+		p.parseFiles(listed.Dir, paths...)
 	}
-	for i := 0; i < len(candidates) && p.decls[at] == nil; i++ {
-		p.file(pkg.Dir, candidates[i])
-	}
-	return p.decls[at]
+	return p.decls[key]
 }
 
-// IsStandard reports whether a package belongs to no module.
+// IsStandard reports whether pkg is in the standard library. That includes nil,
+// the package of predeclared types such as error.
 func (p *Program) IsStandard(pkg *types.Package) bool {
-	return pkg == nil || p.byPath[pkg.Path()] == nil || p.byPath[pkg.Path()].Module == nil
+	return pkg == nil || p.listed[pkg.Path()] == nil || p.listed[pkg.Path()].Module == nil
 }
 
-func (p *Program) place(dir string, pos token.Pos, name string) place {
-	// Under -trimpath only the file's base name is real.
-	return place{filepath.Join(dir, filepath.Base(p.Position(pos).Filename)), p.fset.PositionFor(pos, false).Line, name}
-}
-
-// file parses a file of the package in dir, unless it was loaded with it. One
-// that does not parse gives what there is of it.
-func (p *Program) file(dir, path string) *File {
-	if p.files[path] == nil {
-		src, readErr := os.ReadFile(path)
-		syntax, err := parseDeclarations(p.fset, path, append([]byte{}, src...))
-		p.index(dir, path, syntax).parseError = cmp.Or(readErr, err)
+// index fills in the constraint and declarations of a file that has just been parsed.
+func (p *Program) index(dir string, f *File) {
+	syntax := f.Syntax
+	if filepath.Dir(f.Path) != dir {
+		f.Path = p.Position(syntax.Package).Filename // cgo's output names its source in a line directive
 	}
-	return p.files[path]
-}
-
-func (p *Program) index(dir, path string, syntax *ast.File) *File {
-	f := &File{Path: path, Syntax: syntax}
-	if filepath.Dir(path) != dir {
-		f.Path = p.Position(syntax.Package).Filename // cgo's rewritten files name their source in a line directive
-	}
-	f.Constraint, p.files[path] = buildConstraint(f.Path, syntax), f
+	f.Constraint = buildConstraint(f.Path, syntax)
 	add := func(d Decl, names ...*ast.Ident) {
 		for _, name := range names {
 			d.Name, d.Pos, d.File = name, p.Position(name.Pos()), f
 			decl := d
 			decl.TagPos = cmp.Or(d.TagPos, d.Pos)
 			f.Decls = append(f.Decls, &decl)
-			at := p.place(dir, name.Pos(), name.Name)
-			p.decls[at] = cmp.Or(p.decls[at], &decl)
+			key := p.declKey(dir, name.Pos(), name.Name)
+			p.decls[key] = cmp.Or(p.decls[key], &decl)
 		}
 	}
-	var groupDoc *ast.CommentGroup // of a declaration with a single spec
+	var groupDoc *ast.CommentGroup // the comment above const, var or type, if it documents a single spec
 	var valueKind DeclKind
 	for node := range ast.Preorder(syntax) {
 		switch n := node.(type) {
@@ -146,11 +151,7 @@ func (p *Program) index(dir, path string, syntax *ast.File) *File {
 			}
 		}
 	}
-	return f
 }
-
-// IsTest reports whether f belongs to the package's tests.
-func (f *File) IsTest() bool { return strings.HasSuffix(f.Path, "_test.go") }
 
 func fieldNames(field *ast.Field) []*ast.Ident {
 	if name := baseName(field.Type); field.Names == nil && name != nil {
@@ -159,7 +160,7 @@ func fieldNames(field *ast.Field) []*ast.Ident {
 	return field.Names
 }
 
-// baseName returns T of *pkg.T[X].
+// baseName returns the T in a type such as *pkg.T[X].
 func baseName(t ast.Expr) *ast.Ident {
 	switch t := t.(type) {
 	case *ast.Ident:
@@ -176,7 +177,7 @@ func baseName(t ast.Expr) *ast.Ident {
 	return nil
 }
 
-// QualifiedName is T.M for a method, and otherwise the plain name.
+// QualifiedName returns T.M for a method, and the plain name for anything else.
 func (d *Decl) QualifiedName() string {
 	if fn, ok := d.Node.(*ast.FuncDecl); ok && fn.Recv.NumFields() > 0 {
 		return baseName(fn.Recv.List[0].Type).String() + "." + d.Name.Name
@@ -213,17 +214,18 @@ func buildConstraint(path string, syntax *ast.File) string {
 	return all.String()
 }
 
-// platformOf returns the system and architecture that a file's name limits it
-// to. Only go/build knows which words those are, so it asks which must be set.
+// platformOf returns the GOOS and GOARCH that a file's name limits it to. Only
+// go/build knows the valid values, so this tries the last words of the name as
+// build tags until go/build accepts the file.
 func platformOf(name string) []string {
 	words := strings.Split(strings.TrimSuffix(strings.TrimSuffix(name, ".go"), "_test"), "_")
 	for n := 0; n < len(words); n++ {
-		nowhere := build.Context{
+		noPlatform := build.Context{
 			BuildTags: words[len(words)-n:],
 			OpenFile:  func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil },
 		}
-		if ok, _ := nowhere.MatchFile("", name); ok {
-			return nowhere.BuildTags
+		if ok, _ := noPlatform.MatchFile("", name); ok {
+			return noPlatform.BuildTags
 		}
 	}
 	return nil

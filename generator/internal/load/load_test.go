@@ -8,12 +8,12 @@ import (
 
 func TestOnlyANewerGoIsRefused(t *testing.T) {
 	for _, release := range []string{"go1.25.3", "go1.26.9", "go1.26.1 X:jsonv2"} {
-		if err := canLoad("go1.26.0", release); err != nil {
+		if err := checkGoVersion("go1.26.0", release); err != nil {
 			t.Errorf("%s: %v", release, err)
 		}
 	}
 	for _, release := range []string{"go1.27rc1", "go1.27.0-custom"} {
-		if err := canLoad("go1.26.0", release); err == nil || !strings.Contains(err.Error(), "cannot load packages with go1.27; run it as `go tool mcpgen`") {
+		if err := checkGoVersion("go1.26.0", release); err == nil || !strings.Contains(err.Error(), "cannot load packages with go1.27; run it as `go tool mcpgen`") {
 			t.Errorf("%s: got %v", release, err)
 		}
 	}

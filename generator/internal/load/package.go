@@ -1,7 +1,6 @@
 package load
 
 import (
-	"cmp"
 	"errors"
 	"go/scanner"
 	"go/token"
@@ -12,137 +11,120 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/tools/go/packages"
 )
 
-// Package is a package that mcpgen was asked to generate for, or one of its [Program.Dependencies].
+// Package is a package that matched the patterns, or one of its [Program.Dependencies].
 type Package struct {
 	Path, Name     string
 	Dir, ModuleDir string
 	Tags           []string
-	Own            bool // in one of the user's modules
+	Own            bool // it is in the main module or the workspace
 
+	// Types and Info may be nil if no file of this build has a directive.
 	Types *types.Package
 	Info  *types.Info
-	Files []*File // in this build
-	// Others are the package's test files and those that this build leaves out.
-	Others []*File
+	// Files are the files of this build.
+	Files []*File
+	// OtherFiles are the test files and those that build constraints exclude.
+	OtherFiles []*File
+	// SyntaxErrors holds the first error of each file, in the package and in its dependencies.
+	SyntaxErrors []scanner.Error
 
-	SyntaxErrors []scanner.Error // also those of its dependencies
-	typeErrors   []types.Error   // of the whole program
-	imports      map[string]*packages.Package
-	inOthers     map[string]bool // by qualified name
+	program      *Program
+	inOtherFiles map[string]bool // the qualified names that other builds declare
 }
 
-func (p *Program) newPackage(matched *packages.Package, cfg Config) *Package {
-	pkg := &Package{Path: matched.PkgPath, Name: matched.Name, Dir: matched.Dir, ModuleDir: matched.Module.Dir, Tags: cfg.Tags, Own: true}
-	if loaded := p.byPath[pkg.Path]; loaded != nil && len(loaded.Syntax) > 0 {
-		pkg.Name, pkg.Types, pkg.Info = loaded.Name, loaded.Types, loaded.TypesInfo
-		pkg.typeErrors, pkg.imports = p.typeErrors, loaded.Imports
-		for _, syntax := range loaded.Syntax {
-			if file := p.index(pkg.Dir, p.fset.File(syntax.FileStart).Name(), syntax); filepath.Dir(file.Path) == pkg.Dir {
-				pkg.Files = append(pkg.Files, file)
-			}
+func (p *Program) newPackage(listed *listedPackage) *Package {
+	pkg := &Package{
+		Path: listed.ImportPath, Name: listed.Name, Dir: listed.Dir, ModuleDir: listed.Module.Dir, Tags: p.cfg.Tags, Own: true,
+		Types: listed.types, Info: listed.info, program: p,
+	}
+	for _, file := range listed.files {
+		if filepath.Dir(file.Path) != pkg.Dir {
+			continue // cgo's own declarations
 		}
-		// What does not parse in an imported package could be some of a struct's fields.
-		for _, source := range append(pkg.reach(), loaded) {
-			for _, err := range source.Errors {
-				if pos := parsePosition(err.Pos); err.Kind == packages.ParseError && filepath.Base(pos.Filename) != p.output {
-					pkg.syntaxError(pos, err.Msg)
-				}
-			}
+		pkg.Files = append(pkg.Files, file)
+		// The type checker would skip this file.
+		if name := file.Syntax.Name; name.Name != pkg.Name && file.parseError == nil {
+			message := "package " + name.Name + " is in the folder of package " + pkg.Name
+			pkg.SyntaxErrors = append(pkg.SyntaxErrors, scanner.Error{Pos: p.Position(name.Pos()), Msg: message})
 		}
 	}
-	slices.SortFunc(pkg.Files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
-	p.addOthers(pkg)
-	for _, file := range slices.Concat(pkg.Files, pkg.Others) {
-		// The go command drops a file that it cannot begin to read, and the type checker one of another package.
-		switch name := file.Syntax.Name; {
-		case file.IsTest():
-		case file.parseError != nil && file.Constraint == "":
+	p.addOtherFiles(pkg)
+
+	// A syntax error in an imported package could hide some of a struct's fields.
+	for _, source := range append(p.dependenciesOf(listed), listed) {
+		for _, file := range source.files {
 			if list, ok := errors.AsType[scanner.ErrorList](file.parseError); ok {
-				pkg.syntaxError(list[0].Pos, list[0].Msg)
-			} else {
-				pkg.syntaxError(token.Position{Filename: file.Path, Line: 1}, file.parseError.Error())
+				pkg.SyntaxErrors = append(pkg.SyntaxErrors, *list[0]) // the others mostly follow from it
+			} else if file.parseError != nil {
+				pkg.SyntaxErrors = append(pkg.SyntaxErrors, scanner.Error{Pos: token.Position{Filename: file.Path, Line: 1}, Msg: file.parseError.Error()})
 			}
-		case name.Name != pkg.Name && name.Name != "" && slices.Contains(pkg.Files, file):
-			pkg.syntaxError(p.Position(name.Pos()), "package "+name.Name+" is in the folder of package "+pkg.Name)
 		}
 	}
 	return pkg
 }
 
-// syntaxError keeps a file's first error, of which the others are mostly echoes.
-func (pkg *Package) syntaxError(pos token.Position, message string) {
-	if !slices.ContainsFunc(pkg.SyntaxErrors, func(e scanner.Error) bool { return e.Pos.Filename == pos.Filename }) {
-		pkg.SyntaxErrors = append(pkg.SyntaxErrors, scanner.Error{Pos: pos, Msg: message})
-	}
-}
+// AllFiles returns Files followed by OtherFiles.
+func (pkg *Package) AllFiles() []*File { return slices.Concat(pkg.Files, pkg.OtherFiles) }
 
-func (p *Program) addOthers(pkg *Package) {
-	built := map[string]bool{p.output: true}
+func (p *Program) addOtherFiles(pkg *Package) {
+	built := map[string]bool{p.cfg.Output: true}
 	for _, file := range pkg.Files {
 		built[filepath.Base(file.Path)] = true
 	}
-	pkg.inOthers = map[string]bool{}
+	var paths []string
 	entries, _ := os.ReadDir(pkg.Dir) // the go command has just read it
 	for _, entry := range entries {
-		name := entry.Name()
-		if entry.IsDir() || filepath.Ext(name) != ".go" || built[name] || name[0] == '_' || name[0] == '.' {
+		if name := entry.Name(); !entry.IsDir() && filepath.Ext(name) == ".go" && !built[name] && name[0] != '_' && name[0] != '.' {
+			paths = append(paths, filepath.Join(pkg.Dir, name))
+		}
+	}
+	pkg.inOtherFiles = map[string]bool{}
+	for _, file := range p.parseFiles(pkg.Dir, paths...) {
+		if file.Constraint == "ignore" {
 			continue
 		}
-		if file := p.file(pkg.Dir, filepath.Join(pkg.Dir, name)); file.Constraint != "ignore" {
-			pkg.Others = append(pkg.Others, file)
-			for _, decl := range file.Decls {
-				if !file.IsTest() && decl.Kind != Field && decl.Name.Name != "_" {
-					pkg.inOthers[decl.QualifiedName()] = true
-				}
+		pkg.OtherFiles = append(pkg.OtherFiles, file)
+		for _, decl := range file.Decls {
+			if !file.IsTest() && decl.Kind != Field && decl.Name.Name != "_" {
+				pkg.inOtherFiles[decl.QualifiedName()] = true
 			}
 		}
 	}
 }
 
 // Constraint returns the build constraint that code needs in order to use decl.
-// A name that other builds declare for themselves needs none.
+// It is empty if the other builds have their own declaration of that name.
 func (pkg *Package) Constraint(decl *Decl) string {
-	if pkg.inOthers[decl.QualifiedName()] {
+	if pkg.inOtherFiles[decl.QualifiedName()] {
 		return ""
 	}
 	return decl.File.Constraint
 }
 
-// parsePosition reads file:line:column.
-func parsePosition(text string) (pos token.Position) {
-	for _, n := range []*int{&pos.Column, &pos.Line} {
-		if i := strings.LastIndexByte(text, ':'); i >= 0 {
-			*n, _ = strconv.Atoi(text[i+1:])
-			text = text[:i]
-		}
-	}
-	pos.Filename = text
-	return pos
-}
-
-// TypeError returns what the compiler says of a line, or else of the
-// package's imports, whose failure makes every use of them invalid in silence.
+// TypeError returns the type checker's message about a line. If there is none, it
+// returns the file's first failed import, since the checker reports no use of one.
 func (pkg *Package) TypeError(line token.Position) string {
 	var importError string
-	for _, err := range pkg.typeErrors {
-		if pos := err.Fset.Position(err.Pos); pos.Filename == line.Filename && pos.Line == line.Line {
+	for _, err := range pkg.program.typeErrors {
+		switch pos := err.Fset.Position(err.Pos); {
+		case pos.Filename != line.Filename:
+		case pos.Line == line.Line:
 			return err.Msg
-		} else if pos.Filename == line.Filename && strings.HasPrefix(err.Msg, importFailure) {
-			importError = cmp.Or(importError, strings.Join(strings.Fields(err.Msg), " "))
+		case importError == "" && strings.HasPrefix(err.Msg, importFailure):
+			// The checker writes "could not import PATH (REASON)", and the reason may have several lines.
+			failure, reason, _ := strings.Cut(strings.TrimSuffix(err.Msg, ")"), " (")
+			importError = failure + ": " + strings.Join(strings.Fields(reason), " ")
 		}
 	}
 	return importError
 }
 
-// Declared returns the names that any file of the package, in any build,
-// declares at its top level, and where.
+// Declared returns the package's top-level declarations by name, from the files of every build.
 func (pkg *Package) Declared() map[string]*Decl {
 	names := map[string]*Decl{}
-	for _, file := range slices.Concat(pkg.Others, pkg.Files) {
+	for _, file := range slices.Concat(pkg.OtherFiles, pkg.Files) {
 		for _, decl := range file.Decls {
 			if decl.TopLevel && file.Syntax.Name.Name == pkg.Name {
 				names[decl.Name.Name] = decl
@@ -152,17 +134,17 @@ func (pkg *Package) Declared() map[string]*Decl {
 	return names
 }
 
-// Imported returns the names that the package's files import under, and where.
-// No top-level declaration may have one of them.
+// Imported returns the names of the imports in the files of every build, with
+// their positions. Go allows no top-level declaration to have one of these names.
 func (pkg *Package) Imported() map[string]token.Pos {
 	names := map[string]token.Pos{}
-	for _, file := range slices.Concat(pkg.Others, pkg.Files) {
+	for _, file := range slices.Concat(pkg.OtherFiles, pkg.Files) {
 		for _, spec := range file.Syntax.Imports {
 			importPath, _ := strconv.Unquote(spec.Path.Value)
 			name := path.Base(importPath)
 			if spec.Name != nil {
 				name = spec.Name.Name
-			} else if imported := pkg.imports[importPath]; imported != nil {
+			} else if imported := pkg.program.listed[importPath]; imported != nil && imported.Name != "" {
 				name = imported.Name
 			}
 			if file.Syntax.Name.Name == pkg.Name {
@@ -173,7 +155,7 @@ func (pkg *Package) Imported() map[string]token.Pos {
 	return names
 }
 
-// CanImport applies the rule for internal packages.
+// CanImport reports whether Go's rule for internal packages lets pkg import a package.
 func (pkg *Package) CanImport(importPath string) bool {
 	i := strings.LastIndex("/"+importPath+"/", "/internal/")
 	return i < 0 || i > 0 && strings.HasPrefix(pkg.Path+"/", importPath[:i])

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -12,10 +13,15 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/codec"
 )
 
+const plainRow = `{"sku":"BK-204","quantity":3,"price":2040,"note":"Please wrap it as a gift."}`
+
+func order(rows int, row string) []byte {
+	return []byte(`{"customer":"desk@library.example","shipping":"express","lines":[` + strings.Repeat(row+",", rows-1) + row + `]}`)
+}
+
 // BenchmarkCodec decodes and validates a 20-row order and encodes its result, with no transport.
 func BenchmarkCodec(b *testing.B) {
-	const row = `{"sku":"BK-204","quantity":3,"price":2040,"note":"Please wrap it as a gift."}`
-	args := []byte(`{"customer":"desk@library.example","shipping":"express","lines":[` + strings.Repeat(row+",", 19) + row + `]}`)
+	args := order(20, plainRow)
 
 	b.Run("mcpgen", func(b *testing.B) {
 		schema := codec.NewSchema(mcpOrderInput)
@@ -56,4 +62,43 @@ func BenchmarkCodec(b *testing.B) {
 			}
 		}
 	})
+}
+
+// BenchmarkShapes measures the codec alone on the calls that the whole benchmark makes most of.
+func BenchmarkShapes(b *testing.B) {
+	const escapedRow = `{"sku":"BK-204","quantity":3,"price":2040,"note":"\"Für Zoë\"\n\t贈り物です 🎁 caf\u00e9 C:\\gifts"}`
+	schema := codec.NewSchema(mcpOrderInput)
+	for _, c := range []struct {
+		name  string
+		args  []byte
+		valid bool
+	}{
+		{"1 row in", order(1, plainRow), true},
+		{"20 rows in", order(20, plainRow), true},
+		{"20 escaped rows in", order(20, escapedRow), true},
+		{"1000 rows in", order(1000, plainRow), true},
+		{"20 misspelt rows in", order(20, strings.Replace(plainRow, "quantity", "quantty", 1)), false},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				in := new(shop.Order)
+				problems := codec.Decode(schema, c.args, codec.Options{Repair: codec.RepairValues}, func(d *codec.Decoder) { mcpReadOrder(d, in) })
+				if (problems == nil) != c.valid || problems != nil && problems.Text("place_order") == "" {
+					b.Fatal(problems)
+				}
+			}
+		})
+	}
+	for _, rows := range []int{1, 200} {
+		b.Run(fmt.Sprint(rows, " rows out"), func(b *testing.B) {
+			out := shop.ListStock(shop.Page{Limit: rows})
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := codec.Encode(nil, 0, 0, func(e *codec.Encoder) { mcpWriteListing(e, &out) }); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }

@@ -53,10 +53,10 @@ func deskService() *runtime.Service {
 		return does(func(context.Context, *bind.Request, *json.RawMessage) bind.Result { return result })
 	}
 	says := func(text string) bind.Question {
-		return bind.Question{Key: "q", Text: bind.Says(func(context.Context, *bind.Request, *json.RawMessage) (string, error) { return text, nil })}
+		return bind.Question{Key: "q", Text: func(context.Context, *bind.Request, any) (string, error) { return text, nil }}
 	}
 	form := says("Where to?")
-	form.Schema, form.Decode = deskForm, bind.Reads(codec.Raw)
+	form.Schema, form.Decode = deskForm, bind.Reads(new(json.RawMessage), codec.Raw)
 	service := bind.Service{
 		Name: "desk",
 		Tools: []bind.Tool{

@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the file and the runtime come from different
 // versions of mcpgen: run go generate.
-const _ = bind.Version1
+const _ = bind.Version2
 
 // MCPService returns what this package serves, for runtime.NewServer.
 func MCPService(store *Store) *runtime.Service {
@@ -36,16 +36,21 @@ func MCPService(store *Store) *runtime.Service {
 					{
 						Key:    "why",
 						Schema: mcpReasonInput,
-						Decode: bind.Reads(mcpReadReason),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, in *mcpCancelOrderArgs) (string, error) {
+						Decode: bind.Reads((*Reason)(nil), mcpReadReason),
+						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
+							in := args.(*mcpCancelOrderArgs)
 							return "Why are you cancelling " + bind.Show(&in.OrderID, codec.WriteString) + "?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(mcpReadCancelOrderArgs, func(ctx context.Context, req *bind.Request, in *mcpCancelOrderArgs) (bind.Result, error) {
-					out, err := store.CancelOrder(ctx, in.OrderID, bind.Answer[Reason](req, "why"))
-					return bind.JSON(&out, mcpWriteOrder), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpCancelOrderArgs)(nil), mcpReadCancelOrderArgs),
+					Call: func(ctx context.Context, req *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpCancelOrderArgs)
+						out, err := store.CancelOrder(ctx, in.OrderID, bind.Answer[Reason](req, "why"))
+						return bind.JSON(&out, mcpWriteOrder), err
+					},
+				},
 			},
 			{
 				Name:         "order_status",
@@ -53,10 +58,14 @@ func MCPService(store *Store) *runtime.Service {
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				InputSchema:  mcpCancelOrderInput,
 				OutputSchema: mcpOrderOutput,
-				Func: bind.To(mcpReadOrderStatusArgs, func(ctx context.Context, _ *bind.Request, in *mcpOrderStatusArgs) (bind.Result, error) {
-					out, err := store.OrderStatus(ctx, in.OrderID)
-					return bind.JSON(&out, mcpWriteOrder), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpOrderStatusArgs)(nil), mcpReadOrderStatusArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpOrderStatusArgs)
+						out, err := store.OrderStatus(ctx, in.OrderID)
+						return bind.JSON(&out, mcpWriteOrder), err
+					},
+				},
 			},
 			{
 				Name:         "place_order",
@@ -64,10 +73,14 @@ func MCPService(store *Store) *runtime.Service {
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpNewOrderInput,
 				OutputSchema: mcpOrderOutput,
-				Func: bind.To(mcpReadNewOrder, func(ctx context.Context, _ *bind.Request, in *NewOrder) (bind.Result, error) {
-					out, err := store.PlaceOrder(ctx, *in)
-					return bind.JSON(&out, mcpWriteOrder), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*NewOrder)(nil), mcpReadNewOrder),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*NewOrder)
+						out, err := store.PlaceOrder(ctx, *in)
+						return bind.JSON(&out, mcpWriteOrder), err
+					},
+				},
 			},
 			{
 				Name:         "search_books",
@@ -75,12 +88,16 @@ func MCPService(store *Store) *runtime.Service {
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				InputSchema:  mcpSearchInput,
 				OutputSchema: mcpSearchBooksOutput,
-				Func: bind.To(mcpReadSearch, func(ctx context.Context, _ *bind.Request, in *Search) (bind.Result, error) {
-					var out mcpSearchBooksResult
-					var err error
-					out.Result, err = store.SearchBooks(ctx, *in)
-					return bind.JSON(&out, mcpWriteSearchBooksResult), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Search)(nil), mcpReadSearch),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Search)
+						var out mcpSearchBooksResult
+						var err error
+						out.Result, err = store.SearchBooks(ctx, *in)
+						return bind.JSON(&out, mcpWriteSearchBooksResult), err
+					},
+				},
 			},
 		},
 		Resources: []bind.Resource{
@@ -90,10 +107,13 @@ func MCPService(store *Store) *runtime.Service {
 				Description: "Says when a book can be sent back, and who pays.",
 				MIME:        "text/markdown",
 				Cache:       bind.Cache{TTL: 1 * time.Hour, Public: true},
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := ReturnsPolicy()
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := ReturnsPolicy()
+						return bind.Text(out), nil
+					},
+				},
 			},
 		},
 		Templates: []bind.Template{
@@ -106,16 +126,23 @@ func MCPService(store *Store) *runtime.Service {
 				Completions: []bind.Completion{
 					{
 						Argument: "isbn",
-						Func: bind.To(codec.NoArguments, func(ctx context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-							out, err := store.ISBNs(ctx, req.Prefix)
-							return bind.Suggestions(out), err
-						}),
+						Func: bind.Func{
+							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Call: func(ctx context.Context, req *bind.Request, _ any) (bind.Result, error) {
+								out, err := store.ISBNs(ctx, req.Prefix)
+								return bind.Suggestions(out), err
+							},
+						},
 					},
 				},
-				Func: bind.To(mcpReadBookArgs, func(ctx context.Context, _ *bind.Request, in *mcpBookArgs) (bind.Result, error) {
-					out, err := store.Book(ctx, in.Isbn)
-					return bind.JSON(&out, mcpWriteBook), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpBookArgs)(nil), mcpReadBookArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpBookArgs)
+						out, err := store.Book(ctx, in.Isbn)
+						return bind.JSON(&out, mcpWriteBook), err
+					},
+				},
 			},
 		},
 		Prompts: []bind.Prompt{
@@ -126,16 +153,23 @@ func MCPService(store *Store) *runtime.Service {
 				Completions: []bind.Completion{
 					{
 						Argument: "isbn",
-						Func: bind.To(codec.NoArguments, func(ctx context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-							out, err := store.ISBNs(ctx, req.Prefix)
-							return bind.Suggestions(out), err
-						}),
+						Func: bind.Func{
+							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Call: func(ctx context.Context, req *bind.Request, _ any) (bind.Result, error) {
+								out, err := store.ISBNs(ctx, req.Prefix)
+								return bind.Suggestions(out), err
+							},
+						},
 					},
 				},
-				Func: bind.To(mcpReadRecommendArgs, func(ctx context.Context, _ *bind.Request, in *mcpRecommendArgs) (bind.Result, error) {
-					out, err := store.Recommend(ctx, in.Isbn, in.Count)
-					return bind.Text(out), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpRecommendArgs)(nil), mcpReadRecommendArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpRecommendArgs)
+						out, err := store.Recommend(ctx, in.Isbn, in.Count)
+						return bind.Text(out), err
+					},
+				},
 			},
 		},
 	})
@@ -221,25 +255,28 @@ type mcpRecommendArgs struct {
 	Count int  `json:"count"`
 }
 
-func mcpReadReason(d *codec.Decoder, v *Reason) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadReason(d *codec.Decoder, p any) {
+	v := p.(*Reason)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "reason":
 			codec.String(d, &v.Text)
 		}
 	}
 }
 
-func mcpReadCancelOrderArgs(d *codec.Decoder, v *mcpCancelOrderArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadCancelOrderArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpCancelOrderArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "order_id":
 			codec.String(d, &v.OrderID)
 		}
 	}
 }
 
-func mcpWriteOrder(e *codec.Encoder, v *Order) {
+func mcpWriteOrder(e *codec.Encoder, p any) {
+	v := p.(*Order)
 	e.Open()
 	codec.WriteString(e.Key("order_id"), &v.ID)
 	mcpWriteStatus(e.Key("status"), &v.Status)
@@ -251,22 +288,26 @@ func mcpWriteOrder(e *codec.Encoder, v *Order) {
 	e.Close()
 }
 
-func mcpWriteStatus(e *codec.Encoder, v *Status) {
+func mcpWriteStatus(e *codec.Encoder, p any) {
+	v := p.(*Status)
 	codec.WriteString(e, v)
 	e.OneOf(`"placed"`, `"shipped"`, `"delivered"`, `"cancelled"`)
 }
 
-func mcpWriteDate(e *codec.Encoder, v *runtime.Date) {
+func mcpWriteDate(e *codec.Encoder, p any) {
+	v := p.(*runtime.Date)
 	codec.WriteText(e, v)
 	e.Format("date")
 }
 
-func mcpWriteShipping(e *codec.Encoder, v *Shipping) {
+func mcpWriteShipping(e *codec.Encoder, p any) {
+	v := p.(*Shipping)
 	codec.WriteString(e, v)
 	e.OneOf(`"standard"`, `"express"`)
 }
 
-func mcpWriteOrderLine(e *codec.Encoder, v *OrderLine) {
+func mcpWriteOrderLine(e *codec.Encoder, p any) {
+	v := p.(*OrderLine)
 	e.Open()
 	codec.WriteString(e.Key("sku"), &v.SKU)
 	codec.WriteString(e.Key("title"), &v.Title)
@@ -275,19 +316,21 @@ func mcpWriteOrderLine(e *codec.Encoder, v *OrderLine) {
 	e.Close()
 }
 
-func mcpReadOrderStatusArgs(d *codec.Decoder, v *mcpOrderStatusArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadOrderStatusArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpOrderStatusArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "order_id":
 			codec.String(d, &v.OrderID)
 		}
 	}
 }
 
-func mcpReadNewOrder(d *codec.Decoder, v *NewOrder) {
+func mcpReadNewOrder(d *codec.Decoder, p any) {
+	v := p.(*NewOrder)
 	start := d.Mark()
-	for key := range d.Object() {
-		switch key {
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "customer":
 			codec.String(d, &v.Customer)
 		case "lines":
@@ -301,9 +344,10 @@ func mcpReadNewOrder(d *codec.Decoder, v *NewOrder) {
 	}
 }
 
-func mcpReadNewLine(d *codec.Decoder, v *NewLine) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadNewLine(d *codec.Decoder, p any) {
+	v := p.(*NewLine)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "sku":
 			codec.String(d, &v.SKU)
 		case "quantity":
@@ -312,9 +356,10 @@ func mcpReadNewLine(d *codec.Decoder, v *NewLine) {
 	}
 }
 
-func mcpReadSearch(d *codec.Decoder, v *Search) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadSearch(d *codec.Decoder, p any) {
+	v := p.(*Search)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "query":
 			codec.String(d, &v.Query)
 		case "genre":
@@ -325,13 +370,15 @@ func mcpReadSearch(d *codec.Decoder, v *Search) {
 	}
 }
 
-func mcpWriteSearchBooksResult(e *codec.Encoder, v *mcpSearchBooksResult) {
+func mcpWriteSearchBooksResult(e *codec.Encoder, p any) {
+	v := p.(*mcpSearchBooksResult)
 	e.Open()
 	codec.WriteSlice(e.Key("result"), &v.Result, mcpWriteBook)
 	e.Close()
 }
 
-func mcpWriteBook(e *codec.Encoder, v *Book) {
+func mcpWriteBook(e *codec.Encoder, p any) {
+	v := p.(*Book)
 	e.Open()
 	codec.WriteString(e.Key("sku"), &v.SKU)
 	codec.WriteString(e.Key("isbn"), &v.ISBN)
@@ -343,23 +390,26 @@ func mcpWriteBook(e *codec.Encoder, v *Book) {
 	e.Close()
 }
 
-func mcpWriteGenre(e *codec.Encoder, v *Genre) {
+func mcpWriteGenre(e *codec.Encoder, p any) {
+	v := p.(*Genre)
 	codec.WriteString(e, v)
 	e.OneOf(`"fiction"`, `"mystery"`, `"poetry"`, `"science"`)
 }
 
-func mcpReadBookArgs(d *codec.Decoder, v *mcpBookArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadBookArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpBookArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "isbn":
 			codec.String(d, &v.Isbn)
 		}
 	}
 }
 
-func mcpReadRecommendArgs(d *codec.Decoder, v *mcpRecommendArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadRecommendArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpRecommendArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "isbn":
 			codec.String(d, &v.Isbn)
 		case "count":

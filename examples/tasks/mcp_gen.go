@@ -15,7 +15,7 @@ import (
 
 // If this does not compile, the file and the runtime come from different
 // versions of mcpgen: run go generate.
-const _ = bind.Version1
+const _ = bind.Version2
 
 // MCPService returns what this package serves, for runtime.NewServer.
 func MCPService(store *Store) *runtime.Service {
@@ -36,10 +36,14 @@ func MCPService(store *Store) *runtime.Service {
 				InputSchema:  mcpAddTaskCommentInput,
 				OutputSchema: mcpCommentOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
-				Func: bind.To(mcpReadAddTaskCommentArgs, func(ctx context.Context, _ *bind.Request, in *mcpAddTaskCommentArgs) (bind.Result, error) {
-					out, err := store.AddTaskComment(ctx, in.TaskID, in.Comment)
-					return bind.JSON(&out, mcpWriteComment), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpAddTaskCommentArgs)(nil), mcpReadAddTaskCommentArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpAddTaskCommentArgs)
+						out, err := store.AddTaskComment(ctx, in.TaskID, in.Comment)
+						return bind.JSON(&out, mcpWriteComment), err
+					},
+				},
 			},
 			{
 				Name:         "create_project",
@@ -48,10 +52,14 @@ func MCPService(store *Store) *runtime.Service {
 				InputSchema:  mcpCreateProjectInput,
 				OutputSchema: mcpProjectOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}, Rate: bind.Rate{Calls: 60, Per: 1 * time.Minute}},
-				Func: bind.To(mcpReadCreateProjectArgs, func(ctx context.Context, _ *bind.Request, in *mcpCreateProjectArgs) (bind.Result, error) {
-					out, err := store.CreateProject(ctx, in.Name)
-					return bind.JSON(&out, mcpWriteProject), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpCreateProjectArgs)(nil), mcpReadCreateProjectArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpCreateProjectArgs)
+						out, err := store.CreateProject(ctx, in.Name)
+						return bind.JSON(&out, mcpWriteProject), err
+					},
+				},
 			},
 			{
 				Name:         "create_task",
@@ -60,10 +68,14 @@ func MCPService(store *Store) *runtime.Service {
 				InputSchema:  mcpNewTaskInput,
 				OutputSchema: mcpTaskOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
-				Func: bind.To(mcpReadNewTask, func(ctx context.Context, _ *bind.Request, in *NewTask) (bind.Result, error) {
-					out, err := store.CreateTask(ctx, *in)
-					return bind.JSON(&out, mcpWriteTask), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*NewTask)(nil), mcpReadNewTask),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*NewTask)
+						out, err := store.CreateTask(ctx, *in)
+						return bind.JSON(&out, mcpWriteTask), err
+					},
+				},
 			},
 			{
 				Name:         "export_time_report",
@@ -78,16 +90,21 @@ func MCPService(store *Store) *runtime.Service {
 						Key:      "span",
 						Optional: true,
 						Schema:   mcpReportSpanInput,
-						Decode:   bind.Reads(mcpReadReportSpan),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, in *ReportFilter) (string, error) {
+						Decode:   bind.Reads((*ReportSpan)(nil), mcpReadReportSpan),
+						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
+							in := args.(*ReportFilter)
 							return askSpan(*in), nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(mcpReadReportFilter, func(ctx context.Context, req *bind.Request, in *ReportFilter) (bind.Result, error) {
-					out, err := store.ExportTimeReport(ctx, *in, bind.OptionalAnswer[ReportSpan](req, "span"))
-					return bind.JSON(&out, mcpWriteTimeReport), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*ReportFilter)(nil), mcpReadReportFilter),
+					Call: func(ctx context.Context, req *bind.Request, args any) (bind.Result, error) {
+						in := args.(*ReportFilter)
+						out, err := store.ExportTimeReport(ctx, *in, bind.OptionalAnswer[ReportSpan](req, "span"))
+						return bind.JSON(&out, mcpWriteTimeReport), err
+					},
+				},
 			},
 			{
 				Name:         "get_task",
@@ -96,10 +113,14 @@ func MCPService(store *Store) *runtime.Service {
 				InputSchema:  mcpGetTaskInput,
 				OutputSchema: mcpDetailsOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:read"}},
-				Func: bind.To(mcpReadGetTaskArgs, func(ctx context.Context, _ *bind.Request, in *mcpGetTaskArgs) (bind.Result, error) {
-					out, err := store.GetTask(ctx, in.TaskID, in.CommentsBefore)
-					return bind.JSON(&out, mcpWriteDetails), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpGetTaskArgs)(nil), mcpReadGetTaskArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpGetTaskArgs)
+						out, err := store.GetTask(ctx, in.TaskID, in.CommentsBefore)
+						return bind.JSON(&out, mcpWriteDetails), err
+					},
+				},
 			},
 			{
 				Name:         "list_projects",
@@ -108,10 +129,13 @@ func MCPService(store *Store) *runtime.Service {
 				InputSchema:  mcpNoInput,
 				OutputSchema: mcpProjectListOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:read"}},
-				Func: bind.To(codec.NoArguments, func(ctx context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out, err := store.ListProjects(ctx)
-					return bind.JSON(&out, mcpWriteProjectList), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(ctx context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out, err := store.ListProjects(ctx)
+						return bind.JSON(&out, mcpWriteProjectList), err
+					},
+				},
 			},
 			{
 				Name:         "list_tasks",
@@ -120,10 +144,14 @@ func MCPService(store *Store) *runtime.Service {
 				InputSchema:  mcpFilterInput,
 				OutputSchema: mcpPageOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:read"}},
-				Func: bind.To(mcpReadFilter, func(ctx context.Context, _ *bind.Request, in *Filter) (bind.Result, error) {
-					out, err := store.ListTasks(ctx, *in)
-					return bind.JSON(&out, mcpWritePage), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Filter)(nil), mcpReadFilter),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Filter)
+						out, err := store.ListTasks(ctx, *in)
+						return bind.JSON(&out, mcpWritePage), err
+					},
+				},
 			},
 			{
 				Name:         "start_time_tracking",
@@ -132,10 +160,14 @@ func MCPService(store *Store) *runtime.Service {
 				InputSchema:  mcpStartTimeTrackingInput,
 				OutputSchema: mcpTimeEntryOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
-				Func: bind.To(mcpReadStartTimeTrackingArgs, func(ctx context.Context, _ *bind.Request, in *mcpStartTimeTrackingArgs) (bind.Result, error) {
-					out, err := store.StartTimeTracking(ctx, in.TaskID)
-					return bind.JSON(&out, mcpWriteTimeEntry), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpStartTimeTrackingArgs)(nil), mcpReadStartTimeTrackingArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpStartTimeTrackingArgs)
+						out, err := store.StartTimeTracking(ctx, in.TaskID)
+						return bind.JSON(&out, mcpWriteTimeEntry), err
+					},
+				},
 			},
 			{
 				Name:         "stop_time_tracking",
@@ -144,10 +176,14 @@ func MCPService(store *Store) *runtime.Service {
 				InputSchema:  mcpStopTimeTrackingInput,
 				OutputSchema: mcpTimeEntryOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
-				Func: bind.To(mcpReadStopTimeTrackingArgs, func(ctx context.Context, _ *bind.Request, in *mcpStopTimeTrackingArgs) (bind.Result, error) {
-					out, err := store.StopTimeTracking(ctx, in.TaskID)
-					return bind.JSON(&out, mcpWriteTimeEntry), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpStopTimeTrackingArgs)(nil), mcpReadStopTimeTrackingArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpStopTimeTrackingArgs)
+						out, err := store.StopTimeTracking(ctx, in.TaskID)
+						return bind.JSON(&out, mcpWriteTimeEntry), err
+					},
+				},
 			},
 			{
 				Name:         "update_task",
@@ -156,10 +192,14 @@ func MCPService(store *Store) *runtime.Service {
 				InputSchema:  mcpChangesInput,
 				OutputSchema: mcpTaskOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
-				Func: bind.To(mcpReadChanges, func(ctx context.Context, _ *bind.Request, in *Changes) (bind.Result, error) {
-					out, err := store.UpdateTask(ctx, *in)
-					return bind.JSON(&out, mcpWriteTask), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Changes)(nil), mcpReadChanges),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Changes)
+						out, err := store.UpdateTask(ctx, *in)
+						return bind.JSON(&out, mcpWriteTask), err
+					},
+				},
 			},
 		},
 		Resources: []bind.Resource{
@@ -169,10 +209,13 @@ func MCPService(store *Store) *runtime.Service {
 				Description: "The team's projects, in order of name.",
 				MIME:        "application/json",
 				Policy:      bind.Policy{Scopes: []string{"tasks:read"}},
-				Func: bind.To(codec.NoArguments, func(ctx context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out, err := store.Projects(ctx)
-					return bind.JSON(&out, mcpWriteProjectList), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(ctx context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out, err := store.Projects(ctx)
+						return bind.JSON(&out, mcpWriteProjectList), err
+					},
+				},
 			},
 		},
 		Templates: []bind.Template{
@@ -186,16 +229,23 @@ func MCPService(store *Store) *runtime.Service {
 				Completions: []bind.Completion{
 					{
 						Argument: "project_id",
-						Func: bind.To(codec.NoArguments, func(ctx context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-							out, err := store.ProjectIDs(ctx, req.Prefix)
-							return bind.Suggestions(out), err
-						}),
+						Func: bind.Func{
+							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Call: func(ctx context.Context, req *bind.Request, _ any) (bind.Result, error) {
+								out, err := store.ProjectIDs(ctx, req.Prefix)
+								return bind.Suggestions(out), err
+							},
+						},
 					},
 				},
-				Func: bind.To(mcpReadProjectArgs, func(ctx context.Context, _ *bind.Request, in *mcpProjectArgs) (bind.Result, error) {
-					out, err := store.Project(ctx, in.ProjectID)
-					return bind.JSON(&out, mcpWriteProgress), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpProjectArgs)(nil), mcpReadProjectArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpProjectArgs)
+						out, err := store.Project(ctx, in.ProjectID)
+						return bind.JSON(&out, mcpWriteProgress), err
+					},
+				},
 			},
 		},
 		Prompts: []bind.Prompt{
@@ -207,16 +257,23 @@ func MCPService(store *Store) *runtime.Service {
 				Completions: []bind.Completion{
 					{
 						Argument: "project_id",
-						Func: bind.To(codec.NoArguments, func(ctx context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-							out, err := store.ProjectIDs(ctx, req.Prefix)
-							return bind.Suggestions(out), err
-						}),
+						Func: bind.Func{
+							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Call: func(ctx context.Context, req *bind.Request, _ any) (bind.Result, error) {
+								out, err := store.ProjectIDs(ctx, req.Prefix)
+								return bind.Suggestions(out), err
+							},
+						},
 					},
 				},
-				Func: bind.To(mcpReadWeeklyReviewArgs, func(ctx context.Context, _ *bind.Request, in *mcpWeeklyReviewArgs) (bind.Result, error) {
-					out, err := store.WeeklyReview(ctx, in.ProjectID)
-					return bind.Text(out), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpWeeklyReviewArgs)(nil), mcpReadWeeklyReviewArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpWeeklyReviewArgs)
+						out, err := store.WeeklyReview(ctx, in.ProjectID)
+						return bind.Text(out), err
+					},
+				},
 			},
 		},
 	})
@@ -397,9 +454,10 @@ type mcpWeeklyReviewArgs struct {
 	ProjectID *ProjectID `json:"project_id"`
 }
 
-func mcpReadAddTaskCommentArgs(d *codec.Decoder, v *mcpAddTaskCommentArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadAddTaskCommentArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpAddTaskCommentArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "task_id":
 			codec.Int(d, &v.TaskID)
 		case "comment":
@@ -408,7 +466,8 @@ func mcpReadAddTaskCommentArgs(d *codec.Decoder, v *mcpAddTaskCommentArgs) {
 	}
 }
 
-func mcpReadRemark(d *codec.Decoder, v *Remark) {
+func mcpReadRemark(d *codec.Decoder, p any) {
+	v := p.(*Remark)
 	start2 := d.Mark()
 	codec.String(d, v)
 	if d.Passed(start2) {
@@ -416,7 +475,8 @@ func mcpReadRemark(d *codec.Decoder, v *Remark) {
 	}
 }
 
-func mcpWriteComment(e *codec.Encoder, v *Comment) {
+func mcpWriteComment(e *codec.Encoder, p any) {
+	v := p.(*Comment)
 	e.Open()
 	codec.WriteInt(e.Key("id"), &v.ID)
 	codec.WriteInt(e.Key("task_id"), &v.TaskID)
@@ -426,16 +486,18 @@ func mcpWriteComment(e *codec.Encoder, v *Comment) {
 	e.Close()
 }
 
-func mcpReadCreateProjectArgs(d *codec.Decoder, v *mcpCreateProjectArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadCreateProjectArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpCreateProjectArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "name":
 			mcpReadProjectName(d, &v.Name)
 		}
 	}
 }
 
-func mcpReadProjectName(d *codec.Decoder, v *ProjectName) {
+func mcpReadProjectName(d *codec.Decoder, p any) {
+	v := p.(*ProjectName)
 	start2 := d.Mark()
 	codec.String(d, v)
 	if d.Passed(start2) {
@@ -443,16 +505,18 @@ func mcpReadProjectName(d *codec.Decoder, v *ProjectName) {
 	}
 }
 
-func mcpWriteProject(e *codec.Encoder, v *Project) {
+func mcpWriteProject(e *codec.Encoder, p any) {
+	v := p.(*Project)
 	e.Open()
 	codec.WriteInt(e.Key("id"), &v.ID)
 	codec.WriteString(e.Key("name"), &v.Name)
 	e.Close()
 }
 
-func mcpReadNewTask(d *codec.Decoder, v *NewTask) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadNewTask(d *codec.Decoder, p any) {
+	v := p.(*NewTask)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "title":
 			mcpReadTitle(d, &v.Title)
 		case "description":
@@ -465,7 +529,8 @@ func mcpReadNewTask(d *codec.Decoder, v *NewTask) {
 	}
 }
 
-func mcpReadTitle(d *codec.Decoder, v *Title) {
+func mcpReadTitle(d *codec.Decoder, p any) {
+	v := p.(*Title)
 	start2 := d.Mark()
 	codec.String(d, v)
 	if d.Passed(start2) {
@@ -473,7 +538,8 @@ func mcpReadTitle(d *codec.Decoder, v *Title) {
 	}
 }
 
-func mcpWriteTask(e *codec.Encoder, v *Task) {
+func mcpWriteTask(e *codec.Encoder, p any) {
+	v := p.(*Task)
 	e.Open()
 	codec.WriteInt(e.Key("id"), &v.Summary.ID)
 	codec.WriteString(e.Key("title"), &v.Summary.Title)
@@ -486,29 +552,33 @@ func mcpWriteTask(e *codec.Encoder, v *Task) {
 	e.Close()
 }
 
-func mcpWriteStatus(e *codec.Encoder, v *Status) {
+func mcpWriteStatus(e *codec.Encoder, p any) {
+	v := p.(*Status)
 	codec.WriteString(e, v)
 	e.OneOf(`"todo"`, `"in_progress"`, `"done"`)
 }
 
-func mcpWriteDate(e *codec.Encoder, v *runtime.Date) {
+func mcpWriteDate(e *codec.Encoder, p any) {
+	v := p.(*runtime.Date)
 	codec.WriteText(e, v)
 	e.Format("date")
 }
 
-func mcpReadReportSpan(d *codec.Decoder, v *ReportSpan) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadReportSpan(d *codec.Decoder, p any) {
+	v := p.(*ReportSpan)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "period":
 			codec.String(d, &v.Period)
 		}
 	}
 }
 
-func mcpReadReportFilter(d *codec.Decoder, v *ReportFilter) {
+func mcpReadReportFilter(d *codec.Decoder, p any) {
+	v := p.(*ReportFilter)
 	start2 := d.Mark()
-	for key := range d.Object() {
-		switch key {
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "from":
 			codec.Pointer(d, &v.From, codec.Text)
 		case "to":
@@ -522,7 +592,8 @@ func mcpReadReportFilter(d *codec.Decoder, v *ReportFilter) {
 	}
 }
 
-func mcpWriteTimeReport(e *codec.Encoder, v *TimeReport) {
+func mcpWriteTimeReport(e *codec.Encoder, p any) {
+	v := p.(*TimeReport)
 	e.Open()
 	codec.WriteInt(e.Key("entries"), &v.Entries)
 	codec.WriteInt(e.Key("total_seconds"), &v.TotalSeconds)
@@ -530,9 +601,10 @@ func mcpWriteTimeReport(e *codec.Encoder, v *TimeReport) {
 	e.Close()
 }
 
-func mcpReadGetTaskArgs(d *codec.Decoder, v *mcpGetTaskArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadGetTaskArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpGetTaskArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "task_id":
 			codec.Int(d, &v.TaskID)
 		case "comments_before":
@@ -541,7 +613,8 @@ func mcpReadGetTaskArgs(d *codec.Decoder, v *mcpGetTaskArgs) {
 	}
 }
 
-func mcpWriteDetails(e *codec.Encoder, v *Details) {
+func mcpWriteDetails(e *codec.Encoder, p any) {
+	v := p.(*Details)
 	e.Open()
 	codec.WriteInt(e.Key("id"), &v.Task.Summary.ID)
 	codec.WriteString(e.Key("title"), &v.Task.Summary.Title)
@@ -557,16 +630,18 @@ func mcpWriteDetails(e *codec.Encoder, v *Details) {
 	e.Close()
 }
 
-func mcpWriteProjectList(e *codec.Encoder, v *ProjectList) {
+func mcpWriteProjectList(e *codec.Encoder, p any) {
+	v := p.(*ProjectList)
 	e.Open()
 	codec.WriteSlice(e.Key("projects"), &v.Projects, mcpWriteProject)
 	e.Close()
 }
 
-func mcpReadFilter(d *codec.Decoder, v *Filter) {
+func mcpReadFilter(d *codec.Decoder, p any) {
+	v := p.(*Filter)
 	start2 := d.Mark()
-	for key := range d.Object() {
-		switch key {
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "status":
 			codec.Pointer(d, &v.Status, codec.String)
 		case "project_id":
@@ -588,15 +663,17 @@ func mcpReadFilter(d *codec.Decoder, v *Filter) {
 	}
 }
 
-func mcpWritePage(e *codec.Encoder, v *Page) {
+func mcpWritePage(e *codec.Encoder, p any) {
+	v := p.(*Page)
 	e.Open()
 	codec.WriteSlice(e.Key("tasks"), &v.Tasks, mcpWriteSummary)
-	codec.WriteIf(e, !codec.IsZero(v.NextCursor), "next_cursor", &v.NextCursor, codec.WriteText)
+	codec.WriteIf(e, !codec.IsZero(&v.NextCursor), "next_cursor", &v.NextCursor, codec.WriteText)
 	mcpWriteDate(e.Key("today"), &v.Today)
 	e.Close()
 }
 
-func mcpWriteSummary(e *codec.Encoder, v *Summary) {
+func mcpWriteSummary(e *codec.Encoder, p any) {
+	v := p.(*Summary)
 	e.Open()
 	codec.WriteInt(e.Key("id"), &v.ID)
 	codec.WriteString(e.Key("title"), &v.Title)
@@ -606,16 +683,18 @@ func mcpWriteSummary(e *codec.Encoder, v *Summary) {
 	e.Close()
 }
 
-func mcpReadStartTimeTrackingArgs(d *codec.Decoder, v *mcpStartTimeTrackingArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadStartTimeTrackingArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpStartTimeTrackingArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "task_id":
 			codec.Int(d, &v.TaskID)
 		}
 	}
 }
 
-func mcpWriteTimeEntry(e *codec.Encoder, v *TimeEntry) {
+func mcpWriteTimeEntry(e *codec.Encoder, p any) {
+	v := p.(*TimeEntry)
 	e.Open()
 	codec.WriteInt(e.Key("task_id"), &v.TaskID)
 	codec.WriteString(e.Key("person"), &v.Person)
@@ -625,18 +704,20 @@ func mcpWriteTimeEntry(e *codec.Encoder, v *TimeEntry) {
 	e.Close()
 }
 
-func mcpReadStopTimeTrackingArgs(d *codec.Decoder, v *mcpStopTimeTrackingArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadStopTimeTrackingArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpStopTimeTrackingArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "task_id":
 			codec.Pointer(d, &v.TaskID, codec.Int)
 		}
 	}
 }
 
-func mcpReadChanges(d *codec.Decoder, v *Changes) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadChanges(d *codec.Decoder, p any) {
+	v := p.(*Changes)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "task_id":
 			codec.Int(d, &v.TaskID)
 		case "title":
@@ -653,16 +734,18 @@ func mcpReadChanges(d *codec.Decoder, v *Changes) {
 	}
 }
 
-func mcpReadProjectArgs(d *codec.Decoder, v *mcpProjectArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadProjectArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpProjectArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "project_id":
 			codec.Int(d, &v.ProjectID)
 		}
 	}
 }
 
-func mcpWriteProgress(e *codec.Encoder, v *Progress) {
+func mcpWriteProgress(e *codec.Encoder, p any) {
+	v := p.(*Progress)
 	e.Open()
 	codec.WriteInt(e.Key("id"), &v.Project.ID)
 	codec.WriteString(e.Key("name"), &v.Project.Name)
@@ -672,9 +755,10 @@ func mcpWriteProgress(e *codec.Encoder, v *Progress) {
 	e.Close()
 }
 
-func mcpReadWeeklyReviewArgs(d *codec.Decoder, v *mcpWeeklyReviewArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadWeeklyReviewArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpWeeklyReviewArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "project_id":
 			codec.Pointer(d, &v.ProjectID, codec.Int)
 		}

@@ -15,7 +15,7 @@ import (
 
 // If this does not compile, the file and the runtime come from different
 // versions of mcpgen: run go generate.
-const _ = bind.Version1
+const _ = bind.Version2
 
 // MCPService returns what this package serves, for runtime.NewServer.
 func MCPService(lists *Lists) *runtime.Service {
@@ -32,44 +32,60 @@ func MCPService(lists *Lists) *runtime.Service {
 					{
 						Key:    "approval",
 						Schema: mcpApprovalInput,
-						Decode: bind.Reads(mcpReadApproval),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, in *mcpConfirmDeleteArgs) (string, error) {
+						Decode: bind.Reads((*Approval)(nil), mcpReadApproval),
+						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
+							in := args.(*mcpConfirmDeleteArgs)
 							return "Delete " + bind.Show(&in.Filename, codec.WriteString) + "?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(mcpReadConfirmDeleteArgs, func(_ context.Context, req *bind.Request, in *mcpConfirmDeleteArgs) (bind.Result, error) {
-					out := ConfirmDelete(in.Filename, bind.Answer[Approval](req, "approval"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpConfirmDeleteArgs)(nil), mcpReadConfirmDeleteArgs),
+					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpConfirmDeleteArgs)
+						out := ConfirmDelete(in.Filename, bind.Answer[Approval](req, "approval"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "failing_job",
 				Description: "Completes with an error result.",
 				Task:        bind.AsTask | bind.TaskRequired,
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					return nil, FailingJob()
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						return nil, FailingJob()
+					},
+				},
 			},
 			{
 				Name:        "greet",
 				Description: "GreetAtOnce is never a task.",
 				InputSchema: mcpGreetAtOnceInput,
-				Func: bind.To(mcpReadGreetAtOnceArgs, func(_ context.Context, _ *bind.Request, in *mcpGreetAtOnceArgs) (bind.Result, error) {
-					out := GreetAtOnce(in.Name)
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpGreetAtOnceArgs)(nil), mcpReadGreetAtOnceArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpGreetAtOnceArgs)
+						out := GreetAtOnce(in.Name)
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "json_schema_2020_12_tool",
 				Description: "Returns the contact that it is given. Its schema has keywords that no tag can say.",
 				InputSchema: mcpContactInput,
 				Decode:      handwritten.Decoder(mcpContactInput, mcpContactGoTypes),
-				Func: bind.To(codec.Raw, func(_ context.Context, _ *bind.Request, in *json.RawMessage) (bind.Result, error) {
-					out := Contact(*in)
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*json.RawMessage)(nil), codec.Raw),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*json.RawMessage)
+						out := Contact(*in)
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "multi_input",
@@ -80,62 +96,79 @@ func MCPService(lists *Lists) *runtime.Service {
 					{
 						Key:    "first",
 						Schema: mcpApprovalInput,
-						Decode: bind.Reads(mcpReadApproval),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *struct{}) (string, error) {
+						Decode: bind.Reads((*Approval)(nil), mcpReadApproval),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Who approves first?", nil
-						}),
+						},
 					},
 					{
 						Key:    "second",
 						Schema: mcpApprovalInput,
-						Decode: bind.Reads(mcpReadApproval),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *struct{}) (string, error) {
+						Decode: bind.Reads((*Approval)(nil), mcpReadApproval),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Who approves second?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := MultiInput(bind.Answer[Approval](req, "first"), bind.Answer[Approval](req, "second"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						out := MultiInput(bind.Answer[Approval](req, "first"), bind.Answer[Approval](req, "second"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "protocol_error_job",
 				Description: "Panics, which fails its task.",
 				Task:        bind.AsTask,
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					ProtocolErrorJob()
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						ProtocolErrorJob()
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:        "slow_compute",
 				Description: "Takes its time, and reports each second.",
 				Task:        bind.AsTask,
 				InputSchema: mcpComputationInput,
-				Func: bind.To(mcpReadComputation, func(ctx context.Context, _ *bind.Request, in *Computation) (bind.Result, error) {
-					out, err := SlowCompute(ctx, *in)
-					return bind.Text(out), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Computation)(nil), mcpReadComputation),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Computation)
+						out, err := SlowCompute(ctx, *in)
+						return bind.Text(out), err
+					},
+				},
 			},
 			{
 				Name:        "test_audio_content",
 				Description: "Returns a millisecond of silence.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Audio()
-					return bind.Blocks(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := Audio()
+						return bind.Blocks(out), nil
+					},
+				},
 			},
 			{
 				Name:        "test_custom_headers",
 				Description: "Takes an argument that HTTP clients must repeat in a header.",
 				InputSchema: mcpRouteInput,
-				Func: bind.To(mcpReadRouteArgs, func(_ context.Context, _ *bind.Request, in *mcpRouteArgs) (bind.Result, error) {
-					out := Route(in.Region)
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpRouteArgs)(nil), mcpReadRouteArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpRouteArgs)
+						out := Route(in.Region)
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "test_elicitation",
@@ -145,16 +178,21 @@ func MCPService(lists *Lists) *runtime.Service {
 					{
 						Key:    "account",
 						Schema: mcpAccountInput,
-						Decode: bind.Reads(mcpReadAccount),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, in *mcpAskAccountArgs) (string, error) {
+						Decode: bind.Reads((*Account)(nil), mcpReadAccount),
+						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
+							in := args.(*mcpAskAccountArgs)
 							return bind.Show(&in.Message, codec.WriteString), nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(mcpReadAskAccountArgs, func(_ context.Context, req *bind.Request, in *mcpAskAccountArgs) (bind.Result, error) {
-					out := AskAccount(in.Message, bind.Answer[Account](req, "account"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpAskAccountArgs)(nil), mcpReadAskAccountArgs),
+					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpAskAccountArgs)
+						out := AskAccount(in.Message, bind.Answer[Account](req, "account"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "test_elicitation_sep1034_defaults",
@@ -164,62 +202,80 @@ func MCPService(lists *Lists) *runtime.Service {
 					{
 						Key:    "profile",
 						Schema: mcpProfileInput,
-						Decode: bind.Reads(mcpReadProfile),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *struct{}) (string, error) {
+						Decode: bind.Reads((*Profile)(nil), mcpReadProfile),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Is this profile right?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := AskProfile(bind.Answer[Profile](req, "profile"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						out := AskProfile(bind.Answer[Profile](req, "profile"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:         "test_elicitation_sep1330_enums",
 				Description:  "Shows every kind of choice that a form can have.",
 				InputSchema:  mcpNoInput,
 				WantsRequest: true,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-					out, err := AskChoices(req.Tool)
-					return bind.ToolResult{CallToolResult: out}, err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						out, err := AskChoices(req.Tool)
+						return bind.ToolResult{CallToolResult: out}, err
+					},
+				},
 			},
 			{
 				Name:        "test_embedded_resource",
 				Description: "Returns a resource inside its result.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Embedded()
-					return bind.Blocks(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := Embedded()
+						return bind.Blocks(out), nil
+					},
+				},
 			},
 			{
 				Name:        "test_error_handling",
 				Description: "Fail always fails, in words that the model may see.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					return nil, Fail()
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						return nil, Fail()
+					},
+				},
 			},
 			{
 				Name:        "test_image_content",
 				Description: "Returns one red pixel.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Image()
-					return bind.Blocks(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := Image()
+						return bind.Blocks(out), nil
+					},
+				},
 			},
 			{
 				Name:         "test_input_required_result_capabilities",
 				Description:  "Asks the user and the model, leaving out whichever the client cannot reach.",
 				InputSchema:  mcpNoInput,
 				WantsRequest: true,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-					out, err := AskWhoeverCan(req.Tool)
-					return bind.ToolResult{CallToolResult: out}, err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						out, err := AskWhoeverCan(req.Tool)
+						return bind.ToolResult{CallToolResult: out}, err
+					},
+				},
 			},
 			{
 				Name:        "test_input_required_result_elicitation",
@@ -229,26 +285,32 @@ func MCPService(lists *Lists) *runtime.Service {
 					{
 						Key:    "user_name",
 						Schema: mcpGreetAtOnceInput,
-						Decode: bind.Reads(mcpReadPerson),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *struct{}) (string, error) {
+						Decode: bind.Reads((*Person)(nil), mcpReadPerson),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "What is your name?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Greet(bind.Answer[Person](req, "user_name"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						out := Greet(bind.Answer[Person](req, "user_name"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:         "test_input_required_result_list_roots",
 				Description:  "Roots asks which folders the client has open.",
 				InputSchema:  mcpNoInput,
 				WantsRequest: true,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-					out, err := Roots(req.Tool)
-					return bind.ToolResult{CallToolResult: out}, err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						out, err := Roots(req.Tool)
+						return bind.ToolResult{CallToolResult: out}, err
+					},
+				},
 			},
 			{
 				Name:        "test_input_required_result_multi_round",
@@ -258,35 +320,41 @@ func MCPService(lists *Lists) *runtime.Service {
 					{
 						Key:    "step1",
 						Schema: mcpGreetAtOnceInput,
-						Decode: bind.Reads(mcpReadPerson),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *struct{}) (string, error) {
+						Decode: bind.Reads((*Person)(nil), mcpReadPerson),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Step 1: What is your name?", nil
-						}),
+						},
 					},
 					{
 						Key:    "step2",
 						After:  []string{"step1"},
 						Schema: mcpFavoriteInput,
-						Decode: bind.Reads(mcpReadFavorite),
-						Text: bind.Says(func(_ context.Context, req *bind.Request, _ *struct{}) (string, error) {
+						Decode: bind.Reads((*Favorite)(nil), mcpReadFavorite),
+						Text: func(_ context.Context, req *bind.Request, _ any) (string, error) {
 							return "Step 2: What is your favorite color, " + bind.Show(&new(bind.Answer[Person](req, "step1")).Name, codec.WriteString) + "?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Interview(bind.Answer[Person](req, "step1"), bind.Answer[Favorite](req, "step2"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						out := Interview(bind.Answer[Person](req, "step1"), bind.Answer[Favorite](req, "step2"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:         "test_input_required_result_multiple_inputs",
 				Description:  "Asks the user, the model and the client in one round.",
 				InputSchema:  mcpNoInput,
 				WantsRequest: true,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-					out, err := AskEveryone(req.Tool)
-					return bind.ToolResult{CallToolResult: out}, err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						out, err := AskEveryone(req.Tool)
+						return bind.ToolResult{CallToolResult: out}, err
+					},
+				},
 			},
 			{
 				Name:        "test_input_required_result_request_state",
@@ -296,26 +364,32 @@ func MCPService(lists *Lists) *runtime.Service {
 					{
 						Key:    "confirm",
 						Schema: mcpConsentInput,
-						Decode: bind.Reads(mcpReadConsent),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *struct{}) (string, error) {
+						Decode: bind.Reads((*Consent)(nil), mcpReadConsent),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Please confirm", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := KeepState(bind.Answer[Consent](req, "confirm"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						out := KeepState(bind.Answer[Consent](req, "confirm"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:         "test_input_required_result_sampling",
 				Description:  "Puts a question of geography to the client's model.",
 				InputSchema:  mcpNoInput,
 				WantsRequest: true,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-					out, err := Capital(req.Tool)
-					return bind.ToolResult{CallToolResult: out}, err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						out, err := Capital(req.Tool)
+						return bind.ToolResult{CallToolResult: out}, err
+					},
+				},
 			},
 			{
 				Name:        "test_input_required_result_tampered_state",
@@ -324,62 +398,81 @@ func MCPService(lists *Lists) *runtime.Service {
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *struct{}) (string, error) {
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Please confirm", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					GuardState()
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						GuardState()
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:        "test_logging_tool",
 				Description: "Sends a log message, which only a client that set a level receives.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(ctx context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					LogOnce(ctx)
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(ctx context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						LogOnce(ctx)
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:         "test_missing_capability",
 				Description:  "NeedSampling is refused to a client that has no model to ask.",
 				InputSchema:  mcpNoInput,
 				WantsRequest: true,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-					out, err := NeedSampling(req.Tool)
-					return bind.ToolResult{CallToolResult: out}, err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						out, err := NeedSampling(req.Tool)
+						return bind.ToolResult{CallToolResult: out}, err
+					},
+				},
 			},
 			{
 				Name:        "test_multiple_content_types",
 				Description: "Returns text, an image and a resource together.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Mixed()
-					return bind.Blocks(out...), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := Mixed()
+						return bind.Blocks(out...), nil
+					},
+				},
 			},
 			{
 				Name:         "test_sampling",
 				Description:  "Passes a prompt to the client's model.",
 				InputSchema:  mcpSampleInput,
 				WantsRequest: true,
-				Func: bind.To(mcpReadSampleArgs, func(_ context.Context, req *bind.Request, in *mcpSampleArgs) (bind.Result, error) {
-					out, err := Sample(req.Tool, in.Prompt)
-					return bind.ToolResult{CallToolResult: out}, err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpSampleArgs)(nil), mcpReadSampleArgs),
+					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpSampleArgs)
+						out, err := Sample(req.Tool, in.Prompt)
+						return bind.ToolResult{CallToolResult: out}, err
+					},
+				},
 			},
 			{
 				Name:        "test_simple_text",
 				Description: "Returns one sentence.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Text()
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := Text()
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "test_streaming_elicitation",
@@ -388,33 +481,42 @@ func MCPService(lists *Lists) *runtime.Service {
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *struct{}) (string, error) {
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Go ahead?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					AskInResult()
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						AskInResult()
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:        "test_tool_with_logging",
 				Description: "Sends three log messages as it runs.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(ctx context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					LogSteps(ctx)
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(ctx context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						LogSteps(ctx)
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:        "test_tool_with_progress",
 				Description: "Reports 0, 50 and 100 of 100.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(ctx context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					Progress(ctx)
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(ctx context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						Progress(ctx)
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:        "test_tool_with_task",
@@ -425,34 +527,43 @@ func MCPService(lists *Lists) *runtime.Service {
 					{
 						Key:    "user_name",
 						Schema: mcpGreetAtOnceInput,
-						Decode: bind.Reads(mcpReadPerson),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *struct{}) (string, error) {
+						Decode: bind.Reads((*Person)(nil), mcpReadPerson),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "What is your name?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := GreetInTask(bind.Answer[Person](req, "user_name"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						out := GreetInTask(bind.Answer[Person](req, "user_name"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "test_trigger_prompt_change",
 				Description: "Adds a prompt to the list, or takes it away again.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					lists.ChangePrompts()
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						lists.ChangePrompts()
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:        "test_trigger_tool_change",
 				Description: "Adds a tool to the list, or takes it away again.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					lists.ChangeTools()
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						lists.ChangeTools()
+						return nil, nil
+					},
+				},
 			},
 		},
 		Resources: []bind.Resource{
@@ -461,10 +572,13 @@ func MCPService(lists *Lists) *runtime.Service {
 				Name:        "static_binary",
 				Description: "One red pixel.",
 				MIME:        "image/png",
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := StaticBinary()
-					return bind.Bytes(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := StaticBinary()
+						return bind.Bytes(out), nil
+					},
+				},
 			},
 			{
 				URI:         "test://static-text",
@@ -472,20 +586,26 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "A sentence that never changes.",
 				MIME:        "text/plain",
 				Cache:       bind.Cache{TTL: 1 * time.Hour, Public: true},
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := StaticText()
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := StaticText()
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				URI:         "test://watched-resource",
 				Name:        "watched",
 				Description: "Watched is there to be subscribed to.",
 				MIME:        "text/plain",
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Watched()
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := Watched()
+						return bind.Text(out), nil
+					},
+				},
 			},
 		},
 		Templates: []bind.Template{
@@ -495,10 +615,14 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "A record made from the ID in its URI.",
 				MIME:        "application/json",
 				InputSchema: mcpRecordByIDInput,
-				Func: bind.To(mcpReadRecordByIDArgs, func(_ context.Context, _ *bind.Request, in *mcpRecordByIDArgs) (bind.Result, error) {
-					out := RecordByID(in.Id)
-					return bind.JSON(&out, mcpWriteRecord), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpRecordByIDArgs)(nil), mcpReadRecordByIDArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpRecordByIDArgs)
+						out := RecordByID(in.Id)
+						return bind.JSON(&out, mcpWriteRecord), nil
+					},
+				},
 			},
 		},
 		Prompts: []bind.Prompt{
@@ -510,16 +634,19 @@ func MCPService(lists *Lists) *runtime.Service {
 					{
 						Key:    "user_context",
 						Schema: mcpSettingInput,
-						Decode: bind.Reads(mcpReadSetting),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *struct{}) (string, error) {
+						Decode: bind.Reads((*Setting)(nil), mcpReadSetting),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "What context should the prompt use?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := ContextPrompt(bind.Answer[Setting](req, "user_context"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						out := ContextPrompt(bind.Answer[Setting](req, "user_context"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "test_prompt_with_arguments",
@@ -528,43 +655,60 @@ func MCPService(lists *Lists) *runtime.Service {
 				Completions: []bind.Completion{
 					{
 						Argument: "arg1",
-						Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-							out := Words(req.Prefix)
-							return bind.Suggestions(out), nil
-						}),
+						Func: bind.Func{
+							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+								out := Words(req.Prefix)
+								return bind.Suggestions(out), nil
+							},
+						},
 					},
 				},
-				Func: bind.To(mcpReadArgumentsPromptArgs, func(_ context.Context, _ *bind.Request, in *mcpArgumentsPromptArgs) (bind.Result, error) {
-					out := ArgumentsPrompt(in.Arg1, in.Arg2)
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpArgumentsPromptArgs)(nil), mcpReadArgumentsPromptArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpArgumentsPromptArgs)
+						out := ArgumentsPrompt(in.Arg1, in.Arg2)
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "test_prompt_with_embedded_resource",
 				Description: "Embeds a resource under the URI that it is given.",
 				InputSchema: mcpResourcePromptInput,
-				Func: bind.To(mcpReadResourcePromptArgs, func(_ context.Context, _ *bind.Request, in *mcpResourcePromptArgs) (bind.Result, error) {
-					out := ResourcePrompt(in.Uri)
-					return bind.Blocks(out...), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpResourcePromptArgs)(nil), mcpReadResourcePromptArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpResourcePromptArgs)
+						out := ResourcePrompt(in.Uri)
+						return bind.Blocks(out...), nil
+					},
+				},
 			},
 			{
 				Name:        "test_prompt_with_image",
 				Description: "Shows an image and asks about it.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := ImagePrompt()
-					return bind.Blocks(out...), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := ImagePrompt()
+						return bind.Blocks(out...), nil
+					},
+				},
 			},
 			{
 				Name:        "test_simple_prompt",
 				Description: "One sentence.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := SimplePrompt()
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := SimplePrompt()
+						return bind.Text(out), nil
+					},
+				},
 			},
 		},
 	})
@@ -690,9 +834,10 @@ type mcpResourcePromptArgs struct {
 	Uri string `json:"resourceUri"`
 }
 
-func mcpReadApproval(d *codec.Decoder, v *Approval) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadApproval(d *codec.Decoder, p any) {
+	v := p.(*Approval)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "name":
 			codec.String(d, &v.Name)
 		case "confirm":
@@ -701,27 +846,30 @@ func mcpReadApproval(d *codec.Decoder, v *Approval) {
 	}
 }
 
-func mcpReadConfirmDeleteArgs(d *codec.Decoder, v *mcpConfirmDeleteArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadConfirmDeleteArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpConfirmDeleteArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "filename":
 			codec.String(d, &v.Filename)
 		}
 	}
 }
 
-func mcpReadGreetAtOnceArgs(d *codec.Decoder, v *mcpGreetAtOnceArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadGreetAtOnceArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpGreetAtOnceArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "name":
 			codec.String(d, &v.Name)
 		}
 	}
 }
 
-func mcpReadComputation(d *codec.Decoder, v *Computation) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadComputation(d *codec.Decoder, p any) {
+	v := p.(*Computation)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "seconds":
 			codec.Int(d, &v.Seconds)
 		case "label":
@@ -730,18 +878,20 @@ func mcpReadComputation(d *codec.Decoder, v *Computation) {
 	}
 }
 
-func mcpReadRouteArgs(d *codec.Decoder, v *mcpRouteArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadRouteArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpRouteArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "region":
 			codec.String(d, &v.Region)
 		}
 	}
 }
 
-func mcpReadAccount(d *codec.Decoder, v *Account) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadAccount(d *codec.Decoder, p any) {
+	v := p.(*Account)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "username":
 			codec.String(d, &v.Username)
 		case "email":
@@ -750,18 +900,20 @@ func mcpReadAccount(d *codec.Decoder, v *Account) {
 	}
 }
 
-func mcpReadAskAccountArgs(d *codec.Decoder, v *mcpAskAccountArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadAskAccountArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpAskAccountArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "message":
 			codec.String(d, &v.Message)
 		}
 	}
 }
 
-func mcpReadProfile(d *codec.Decoder, v *Profile) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadProfile(d *codec.Decoder, p any) {
+	v := p.(*Profile)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "name":
 			codec.String(d, &v.Name)
 		case "age":
@@ -776,52 +928,58 @@ func mcpReadProfile(d *codec.Decoder, v *Profile) {
 	}
 }
 
-func mcpReadPerson(d *codec.Decoder, v *Person) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadPerson(d *codec.Decoder, p any) {
+	v := p.(*Person)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "name":
 			codec.String(d, &v.Name)
 		}
 	}
 }
 
-func mcpReadFavorite(d *codec.Decoder, v *Favorite) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadFavorite(d *codec.Decoder, p any) {
+	v := p.(*Favorite)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "color":
 			codec.String(d, &v.Color)
 		}
 	}
 }
 
-func mcpReadConsent(d *codec.Decoder, v *Consent) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadConsent(d *codec.Decoder, p any) {
+	v := p.(*Consent)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "ok":
 			codec.Bool(d, &v.OK)
 		}
 	}
 }
 
-func mcpReadSampleArgs(d *codec.Decoder, v *mcpSampleArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadSampleArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpSampleArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "prompt":
 			codec.String(d, &v.Prompt)
 		}
 	}
 }
 
-func mcpReadRecordByIDArgs(d *codec.Decoder, v *mcpRecordByIDArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadRecordByIDArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpRecordByIDArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "id":
 			codec.String(d, &v.Id)
 		}
 	}
 }
 
-func mcpWriteRecord(e *codec.Encoder, v *Record) {
+func mcpWriteRecord(e *codec.Encoder, p any) {
+	v := p.(*Record)
 	e.Open()
 	codec.WriteString(e.Key("id"), &v.ID)
 	codec.WriteBool(e.Key("templateTest"), &v.TemplateTest)
@@ -829,18 +987,20 @@ func mcpWriteRecord(e *codec.Encoder, v *Record) {
 	e.Close()
 }
 
-func mcpReadSetting(d *codec.Decoder, v *Setting) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadSetting(d *codec.Decoder, p any) {
+	v := p.(*Setting)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "context":
 			codec.String(d, &v.Context)
 		}
 	}
 }
 
-func mcpReadArgumentsPromptArgs(d *codec.Decoder, v *mcpArgumentsPromptArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadArgumentsPromptArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpArgumentsPromptArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "arg1":
 			codec.String(d, &v.Arg1)
 		case "arg2":
@@ -849,9 +1009,10 @@ func mcpReadArgumentsPromptArgs(d *codec.Decoder, v *mcpArgumentsPromptArgs) {
 	}
 }
 
-func mcpReadResourcePromptArgs(d *codec.Decoder, v *mcpResourcePromptArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadResourcePromptArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpResourcePromptArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "resourceUri":
 			codec.String(d, &v.Uri)
 		}

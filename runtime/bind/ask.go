@@ -3,6 +3,7 @@ package bind
 import (
 	"context"
 	"encoding/json"
+	"reflect"
 	"strings"
 	"unicode"
 
@@ -18,10 +19,11 @@ import (
 //	bind.Question{
 //		Key:    "why",
 //		Schema: reasonSchema,
-//		Decode: bind.Reads(readReason),
-//		Text: bind.Says(func(ctx context.Context, req *bind.Request, in *arguments) (string, error) {
+//		Decode: bind.Reads((*Reason)(nil), readReason),
+//		Text: func(ctx context.Context, req *bind.Request, args any) (string, error) {
+//			in := args.(*arguments)
 //			return "Why are you cancelling " + bind.Show(&in.OrderID, codec.WriteString) + "?", nil
-//		}),
+//		},
 //	}
 //
 // and passes bind.Answer[Reason](req, "why") to the function.
@@ -41,18 +43,6 @@ type Question struct {
 	Decode func(*codec.Decoder) any
 	// Text returns the question, or "" not to ask it.
 	Text func(ctx context.Context, req *Request, args any) (string, error)
-}
-
-// Reads makes a question's Decode.
-func Reads[T any](read func(*codec.Decoder, *T)) func(*codec.Decoder) any {
-	return To(read, nil).Decode
-}
-
-// Says makes a question's Text. A is the argument type of the entry's Func.
-func Says[A any](text func(context.Context, *Request, *A) (string, error)) func(context.Context, *Request, any) (string, error) {
-	return func(ctx context.Context, req *Request, args any) (string, error) {
-		return text(ctx, req, args.(*A))
-	}
 }
 
 // OptionalAnswer returns the answer to a question, or nil if there is none.
@@ -75,8 +65,8 @@ const longestShown = 500
 // Show returns a value for a question's placeholder: a string as it is, any
 // other as JSON, and "(none)" for one that is missing. A model chose the value,
 // so it stays on one line, where it cannot pose as the server's own words.
-func Show[T any](v *T, write func(*codec.Encoder, *T)) string {
-	if v == nil {
+func Show(v any, write codec.Writer) string {
+	if reflect.ValueOf(v).IsNil() {
 		return "(none)"
 	}
 	data, err := codec.Encode(nil, 0, 0, func(e *codec.Encoder) { write(e, v) })

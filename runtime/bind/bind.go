@@ -4,15 +4,16 @@ package bind
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpgen/mcpgen/runtime/codec"
 )
 
-// Version1 is named by generated code, so that code and a runtime that do not
+// Version2 is named by generated code, so that code and a runtime that do not
 // fit each other fail to compile.
-const Version1 = true
+const Version2 = true
 
 // Service is all that one annotated package offers.
 type Service struct {
@@ -39,7 +40,7 @@ type Request struct {
 	Answers map[string]any
 }
 
-// Func is a function with its argument type erased. Make one with [To].
+// Func is a function with its argument type erased.
 type Func struct {
 	// Decode returns a pointer to the arguments that it read.
 	Decode func(*codec.Decoder) any
@@ -47,16 +48,24 @@ type Func struct {
 	Call func(ctx context.Context, req *Request, args any) (Result, error)
 }
 
-// To pairs a function with the decoder of its arguments.
+// Reads makes a Decode function, which reads into a new value of the type that
+// like points to. Only the type of like matters, so it may be a nil pointer.
 //
 //go:noinline
-func To[A any](read func(*codec.Decoder, *A), call func(context.Context, *Request, *A) (Result, error)) Func {
+func Reads(like any, read codec.Reader) func(*codec.Decoder) any {
+	t := reflect.TypeOf(like).Elem()
+	return func(d *codec.Decoder) any {
+		v := reflect.New(t).Interface()
+		read(d, v)
+		return v
+	}
+}
+
+// To makes a Func by hand. Generated code does without it, since each use of a
+// generic function adds to the time that the user's package takes to compile.
+func To[A any](read codec.Reader, call func(context.Context, *Request, *A) (Result, error)) Func {
 	return Func{
-		Decode: func(d *codec.Decoder) any {
-			args := new(A)
-			read(d, args)
-			return args
-		},
+		Decode: Reads((*A)(nil), read),
 		Call: func(ctx context.Context, req *Request, args any) (Result, error) {
 			return call(ctx, req, args.(*A))
 		},

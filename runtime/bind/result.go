@@ -52,11 +52,11 @@ func (Messages) result()       {}
 func (PromptResult) result()   {}
 func (Suggestions) result()    {}
 
-// JSON is the result that write makes of v.
+// JSON is the result that write makes of the value that v points to.
 //
 //go:noinline
-func JSON[T any](v *T, write func(*codec.Encoder, *T)) Structured {
-	return func(e *codec.Encoder) { write(e, v) }
+func JSON(v any, write codec.Writer) Result {
+	return Structured(func(e *codec.Encoder) { write(e, v) })
 }
 
 // Blocks is the result for any of the SDK's content types.

@@ -3,42 +3,92 @@ package codec
 import (
 	"cmp"
 	"fmt"
-	"unsafe"
+	"reflect"
 
 	"github.com/go-faster/jx"
 )
 
-// Slice reads an array into a slice. Each item is read where it will stay: a
-// Validate method or an unmarshaler may keep a pointer into its receiver.
+// An array is checked before it is given memory if its items would take more
+// than maxUnchecked bytes, and more than maxExpansion times their text.
+const (
+	maxUnchecked = 64 << 10
+	maxExpansion = 2
+)
+
+// Slice reads an array into a slice. It counts the items first, so that each is
+// read where it will stay: a Validate method or an unmarshaler may keep a
+// pointer into its receiver.
 //
 //go:noinline
-func Slice[S ~[]E, E any](d *Decoder, v *S, read func(*Decoder, *E)) {
-	var zero E
+func Slice(d *Decoder, v any, read Reader) {
+	slice := target(v)
 	d.container(jx.Array, func() {
-		count := d.countItems()
-		d.spend(count * int(unsafe.Sizeof(zero)))
-		items := make(S, count)
-		d.items(func(i int) { read(d, &items[i]) })
-		*v = items
+		if !d.keeping() {
+			d.fillSlice(slice, 0, read)
+			return
+		}
+		count, length := d.countItems()
+		size := count * int(slice.Type().Elem().Size())
+		switch {
+		case count == 0:
+			slice.Set(reflect.MakeSlice(slice.Type(), 0, 0))
+			d.items(nil)
+		case count > d.node.count.max:
+			d.fillSlice(slice, 0, read)
+		case size <= max(maxUnchecked, maxExpansion*length) || d.tried:
+			d.fillSlice(slice, count, read)
+		default:
+			d.checkAndFillSlice(slice, count, read)
+		}
 	})
 }
 
-// countItems returns how many items of the next array will be read.
-func (d *Decoder) countItems() (count int) {
-	ahead := d.in
-	for items := wellFormed(ahead.ArrIter()); count-maxSurplus < d.node.count.max && items.Next(); count++ {
-		wellFormed(0, ahead.Skip())
+// checkAndFillSlice reads an array twice, so that a few bytes for each item
+// cannot take much memory for a call that fails.
+func (d *Decoder) checkAndFillSlice(slice reflect.Value, count int, read Reader) {
+	start, level := d.in.pos, d.spent()
+	d.trying = true
+	d.fillSlice(slice, 0, read)
+	d.trying = false
+	d.refund(level)
+	if d.keeping() {
+		d.in.pos, d.tried = start, true
+		d.fillSlice(slice, count, read)
+		d.tried = false
 	}
-	return count
 }
 
-// Array reads an array into a Go array, given as a slice of it.
-func Array[E any](d *Decoder, v []E, read func(*Decoder, *E)) {
-	d.array(func(i int) {
-		if i < len(v) {
-			read(d, &v[i])
+// fillSlice stores count items. If count is 0, or from the first problem on, it
+// stores none, and reads the items only to find their problems.
+func (d *Decoder) fillSlice(slice reflect.Value, count int, read Reader) {
+	unwanted, level := scratch{typ: slice.Type().Elem()}, d.spent()
+	d.spend(count * int(unwanted.typ.Size()))
+	slice.SetZero()
+	slice.Grow(count)
+	slice.SetLen(count)
+	d.items(func(i int) {
+		if count > 0 && !d.keeping() {
+			count = 0
+			slice.SetZero()
+			d.refund(level)
+		}
+		if count > 0 {
+			read(d, address(slice.Index(i)))
 		} else {
-			read(d, New[E](d))
+			d.discard(&unwanted, read)
+		}
+	})
+}
+
+// Array reads an array into a Go array.
+func Array(d *Decoder, v any, read Reader) {
+	array := target(v)
+	surplus := scratch{typ: array.Type().Elem()}
+	d.array(func(i int) {
+		if i < array.Len() {
+			read(d, address(array.Index(i)))
+		} else {
+			d.discard(&surplus, read)
 		}
 	})
 }
@@ -48,10 +98,9 @@ func (d *Decoder) array(read func(index int)) {
 	d.container(jx.Array, func() { d.items(read) })
 }
 
-const (
-	hashEntrySize = 40   // about what remembering one item of a unique array takes
-	maxSurplus    = 1000 // items past maxItems that are still read, for their own problems
-)
+// maxSurplus is how many members of a container that is known to be refused are
+// still compared with each other, and how many past maxItems are still read.
+const maxSurplus = 1000
 
 func (d *Decoder) items(read func(index int)) {
 	n, count := d.node, 0
@@ -60,8 +109,7 @@ func (d *Decoder) items(read func(index int)) {
 	if n.unique {
 		d.hashing++
 	}
-	items := wellFormed(d.in.ArrIter())
-	for ; items.Next(); count++ {
+	for ; d.in.more(count == 0, ']'); count++ {
 		if count-maxSurplus >= n.count.max {
 			d.skip()
 			continue
@@ -70,12 +118,11 @@ func (d *Decoder) items(read func(index int)) {
 		d.at(step{rank: count, isIndex: true}, cmp.Or(n.items, anyValue), false)
 		read(count)
 		d.hashMember()
-		if n.unique && d.found.total == before && seen.again == 0 {
-			d.spend(hashEntrySize)
+		if n.unique && d.found.total == before && seen.again == 0 && (count < maxSurplus || d.keeping()) {
+			d.spend(mapEntrySize)
 			seen.add(count, d.got)
 		}
 	}
-	wellFormed(0, items.Err())
 	d.pop(n, jx.Array)
 	if n.unique {
 		d.hashing--
@@ -104,54 +151,65 @@ const (
 	minMapSlots = 8
 )
 
-// Map reads an object into a map.
-func Map[M ~map[K]V, K comparable, V any](d *Decoder, v *M, readKey func(*Decoder, *K), read func(*Decoder, *V)) {
-	n := d.node
+// Map reads an object into a map. Go gives no address for a map's key or value,
+// so each is read elsewhere and copied.
+func Map(d *Decoder, v any, readKey, read Reader) {
+	n, result := d.node, target(v)
 	d.container(jx.Object, func() {
-		m, count := M{}, 0
-		// The readers' pointers escape, so one entry serves for all.
-		var entry, zero struct {
-			key   K
-			value V
-		}
+		keys, values := scratch{typ: result.Type().Key()}, scratch{typ: result.Type().Elem()}
+		size, count := int(keys.typ.Size()+values.typ.Size()), 0
 		d.spend(mapSize)
+		m := reflect.MakeMap(result.Type())
 		d.push()
-		keys := wellFormed(d.in.ObjIter())
-		for ; keys.Next(); count++ {
-			entry = zero
-			slots := 2 // a map keeps room to spare
-			if count == 0 {
-				slots = minMapSlots
-			}
-			d.spend(slots * int(unsafe.Sizeof(entry)))
-			valid := d.key(n, keys.Key(), func() { readKey(d, &entry.key) })
-			if _, again := m[entry.key]; valid && again {
+		for first := true; d.in.more(first, '}'); first = false {
+			start := d.spent()
+			key, value := keys.next(d), values.next(d)
+			valid := d.key(n, d.nextKey(), key.Interface(), readKey)
+			if valid && m.MapIndex(key.Elem()).IsValid() {
 				d.duplicate()
-				count--
+				d.refund(start)
 				continue
 			}
-			read(d, &entry.value)
+			count++
+			level := d.spent()
+			read(d, value.Interface())
 			d.hashMember()
-			if valid {
-				m[entry.key] = entry.value
+			switch {
+			case d.keeping():
+				d.spend(mapGrowth(m.Len(), size))
+				m.SetMapIndex(key.Elem(), value.Elem())
+			case valid && m.Len() < maxSurplus: // only to notice a repeated key
+				d.refund(level)
+				d.spend(mapGrowth(m.Len(), size))
+				m.SetMapIndex(key.Elem(), reflect.Zero(values.typ))
+			default:
+				d.refund(start)
 			}
 		}
-		wellFormed(0, keys.Err())
 		d.pop(n, jx.Object)
 		if !n.count.holds(count) {
 			d.miscounted(count, "property", "Properties")
 		}
-		*v = m
+		result.Set(m)
 	})
+}
+
+// mapGrowth is about how much a map of some length grows with one more entry.
+// A map starts with eight slots, and doubles when seven in eight are taken.
+func mapGrowth(length, entrySize int) int {
+	if length == 0 {
+		return minMapSlots * (entrySize + 1)
+	}
+	return (entrySize + 1) * 16 / 7
 }
 
 // key has read take a map's key as if it were the next value, reports whether
 // it is valid, and moves on to the member's value.
-func (d *Decoder) key(n *node, key []byte, read func()) bool {
+func (d *Decoder) key(n *node, key []byte, v any, read Reader) bool {
 	before := d.found.total
-	d.at(step{key: string(key), rank: unranked, hidden: d.top().secret}, cmp.Or(n.keys, anyKey), false)
+	d.at(step{key: view(key), rank: unranked, hidden: d.top().secret}, cmp.Or(n.keys, anyKey), false)
 	d.got, d.preset, d.top().atKey = token{typ: jx.String, text: key}, true, true
-	read()
+	read(d, v)
 	d.node, d.top().atKey = cmp.Or(n.items, anyValue), false
 	return d.found.total == before
 }

@@ -10,7 +10,7 @@ import (
 
 func TestSlicesShareNoMemory(t *testing.T) {
 	schema := codec.NewSchema(`{"type":"array","items":{"type":"array","items":{"type":"integer"}}}`)
-	readRow := func(d *codec.Decoder, row *[]int) { codec.Slice(d, row, codec.Int) }
+	readRow := func(d *codec.Decoder, row any) { codec.Slice(d, row, codec.Int) }
 	tables := [][][]int{
 		{{1, 2, 3}, {4}, {}},
 		{make([]int, 300_000), {5}},
@@ -42,7 +42,8 @@ func TestAnItemMayPointIntoItself(t *testing.T) {
 	schema := codec.NewSchema(`{"type":"array","items":{"type":"string"}}`)
 	decode := func(args string) (parcels []parcel) {
 		problems := codec.Decode(schema, []byte(args), codec.Options{}, func(d *codec.Decoder) {
-			codec.Slice(d, &parcels, func(d *codec.Decoder, p *parcel) {
+			codec.Slice(d, &parcels, func(d *codec.Decoder, v any) {
+				p := v.(*parcel)
 				codec.String(d, &p.ship)
 				p.bill = &p.ship // as a Validate method might
 			})

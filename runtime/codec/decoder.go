@@ -3,9 +3,7 @@ package codec
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"sync"
@@ -54,36 +52,45 @@ type Options struct {
 
 // Decoder is the state of one pass over a call's arguments.
 type Decoder struct {
-	in    jx.Decoder
+	in    scanner
+	outer []scanner // set aside while in reads a default, or JSON text from within a string
 	opts  Options
 	rules *rules
 
-	node   *node   // the rules for the value at hand
-	got    token   // the value last read
-	number decimal // got, if it is a number
-	frames []frame // the containers around the value at hand
-	texts  []byte  // the strings so far, unescaped; it only grows, as tokens refer to it
+	node     *node      // the rules for the value at hand
+	got      token      // the value last read
+	number   decimal    // got, if it is a number
+	frames   []frame    // the containers around the value at hand
+	presence []presence // for each field of each struct in frames
+	strays   []string   // the unknown keys of each struct in frames
 
-	preset  bool // got stands in for the next value: a map key, or the inside of a quoted number
-	absent  bool // got was a blank that stands for a field left out
-	filling bool // nothing was sent for this struct; only defaults apply
-	textual bool // the protocol sends every argument as a string
-	nested  int  // levels of JSON text being read from within strings
-	hashing int  // enclosing arrays whose items must be unique
-	budget  int  // bytes left of MaxDecoded
-	spare   int  // bytes that are reserved and not yet spent
-	guesses int  // unknown keys whose meaning has been sought
-	guess   guess
+	preset      bool // got stands in for the next value: a map key, or the inside of a quoted number
+	absent      bool // got was a blank that stands for a field left out
+	filling     bool // nothing was sent for this struct; only defaults apply
+	textual     bool // the protocol sends every argument as a string
+	notObject   bool // Object found a value of another type, so Next has no fields to give
+	unionInText bool // Union has entered a string, which its variant's struct is to leave
+	trying      bool // an array is being checked before it is given memory; no user code runs
+	tried       bool // the value at hand is inside an array that passed that check
+	nested      int  // levels of JSON text being read from within strings
+	hashing     int  // enclosing arrays whose items must be unique
+	validating  int  // enclosing values that have a Validate method
+	tolerated   int  // the problems found before the innermost value with a Validate method began
+	exposures   int  // how often user code has been given an address
+	guesses     int  // unknown keys whose meaning has been sought
+	guess       guess
 
+	memory  account
 	found   findings
 	secrets []string // write-only values so far, to keep them out of the user's own messages
 }
 
 // token is a scalar as sent, or the mere type of an array or object.
 type token struct {
-	typ  jx.Type
-	text []byte // a string's contents; otherwise JSON
-	hash uint64 // kept only while hashing
+	typ   jx.Type
+	text  []byte // a string's contents; otherwise JSON
+	owned bool   // text is a copy that never changes, rather than a part of the input
+	hash  uint64 // kept only while hashing
 }
 
 // frame is an array or object being read, and the place in it.
@@ -93,8 +100,10 @@ type frame struct {
 	optional bool // the member at hand may be left out
 	atKey    bool // the value at hand is the member's key
 	hash     uint64
+	object   objectState
 }
 
+// User code never sees a Decoder or any memory that it reuses.
 var decoders = sync.Pool{New: func() any { return new(Decoder) }}
 
 // Decode runs a generated decoder over a call's arguments, which may be empty
@@ -120,7 +129,7 @@ func decode(s *Schema, args []byte, opts Options, textual bool, read func(*Decod
 	opts.MaxDepth = cmp.Or(opts.MaxDepth, DefaultMaxDepth)
 	opts.MaxDecoded = cmp.Or(opts.MaxDecoded, DefaultMaxDecoded)
 	d := decoders.Get().(*Decoder)
-	d.opts, d.textual, d.budget, d.rules = opts, textual, opts.MaxDecoded, s.rules()
+	d.opts, d.textual, d.rules = opts, textual, s.rules()
 	d.node = d.rules.root
 	defer func() {
 		d.release()
@@ -140,10 +149,9 @@ func decode(s *Schema, args []byte, opts Options, textual bool, read func(*Decod
 	if !utf8.Valid(args) {
 		panic(refusal("must be UTF-8 text"))
 	}
-	d.in.ResetBytes(args)
-	d.texts = slices.Grow(d.texts, len(args))
+	d.in.data = args
 	read(d)
-	if !errors.Is(d.in.Skip(), io.EOF) {
+	if d.in.pos < len(args) {
 		panic(malformed)
 	}
 	return d.problems()
@@ -156,11 +164,7 @@ func (d *Decoder) release() {
 	if cap(digits) > 64 {
 		digits = nil
 	}
-	texts := d.texts[:0]
-	if clear(d.texts); cap(texts) > maxPooled {
-		texts = nil
-	}
-	*d = Decoder{frames: frames, texts: texts, number: decimal{digits: digits}}
+	*d = Decoder{frames: frames, presence: d.presence[:0], number: decimal{digits: digits}}
 	decoders.Put(d)
 }
 
@@ -185,37 +189,43 @@ func (d *Decoder) repairs() bool { return d.opts.Repair != Strict }
 // unquotes reports whether a string may hold a value of another type.
 func (d *Decoder) unquotes() bool { return d.repairs() || d.textual }
 
-// spend accounts for memory: a few bytes of JSON can stand for a large struct.
-func (d *Decoder) spend(size int) {
-	if d.budget -= size; d.budget < 0 {
-		panic(refusal(fmt.Sprintf("must take at most %d bytes once decoded; send less at a time", d.opts.MaxDecoded)))
-	}
-	if d.spare -= size; d.spare < -reserveStep && d.opts.Reserve != nil {
-		if !d.opts.Reserve(reserveStep - d.spare) {
-			panic(refusal("cannot be read, since the server has no room for them"))
-		}
-		d.spare = reserveStep
-	}
-}
-
-// reserveStep is how far spending may run ahead of [Options.Reserve], or behind it.
-const reserveStep = 8 << 10
-
 // next consumes one value into d.got.
 func (d *Decoder) next() {
 	if d.preset {
 		d.preset = false
-	} else if d.got.typ = d.in.Next(); d.got.typ == jx.String {
-		start := len(d.texts)
-		d.texts = wellFormed(d.in.StrAppend(d.texts))
-		d.got.text = slices.Clip(d.texts[start:])
+	} else if d.got.typ = d.in.nextType(); d.got.typ == jx.String {
+		d.got.text, d.got.owned = d.unquote()
 	} else {
-		d.got.text = wellFormed(d.in.Raw())
+		d.got.text, d.got.owned = d.in.raw(), false
 	}
 	d.remember(d.got.text)
 }
 
-func (d *Decoder) skip() { wellFormed(d.in.Raw()) }
+// unquote consumes the string at hand. Only one with escapes is copied.
+func (d *Decoder) unquote() (text []byte, copied bool) {
+	quoted, plain := d.in.quoted()
+	if plain {
+		return quoted[1 : len(quoted)-1], false
+	}
+	d.spend(len(quoted))
+	var in jx.Decoder
+	in.ResetBytes(quoted)
+	return wellFormed(in.StrAppend(make([]byte, 0, len(quoted)))), true
+}
+
+// nextKey consumes a member's key and colon.
+func (d *Decoder) nextKey() []byte {
+	if d.in.peek() != '"' {
+		panic(malformed)
+	}
+	level := d.spent()
+	key, _ := d.unquote()
+	d.refund(level) // whatever keeps the key copies it
+	d.in.expect(':')
+	return key
+}
+
+func (d *Decoder) skip() { d.in.raw() }
 
 // stored reports whether the reader just called had a value to store.
 func (d *Decoder) stored() bool { return !d.absent && d.got.typ != jx.Null }
@@ -226,42 +236,72 @@ func (d *Decoder) secret() bool {
 
 func (d *Decoder) top() *frame { return &d.frames[len(d.frames)-1] }
 
-// reading runs read on other JSON than what was sent.
-func (d *Decoder) reading(json []byte, read func()) {
-	sent := d.in
-	d.in.ResetBytes(json)
-	read()
-	d.in = sent
+// enter starts to read other JSON than what was sent, until leave is called.
+func (d *Decoder) enter(json []byte) {
+	d.outer = append(d.outer, d.in)
+	d.in = scanner{data: json}
+	d.in.peek()
+}
+
+func (d *Decoder) leave() {
+	last := len(d.outer) - 1
+	d.in, d.outer = d.outer[last], d.outer[:last]
 }
 
 // maxNestedText bounds JSON text within JSON text, as each level is scanned anew.
 const maxNestedText = 4
 
-// container runs read if an array or object is next, or one sent as JSON text.
-func (d *Decoder) container(want jx.Type, read func()) {
-	if d.in.Next() == want {
-		read()
-		return
+// open moves to the opening bracket of an array or object, which may have been
+// sent as JSON text in a string. If it was, closeText must follow the container.
+// A value of another type is consumed and rejected.
+func (d *Decoder) open(want jx.Type) (ok, inText bool) {
+	if d.in.nextType() == want {
+		return true, false
 	}
 	d.next()
 	text := d.got.text
 	if d.got.typ != jx.String || !d.unquotes() || d.nested == maxNestedText || jx.Raw(text).Type() != want || !isJSON(text) {
 		d.mistyped()
-		return
+		return false, false
 	}
 	d.nested++
-	d.reading(text, read)
+	d.enter(text)
+	return true, true
+}
+
+func (d *Decoder) closeText() {
 	d.nested--
+	d.leave()
+}
+
+// container runs read if an array or object is next, or one sent as JSON text.
+func (d *Decoder) container(want jx.Type, read func()) {
+	ok, inText := d.open(want)
+	if ok {
+		read()
+	}
+	if inText {
+		d.closeText()
+	}
 }
 
 // isJSON avoids jx.Valid, which would leave text in a pool that others share.
 func isJSON(text []byte) bool { return jx.DecodeBytes(text).Validate() == nil }
 
-func (d *Decoder) push() {
+// push enters a container.
+func (d *Decoder) push() *frame {
 	if len(d.frames) == d.opts.MaxDepth {
-		panic(refusal(fmt.Sprintf("must be nested at most %d levels deep", d.opts.MaxDepth)))
+		d.tooDeep()
 	}
-	d.frames = append(d.frames, frame{secret: d.secret()})
+	secret := d.secret()
+	d.frames = append(d.frames, frame{})
+	f := d.top()
+	f.secret = secret
+	return f
+}
+
+func (d *Decoder) tooDeep() {
+	panic(refusal(fmt.Sprintf("must be nested at most %d levels deep", d.opts.MaxDepth)))
 }
 
 // pop leaves a container, which becomes the value at hand again.

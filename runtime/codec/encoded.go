@@ -14,59 +14,45 @@ import (
 )
 
 // Time reads an RFC 3339 date and time.
-func Time(d *Decoder, v *time.Time) {
+func Time(d *Decoder, v any) {
 	if s, ok := d.text(); ok {
-		*v, _ = formats.ParseDateTime(s) // the schema's format has vouched for it
+		*v.(*time.Time), _ = formats.ParseDateTime(s) // the schema's format has been checked
 	}
 }
 
 // UTC is [Time] for a type that would drop the zone.
-func UTC(d *Decoder, v *time.Time) {
+func UTC(d *Decoder, v any) {
 	Time(d, v)
-	*v = v.UTC()
+	t := v.(*time.Time)
+	*t = t.UTC()
 }
 
 // Duration reads a duration as Go spells it.
-func Duration(d *Decoder, v *time.Duration) {
-	parsed(d, v, func(s string, v *time.Duration) (err error) {
-		*v, err = time.ParseDuration(s)
+func Duration(d *Decoder, v any) {
+	d.parse(v, func(s string) (err error) {
+		*v.(*time.Duration), err = time.ParseDuration(s)
 		return err
 	})
 }
 
 // URL reads a URL.
-func URL(d *Decoder, v *url.URL) {
-	parsed(d, v, func(s string, v *url.URL) error { return v.UnmarshalBinary([]byte(s)) })
+func URL(d *Decoder, v any) {
+	d.parse(v, func(s string) error { return v.(*url.URL).UnmarshalBinary([]byte(s)) })
 }
 
-type (
-	textUnmarshaler[T any] interface {
-		*T
-		encoding.TextUnmarshaler
-	}
-	jsonUnmarshaler[T any] interface {
-		*T
-		json.Unmarshaler
-	}
-	scanner[T any] interface {
-		*T
-		Scan(src any) error
-	}
-)
-
 // Text reads a string through the type's UnmarshalText.
-func Text[T any, P textUnmarshaler[T]](d *Decoder, v *T) {
-	parsed(d, v, func(s string, v *T) error { return P(v).UnmarshalText([]byte(s)) })
+func Text(d *Decoder, v any) {
+	d.parse(v, func(s string) error { return v.(encoding.TextUnmarshaler).UnmarshalText([]byte(s)) })
 }
 
 // SQL reads a string as if a database had sent it.
-func SQL[T any, P scanner[T]](d *Decoder, v *T) {
-	parsed(d, v, func(s string, v *T) error { return P(v).Scan(s) })
+func SQL(d *Decoder, v any) {
+	d.parse(v, func(s string) error { return v.(interface{ Scan(src any) error }).Scan(s) })
 }
 
-func parsed[T any](d *Decoder, v *T, parse func(string, *T) error) {
-	if s, ok := d.text(); ok {
-		unmarshaled(d, v, parse(s, v))
+func (d *Decoder) parse(v any, unmarshal func(string) error) {
+	if s, ok := d.text(); ok && d.expose() {
+		d.unmarshaled(v, unmarshal(s))
 	}
 }
 
@@ -75,10 +61,10 @@ func parsed[T any](d *Decoder, v *T, parse func(string, *T) error) {
 const maxDigits = 1000
 
 // JSON reads a value through the type's UnmarshalJSON.
-func JSON[T any, P jsonUnmarshaler[T]](d *Decoder, v *T) {
+func JSON(d *Decoder, v any) {
 	k := d.node.kind
 	raw, ok := d.raw()
-	if !ok {
+	if !ok || !d.expose() {
 		return
 	}
 	if x := &d.number; k == integerKind || k == numberKind {
@@ -87,18 +73,19 @@ func JSON[T any, P jsonUnmarshaler[T]](d *Decoder, v *T) {
 			return
 		}
 		if k == integerKind || bytes.ContainsAny(raw, "eE") {
+			d.spend(max(x.wholeDigits(), -x.exp))
 			raw = x.plain() // 5.0 and 5e0 are integers, though few unmarshalers agree
 		}
 	}
-	unmarshaled(d, v, P(v).UnmarshalJSON(raw))
+	d.unmarshaled(v, v.(json.Unmarshaler).UnmarshalJSON(raw))
 }
 
 // What a string holds under the json tag's string option, or as a map's key.
 var quotedKinds = map[jx.Type]*node{jx.Number: newNode(numberKind), jx.Bool: newNode(booleanKind), jx.String: anyKey}
 
 // Quoted reads a value that is written inside a string. The schema's pattern
-// or enum has vouched for its spelling.
-func Quoted[T any](d *Decoder, v *T, read func(*Decoder, *T)) {
+// or enum has checked its spelling.
+func Quoted(d *Decoder, v any, read Reader) {
 	s, ok := d.text()
 	if !ok {
 		return
@@ -118,4 +105,4 @@ func Quoted[T any](d *Decoder, v *T, read func(*Decoder, *T)) {
 }
 
 // QuotedInt reads an integer that is written inside a string.
-func QuotedInt[T integer](d *Decoder, v *T) { Quoted(d, v, Int) }
+func QuotedInt(d *Decoder, v any) { Quoted(d, v, Int) }

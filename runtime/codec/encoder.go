@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/go-faster/jx"
 
 	"github.com/mcpgen/mcpgen/internal/formats"
 )
@@ -19,7 +18,7 @@ var ErrTooLarge = errors.New("the result is too large")
 
 // Encoder is the state of one pass over a result.
 type Encoder struct {
-	out      jx.Writer
+	out      []byte
 	limit    int // on the length of out
 	maxDepth int
 	path     []step
@@ -46,7 +45,7 @@ func Encode(dst []byte, maxBytes, maxDepth int, write func(*Encoder)) (out []byt
 	}()
 	write(e)
 	e.reserve(0)
-	return append(dst, e.out.Buf...), nil
+	return append(dst, e.out...), nil
 }
 
 // maxPooled keeps one huge message from holding on to its memory.
@@ -54,9 +53,9 @@ const maxPooled = 2 << 20
 
 // release returns e to the pool with its buffer, so that the next result need not grow one.
 func (e *Encoder) release() {
-	if cap(e.out.Buf) <= maxPooled {
+	if cap(e.out) <= maxPooled {
 		clear(e.path[:cap(e.path)])
-		*e = Encoder{out: jx.Writer{Buf: e.out.Buf[:0]}, path: e.path[:0]}
+		*e = Encoder{out: e.out[:0], path: e.path[:0]}
 		encoders.Put(e)
 	}
 }
@@ -79,7 +78,7 @@ func (e *Encoder) fail(cause error, format string, args ...any) {
 func (e *Encoder) Refuse(what string) { e.fail(nil, "is %s", what) }
 
 func (e *Encoder) reserve(size int) {
-	if size > e.limit-len(e.out.Buf) {
+	if size > e.limit-len(e.out) {
 		panic(&encodeError{ErrTooLarge.Error(), ErrTooLarge})
 	}
 }
@@ -90,20 +89,19 @@ func (e *Encoder) open(bracket byte) {
 		e.fail(nil, "has a cycle, or is nested over %d levels deep", e.maxDepth)
 	}
 	e.path = append(e.path, step{})
-	e.out.Buf = append(e.out.Buf, bracket)
+	e.out = append(e.out, bracket)
 }
 
 func (e *Encoder) close(bracket byte) {
 	e.path = e.path[:len(e.path)-1]
-	e.out.Buf = append(e.out.Buf, bracket)
+	e.out = append(e.out, bracket)
 	e.reserve(0)
 }
 
-// member moves on to the next member of the innermost container.
-func (e *Encoder) member(s step) {
-	e.path[len(e.path)-1] = s
-	if last := e.out.Buf[len(e.out.Buf)-1]; last != '{' && last != '[' {
-		e.out.Buf = append(e.out.Buf, ',')
+// separate writes a comma, unless the innermost container is still empty.
+func (e *Encoder) separate() {
+	if last := e.out[len(e.out)-1]; last != '{' && last != '[' {
+		e.out = append(e.out, ',')
 	}
 }
 
@@ -117,36 +115,43 @@ func (e *Encoder) Open() { e.open('{') }
 //go:noinline
 func (e *Encoder) Close() { e.close('}') }
 
-// Key begins a field and returns e, for writing its value. A field's name
-// never needs escaping.
+// Key begins a field and returns e, for writing its value. The name must
+// need no escaping.
 //
 //go:noinline
 func (e *Encoder) Key(name string) *Encoder {
-	e.member(step{key: name})
-	e.out.Buf = append(append(append(e.out.Buf, '"'), name...), '"', ':')
-	e.start = len(e.out.Buf)
+	e.path[len(e.path)-1].key = name
+	e.separate()
+	e.out = append(e.out, '"')
+	e.out = append(e.out, name...)
+	e.out = append(e.out, '"', ':')
+	e.start = len(e.out)
 	return e
 }
 
 // Literal writes JSON that the generator made.
-func (e *Encoder) Literal(json string) { e.out.RawStr(json) }
+func (e *Encoder) Literal(json string) { e.out = append(e.out, json...) }
 
 // WriteIf writes a field that may be left out.
 //
 //go:noinline
-func WriteIf[T any](e *Encoder, present bool, name string, v *T, write func(*Encoder, *T)) {
+func WriteIf(e *Encoder, present bool, name string, v any, write Writer) {
 	if present {
 		write(e.Key(name), v)
 	}
 }
 
 // WritePointer writes what a pointer that cannot be left out points to.
-func WritePointer[P ~*T, T any](e *Encoder, v *P, write func(*Encoder, *T)) {
-	WriteFlagged(e, (*T)(*v), *v != nil, write)
+func WritePointer(e *Encoder, v any, write Writer) {
+	pointer := target(v)
+	if pointer.IsNil() {
+		e.Refuse("nil")
+	}
+	write(e, address(pointer.Elem()))
 }
 
 // WriteFlagged writes the value of a type such as sql.NullString where it cannot be left out.
-func WriteFlagged[T any](e *Encoder, v *T, valid bool, write func(*Encoder, *T)) {
+func WriteFlagged(e *Encoder, v any, valid bool, write Writer) {
 	if !valid {
 		e.Refuse("nil")
 	}
@@ -154,65 +159,65 @@ func WriteFlagged[T any](e *Encoder, v *T, valid bool, write func(*Encoder, *T))
 }
 
 // WriteNullable writes a runtime.Nullable.
-func WriteNullable[N ~nullable[T], T any](e *Encoder, v *N, write func(*Encoder, *T)) {
-	if n := nullable[T](*v); n.Present && !n.Null {
-		write(e, &n.Value)
+func WriteNullable(e *Encoder, v any, write Writer) {
+	if n := target(v); n.Field(nullablePresent).Bool() && !n.Field(nullableNull).Bool() {
+		write(e, address(n.Field(nullableValue)))
 	} else {
-		e.out.Null()
+		e.Literal("null")
 	}
 }
 
-// WriteSlice writes a slice; a nil one is empty.
-//
-//go:noinline
-func WriteSlice[S ~[]E, E any](e *Encoder, v *S, write func(*Encoder, *E)) { WriteArray(e, *v, write) }
-
-// WriteArray writes a Go array, given as a slice of it.
-func WriteArray[E any](e *Encoder, v []E, write func(*Encoder, *E)) {
+// WriteSlice writes a slice or a Go array. A nil slice is empty.
+func WriteSlice(e *Encoder, v any, write Writer) {
+	items := target(v)
 	e.open('[')
-	for i := range v {
-		e.member(step{rank: i, isIndex: true})
-		e.start = len(e.out.Buf)
-		write(e, &v[i])
+	e.path[len(e.path)-1].isIndex = true
+	for i := range items.Len() {
+		e.path[len(e.path)-1].rank = i
+		e.separate()
+		e.start = len(e.out)
+		write(e, address(items.Index(i)))
 		e.reserve(0)
 	}
 	e.close(']')
 }
 
-// WriteMap writes a map in the order of its keys' text; a nil one is empty.
-func WriteMap[M ~map[K]V, K comparable, V any](e *Encoder, v *M, writeKey func(*Encoder, *K), write func(*Encoder, *V)) {
+// WriteMap writes a map in the order of its keys' text. A nil map is empty.
+func WriteMap(e *Encoder, v any, writeKey, write Writer) {
 	type entry struct {
-		key   string // as JSON
-		value V
+		key   string // as JSON, without the quotes
+		index int
 	}
-	e.reserve(len(*v))
-	entries := make([]entry, 0, len(*v))
-	var key K
-	var value V
-	for key, value = range *v {
-		e.start = len(e.out.Buf)
-		writeKey(e, &key)
-		entries = append(entries, entry{string(e.written()), value})
-		e.out.Buf = e.out.Buf[:e.start]
+	m := target(v)
+	e.reserve(m.Len())
+	entries := make([]entry, 0, m.Len())
+	// Each key and value has a copy of its own, since a marshaler may keep its address.
+	keys := reflect.MakeSlice(reflect.SliceOf(m.Type().Key()), m.Len(), m.Len())
+	values := reflect.MakeSlice(reflect.SliceOf(m.Type().Elem()), m.Len(), m.Len())
+	for iter := m.MapRange(); iter.Next(); {
+		i := len(entries)
+		keys.Index(i).SetIterKey(iter)
+		values.Index(i).SetIterValue(iter)
+		e.start = len(e.out)
+		writeKey(e, address(keys.Index(i)))
+		entries = append(entries, entry{string(e.out[e.start+1 : len(e.out)-1]), i})
+		e.out = e.out[:e.start]
 	}
-	bare := func(key string) string { return key[1 : len(key)-1] }
-	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(bare(a.key), bare(b.key)) })
+	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.key, b.key) })
 	e.open('{')
-	for i := range entries {
-		e.member(step{key: bare(entries[i].key)})
-		if i > 0 && entries[i].key == entries[i-1].key {
+	for i, entry := range entries {
+		e.Key(entry.key)
+		if i > 0 && entry.key == entries[i-1].key {
 			e.Refuse("the text of two different keys")
 		}
-		e.out.Buf = append(append(e.out.Buf, entries[i].key...), ':')
-		e.start = len(e.out.Buf)
-		write(e, &entries[i].value)
+		write(e, address(values.Index(entry.index)))
 		e.reserve(0)
 	}
 	e.close('}')
 }
 
 // written is the scalar just written.
-func (e *Encoder) written() []byte { return e.out.Buf[e.start:] }
+func (e *Encoder) written() []byte { return e.out[e.start:] }
 
 // OneOf checks that the scalar just written is one of the given JSON values.
 func (e *Encoder) OneOf(values ...string) {

@@ -22,15 +22,35 @@ func (d *Decoder) Follow(s *Schema) {
 // Wanted says what a schema asks for, as in "an integer, at least 1".
 func (s *Schema) Wanted() string { return s.rules().root.wanted() }
 
-// Peek returns the value at hand without reading it.
-func (d *Decoder) Peek() jx.Raw {
-	d.in.Next() // Raw would keep leading space
-	ahead := d.in
-	return wellFormed(ahead.Raw())
+// PeekMembers returns the members of the object at hand, which may have been
+// sent as JSON text, without reading it. A value that is not a string is nil.
+func (d *Decoder) PeekMembers() map[string][]byte {
+	members := map[string][]byte{}
+	typ := d.in.nextType()
+	start := d.in.pos
+	defer func() { d.in.pos = start }()
+	if typ == jx.String {
+		text, _ := d.unquote()
+		if typ = jx.Raw(text).Type(); !isJSON(text) {
+			return nil
+		}
+		d.enter(text)
+		defer d.leave()
+	}
+	for first := true; typ == jx.Object && d.in.more(first, '}'); first = false {
+		key := string(d.nextKey())
+		d.spend(mapEntrySize + len(key))
+		if members[key] = nil; d.in.nextType() == jx.String {
+			members[key], _ = d.unquote()
+		} else {
+			d.passOver()
+		}
+	}
+	return members
 }
 
 // PeekType returns the type of the value at hand.
-func (d *Decoder) PeekType() jx.Type { return d.in.Next() }
+func (d *Decoder) PeekType() jx.Type { return d.in.nextType() }
 
 // Skip passes over the value at hand.
 func (d *Decoder) Skip() { d.skip() }
@@ -85,7 +105,9 @@ func (d *Decoder) RejectKey(key, code, message string) {
 func (d *Decoder) Reread(json []byte, read func()) {
 	n, repair := d.node, d.opts.Repair
 	d.opts.Repair = Strict
-	d.reading(json, read)
+	d.enter(json)
+	read()
+	d.leave()
 	d.node, d.opts.Repair = n, repair
 }
 

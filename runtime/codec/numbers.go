@@ -5,20 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"unsafe"
 
 	"github.com/go-faster/jx"
-)
-
-type (
-	signed interface {
-		~int | ~int8 | ~int16 | ~int32 | ~int64
-	}
-	unsigned interface {
-		~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
-	}
-	integer interface{ signed | unsigned }
-	float   interface{ ~float32 | ~float64 }
 )
 
 // bound is one of the four keywords that limit a number.
@@ -42,37 +30,83 @@ func (b *bound) allows(x *decimal) bool {
 	return order == b.side || order == 0 && !b.exclusive
 }
 
+// integerRange holds the integers from low up to, but not including, end.
+type integerRange struct{ low, end int64 }
+
+// safeIntegers returns a range of integers that are known to keep n's rules. It
+// is empty unless those are only bounds that are small integers.
+func (n *node) safeIntegers() integerRange {
+	if n.enum != nil || n.zero != nil || n.multipleOf != nil {
+		return integerRange{}
+	}
+	r := integerRange{math.MinInt64, math.MaxInt64}
+	for _, b := range n.bounds {
+		limit, err := strconv.ParseInt(b.text, 10, 63)
+		if err != nil {
+			return integerRange{}
+		}
+		if b.exclusive {
+			limit += int64(b.side)
+		}
+		if b.side > 0 {
+			r.low = max(r.low, limit)
+		} else {
+			r.end = min(r.end, limit+1)
+		}
+	}
+	return r
+}
+
 // Int reads an integer of any size and sign, exactly.
-func Int[T integer](d *Decoder, v *T) {
-	if !d.numeric() {
+func Int(d *Decoder, v any) {
+	if p, ok := v.(*int); ok {
+		if bits, ok := d.integer(math.MinInt, math.MaxInt); ok {
+			*p = int(bits)
+		}
 		return
 	}
-	lowest, highest := rangeOf[T]()
+	n := target(v)
+	highest := uint64(math.MaxUint64) >> (64 - n.Type().Bits())
+	if n.CanUint() {
+		if bits, ok := d.integer(0, highest); ok {
+			n.SetUint(bits)
+		}
+	} else if bits, ok := d.integer(-int64(highest/2)-1, highest/2); ok {
+		n.SetInt(int64(bits))
+	}
+}
+
+// integer reads one that a Go type of the given range can hold, in two's complement.
+func (d *Decoder) integer(lowest int64, highest uint64) (bits uint64, ok bool) {
+	if safe := d.node.safe; !d.preset && d.hashing == 0 {
+		n, length := d.in.smallInteger()
+		if length > 0 && max(lowest, safe.low) <= n && n < safe.end && (n < 0 || uint64(n) <= highest) {
+			d.got.typ, d.got.text = jx.Number, d.in.data[d.in.pos:d.in.pos+length]
+			d.in.pos += length
+			d.remember(d.got.text)
+			return uint64(n), true
+		}
+	}
+	if !d.numeric() {
+		return 0, false
+	}
 	n, fits := d.number.magnitude()
 	switch {
 	case !d.number.negative && fits && n <= highest:
-		*v = T(n)
+		return n, true
 	case d.number.negative && fits && n <= -uint64(lowest):
-		*v = T(-n)
-	default:
-		d.outOfRange(strconv.FormatInt(lowest, 10), strconv.FormatUint(highest, 10))
+		return -n, true
 	}
-}
-
-func rangeOf[T integer]() (lowest int64, highest uint64) {
-	highest = math.MaxUint64 >> (64 - 8*unsafe.Sizeof(T(0)))
-	if ^T(0) > 0 {
-		return 0, highest
-	}
-	return -int64(highest/2) - 1, highest / 2
+	d.outOfRange(strconv.FormatInt(lowest, 10), strconv.FormatUint(highest, 10))
+	return 0, false
 }
 
 // Float reads a floating-point number.
-func Float[T float](d *Decoder, v *T) {
+func Float(d *Decoder, v any) {
 	if !d.numeric() {
 		return
 	}
-	size := 8 * int(unsafe.Sizeof(*v))
+	size := target(v).Type().Bits()
 	f, err := strconv.ParseFloat(string(d.floatText()), size)
 	if err != nil {
 		limit := map[int]string{32: "3.4e38", 64: "1.79e308"}[size]
@@ -92,7 +126,7 @@ func Float[T float](d *Decoder, v *T) {
 			}
 		}
 	}
-	*v = T(f)
+	target(v).SetFloat(f)
 }
 
 // floatText is the number at hand, spelt so that strconv sees the value that
@@ -106,10 +140,10 @@ func (d *Decoder) floatText() []byte {
 }
 
 // Number reads a number and keeps its digits.
-func Number(d *Decoder, v *json.Number) {
+func Number(d *Decoder, v any) {
 	if d.numeric() {
 		d.spend(len(d.got.text))
-		*v = json.Number(d.got.text)
+		*v.(*json.Number) = json.Number(d.got.text)
 	}
 }
 

@@ -1,96 +1,176 @@
 package codec
 
 import (
-	"iter"
-	"slices"
-
 	"github.com/go-faster/jx"
-
-	"github.com/mcpgen/mcpgen/internal/suggest"
 )
-
-// Object reads a struct. It yields the name of each field that has a value to
-// read, whether sent or default, and deals with every other key itself.
-func (d *Decoder) Object(aliases ...Alias) iter.Seq[string] {
-	return func(yield func(string) bool) { d.object(aliases, yield) }
-}
 
 // Alias is a field's former name, which is accepted but not published.
 type Alias struct{ Old, New string }
-
-// NoArguments reads the arguments of a function that has none.
-func NoArguments(d *Decoder, _ *struct{}) { d.object(nil, nil) }
 
 // presence is what an object has said about one field.
 type presence uint8
 
 const (
 	unsent   presence = iota
-	blank             // sent, but meaning that it was left out
 	misspelt          // an unknown key seems meant for it
+	blank             // sent, but meaning that it was left out
 	sent
 )
 
-func (d *Decoder) object(aliases []Alias, read func(string) bool) {
-	n := d.node
-	var few [64]presence // most structs need no allocation
-	fields := slices.Grow(few[:0], len(n.fields))[:len(n.fields)]
-	if d.filling {
-		d.push()
-		d.complete(n, fields, read)
-		d.pop(n, jx.Object)
-		return
-	}
-	d.container(jx.Object, func() {
-		d.push()
-		count := d.members(n, aliases, fields, read)
-		d.complete(n, fields, read)
-		d.pop(n, jx.Object)
-		if !n.count.holds(count) {
-			d.miscounted(count, "property", "Properties")
-		}
-	})
+// stage is how far a struct has been read.
+type stage uint8
+
+const (
+	atStart     stage = iota
+	inSent            // the field at hand was sent
+	inDefault         // the field at hand is being read from its default
+	amongUnsent       // all that was sent has been read
+)
+
+// objectState is what [Decoder.Next] needs to go on with a struct.
+type objectState struct {
+	node    *node
+	aliases []Alias
+	stage   stage
+	inText  bool // the object was sent in a string
+	filling bool // nothing was sent for the struct
+	next    int  // the field that is likely to come next
+	count   int  // the members so far that count as properties
+	fields  int  // where the struct's part of Decoder.presence begins
+	strays  int  // where its part of Decoder.strays begins
 }
 
-// members reads the keys that were sent, and returns how many count.
-func (d *Decoder) members(n *node, aliases []Alias, fields []presence, read func(string) bool) (count int) {
-	var strays []string
-	i := 0
-	keys := wellFormed(d.in.ObjIter())
-	for keys.Next() {
-		key, known := keys.Key(), true
-		// Models mostly keep the schema's order, which saves the lookup.
-		if i >= len(n.fields) || n.fields[i].name != string(key) {
-			i, known = n.field(key, aliases)
+// Object starts to read a struct. [Decoder.Next] must then be called until it returns false.
+//
+//go:noinline
+func (d *Decoder) Object(aliases ...Alias) {
+	inText, stage := d.unionInText, amongUnsent
+	d.unionInText = false
+	if !d.filling {
+		ok, entered := d.open(jx.Object)
+		if !ok {
+			d.notObject = true
+			return
 		}
-		if !known && d.opts.Other != nil && d.other(string(key)) {
-			count++
+		inText, stage = inText || entered, atStart
+	}
+	o := &d.push().object
+	o.node, o.aliases, o.stage, o.inText, o.filling = d.node, aliases, stage, inText, d.filling
+	o.fields, o.strays = len(d.presence), len(d.strays)
+	d.presence = append(d.presence, make([]presence, len(d.node.fields))...)
+}
+
+// Next moves to the struct's next field that has a value to read, whether sent
+// or default. It deals with every other key itself.
+func (d *Decoder) Next() bool {
+	if d.notObject {
+		d.notObject = false
+		return false
+	}
+	f := d.top()
+	o := &f.object
+	switch o.stage {
+	case inSent:
+		d.hashMember()
+		if d.absent {
+			d.presence[o.fields+f.rank] = blank
+		} else {
+			o.count++
+		}
+		fallthrough
+	case atStart:
+		if d.nextSent(f) {
+			return true
+		}
+	case inDefault:
+		d.leave()
+	}
+	return d.nextUnsent()
+}
+
+// Field returns the name of the field that [Decoder.Next] has moved to.
+//
+//go:noinline
+func (d *Decoder) Field() string { return d.top().key }
+
+// NoArguments reads the arguments of a function that has none.
+func NoArguments(d *Decoder, _ any) {
+	d.Object()
+	d.Next()
+}
+
+// nextSent moves to the next field that was sent, or else past the end of the object.
+func (d *Decoder) nextSent(f *frame) bool {
+	o := &f.object
+	n := o.node
+	for d.in.more(o.stage == atStart, '}') {
+		o.stage = inSent
+		i := o.next
+		// Models mostly keep the schema's order, which saves parsing the key and looking it up.
+		if i >= len(n.fields) || !d.in.consume(n.fields[i].prefix) {
+			key := d.nextKey()
+			var known bool
+			if i, known = n.field(key, o.aliases); !known {
+				d.stray(view(key))
+				f = d.top() // reading the value may have moved the frames
+				o = &f.object
+				continue
+			}
+		}
+		field := &n.fields[i]
+		f.step, f.optional = step{key: field.name, rank: i}, !field.required
+		d.node, d.absent = field.node, false
+		if d.presence[o.fields+i] >= blank {
+			d.duplicate(formerNames(field.name, o.aliases)...)
 			continue
-		} else if !known {
-			d.skip()
-			d.spend(stringSize + len(key))
-			strays = append(strays, string(key))
+		}
+		d.presence[o.fields+i], o.next = sent, i+1
+		return true
+	}
+	if len(d.strays) > o.strays {
+		d.reportStrays()
+	}
+	o.next = 0
+	return false
+}
+
+// nextUnsent moves to the next field that was not sent and has a default, or
+// else leaves the struct. It reports required fields on the way.
+func (d *Decoder) nextUnsent() bool {
+	o := &d.top().object
+	n, fields := o.node, d.presence[o.fields:]
+	o.stage, d.filling = amongUnsent, o.filling
+	for i := o.next; i < len(fields); i++ {
+		if fields[i] == sent || fields[i] == misspelt {
 			continue
 		}
 		f := &n.fields[i]
-		d.at(step{key: f.name, rank: i}, f.node, !f.required)
-		if fields[i] != unsent {
-			d.duplicate(formerNames(f.name, aliases)...)
-			continue
+		if f.required && !o.filling {
+			d.at(step{key: f.name, rank: i}, f.node, false)
+			d.missing()
+		} else if f.fills {
+			d.at(step{key: f.name, rank: i}, f.node, false)
+			o.next, d.filling = i+1, f.fallback == nil
+			if !d.filling {
+				o.stage = inDefault
+				d.enter(f.fallback)
+			}
+			return true
 		}
-		read(f.name)
-		d.hashMember()
-		if fields[i] = blank; !d.absent {
-			fields[i] = sent
-			count++
-		}
-		i++
 	}
-	wellFormed(0, keys.Err())
-	if strays != nil {
-		count += d.strays(n, fields, strays)
+	d.presence = d.presence[:o.fields]
+	d.pop(n, jx.Object)
+	if !o.filling && !n.count.holds(o.count) {
+		d.miscounted(o.count, "property", "Properties")
 	}
-	return count
+	if o.inText {
+		d.closeText()
+	}
+	return false
+}
+
+func (d *Decoder) missing() {
+	d.report("required", func() string { return "missing; must be " + d.node.wanted() })
 }
 
 // field finds a field by its name, or by a former one.
@@ -121,118 +201,4 @@ func (d *Decoder) duplicate(formerNames ...string) {
 		}
 		return "must be given only once, and not also under its former name " + listed(formerNames, quote)
 	})
-}
-
-// Seeking what a key meant is slow, so a flood of unknown keys goes without.
-const (
-	maxGuessesPerObject = 64
-	maxNestedGuesses    = 10_000
-)
-
-// guess is the last search for what a key meant, as row after row has the same mistake.
-type guess struct {
-	key, meant string
-	among      []string
-}
-
-func (g *guess) closest(key string, among []string) string {
-	if key != g.key || !slices.Equal(among, g.among) {
-		g.key, g.among = key, among
-		g.meant, _ = suggest.Closest(key, among)
-	}
-	return g.meant
-}
-
-// strays reports unknown keys once it is known which fields they could have
-// been meant for, and returns how many it reported.
-func (d *Decoder) strays(n *node, fields []presence, keys []string) int {
-	if len(d.frames) == 1 && d.repairs() {
-		keys = d.dropHostKeys(keys)
-	}
-	slices.Sort(keys)
-	keys = slices.Compact(keys)
-	var wanting []string
-	for i, f := range n.fields {
-		if fields[i] == unsent {
-			wanting = append(wanting, f.name)
-		}
-	}
-	for i, key := range keys {
-		var meant string
-		if i < maxGuessesPerObject && (len(d.frames) == 1 || d.guesses < maxNestedGuesses) {
-			d.guesses++
-			meant = d.guess.closest(key, wanting)
-		}
-		if meant != "" {
-			fields[n.byName[meant]] = misspelt
-		}
-		d.unknown(n, key, meant)
-	}
-	return len(keys)
-}
-
-// dropHostKeys removes what Cline, Gemini CLI and n8n add to every call. n8n's
-// keys are common words, so they go only in the company of its toolCallId.
-func (d *Decoder) dropHostKeys(keys []string) []string {
-	n8n := slices.Contains(keys, "toolCallId")
-	return slices.DeleteFunc(keys, func(key string) bool {
-		switch key {
-		case "task_progress", "wait_for_previous", "toolCallId":
-			return true
-		case "sessionId", "action", "chatInput", "tool":
-			if n8n {
-				return true
-			}
-		}
-		return slices.Contains(d.opts.IgnoreKeys, key)
-	})
-}
-
-func (d *Decoder) unknown(n *node, key, meant string) {
-	d.at(step{key: key, rank: unranked}, anyValue, false)
-	isArgument := len(d.frames) == 1
-	d.report("unknown", func() string {
-		message := "unknown field; "
-		if isArgument {
-			message = "unknown argument; "
-		}
-		names := make([]string, len(n.fields))
-		for i, f := range n.fields {
-			names[i] = f.name
-		}
-		switch {
-		case meant != "":
-			return message + "did you mean " + quote(meant) + "?"
-		case len(names) == 0:
-			return message + "none are taken"
-		}
-		return message + "the known ones are " + listed(names, quote)
-	})
-}
-
-// complete deals with the fields that were not sent.
-func (d *Decoder) complete(n *node, fields []presence, read func(string) bool) {
-	filling := d.filling
-	for i := range n.fields {
-		f := &n.fields[i]
-		if fields[i] >= misspelt || !f.required && !f.fills {
-			continue
-		}
-		d.at(step{key: f.name, rank: i}, f.node, false)
-		switch {
-		case f.required && !filling:
-			d.missing()
-		case f.fallback != nil:
-			d.filling = false
-			d.reading(f.fallback, func() { read(f.name) })
-		case f.fills:
-			d.filling = true
-			read(f.name)
-		}
-		d.filling = filling
-	}
-}
-
-func (d *Decoder) missing() {
-	d.report("required", func() string { return "missing; must be " + d.node.wanted() })
 }

@@ -1,58 +1,63 @@
 package codec
 
-import "unsafe"
+import "reflect"
 
-// New allocates a value within the limit on decoded size.
-func New[T any](d *Decoder) *T {
-	var v *T
-	d.spend(int(unsafe.Sizeof(*v)))
-	return new(T)
+// allocate returns a pointer to a new value, within the limit on decoded size.
+func (d *Decoder) allocate(t reflect.Type) reflect.Value {
+	d.spend(int(t.Size()))
+	return reflect.New(t)
 }
 
 // Pointer reads into a new value. The pointer stays nil if there is none.
-func Pointer[P ~*T, T any](d *Decoder, v *P, read func(*Decoder, *T)) {
+//
+//go:noinline
+func Pointer(d *Decoder, v any, read Reader) {
 	if d.filling {
 		return
 	}
-	p := New[T](d)
-	if read(d, p); d.stored() {
-		*v = p
+	pointer := target(v)
+	value := d.allocate(pointer.Type().Elem())
+	read(d, value.Interface())
+	if d.stored() {
+		pointer.Set(value)
 	}
 }
 
 // Embedded returns an embedded struct, which it first allocates if need be.
 func Embedded[T any](d *Decoder, v **T) *T {
 	if *v == nil {
-		*v = New[T](d)
+		*v = d.allocate(reflect.TypeFor[T]()).Interface().(*T)
 	}
 	return *v
 }
 
 // Flagged reads the value of a type such as sql.NullString, and sets its flag
 // if there is one.
-func Flagged[T any](d *Decoder, v *T, valid *bool, read func(*Decoder, *T)) {
+//
+//go:noinline
+func Flagged(d *Decoder, v any, valid *bool, read Reader) {
 	if !d.filling {
 		read(d, v)
 		*valid = d.stored()
 	}
 }
 
-// nullable is what a runtime.Nullable is made of.
-type nullable[T any] = struct {
-	Value   T
-	Present bool
-	Null    bool
-}
+// The fields of a runtime.Nullable.
+const (
+	nullableValue = iota
+	nullablePresent
+	nullableNull
+)
 
 // Nullable reads a runtime.Nullable.
-func Nullable[N ~nullable[T], T any](d *Decoder, v *N, read func(*Decoder, *T)) {
+//
+//go:noinline
+func Nullable(d *Decoder, v any, read Reader) {
 	if d.filling {
 		return
 	}
-	var value T
-	if read(d, &value); d.stored() {
-		*v = N{Value: value, Present: true}
-	} else if !d.absent {
-		*v = N{Present: true, Null: true}
-	}
+	n := target(v)
+	read(d, address(n.Field(nullableValue)))
+	n.Field(nullablePresent).SetBool(!d.absent)
+	n.Field(nullableNull).SetBool(!d.absent && !d.stored())
 }

@@ -2,7 +2,6 @@ package codec
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"sort"
 	"strconv"
@@ -30,15 +29,15 @@ type Problems struct {
 
 // Text returns the message for a model that called name.
 func (p *Problems) Text(name string) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "Invalid arguments for %s: %s.", name, counted(len(p.List)+p.More, "problem"))
+	parts := make([]string, 0, 6+4*len(p.List))
+	parts = append(parts, "Invalid arguments for ", name, ": ", counted(len(p.List)+p.More, "problem"), ".")
 	for _, problem := range p.List {
-		fmt.Fprintf(&b, "\n- %s: %s", problem.place, problem.Message)
+		parts = append(parts, "\n- ", problem.place, ": ", problem.Message)
 	}
 	if p.More > 0 {
-		fmt.Fprintf(&b, "\n- and %d more", p.More)
+		parts = append(parts, "\n- and "+strconv.Itoa(p.More)+" more")
 	}
-	return b.String()
+	return strings.Join(parts, "")
 }
 
 // step is the way from a container to one of its members.
@@ -66,40 +65,41 @@ var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
 
 // pointer writes a path as a JSON Pointer, which ends before a hidden key.
 func pointer(path []step) string {
-	var b strings.Builder
+	b := make([]byte, 0, 64)
 	for _, s := range path {
 		switch {
 		case s.hidden:
-			return b.String()
+			return string(b)
 		case s.isIndex:
-			b.WriteString("/" + strconv.Itoa(s.rank))
+			b = strconv.AppendInt(append(b, '/'), int64(s.rank), 10)
 		default:
-			b.WriteString("/" + pointerEscaper.Replace(cut(s.key)))
+			b = append(append(b, '/'), pointerEscaper.Replace(cut(s.key))...)
 		}
 	}
-	return b.String()
+	return string(b)
 }
 
 // place writes a path as in lines[0].quantity or labels["a b"].
 func place(path []step) string {
-	var b strings.Builder
+	b := make([]byte, 0, 64)
 	for i, s := range path {
 		switch key := cut(s.key); {
 		case s.hidden:
-			b.WriteString(hidden)
+			b = append(b, hidden...)
 		case s.isIndex:
-			fmt.Fprintf(&b, "[%d]", s.rank)
-		case !isWord(key) && i == 0:
-			b.WriteString(quote(key))
-		case !isWord(key):
-			fmt.Fprintf(&b, "[%s]", quote(key))
-		case i > 0:
-			b.WriteString("." + key)
+			b = append(strconv.AppendInt(append(b, '['), int64(s.rank), 10), ']')
+		case isWord(key):
+			if i > 0 {
+				b = append(b, '.')
+			}
+			b = append(b, key...)
+		case i == 0:
+			b = append(b, quote(key)...)
 		default:
-			b.WriteString(key)
+			b = append(b, "["+quote(key)+"]"...)
 		}
 	}
-	return b.String()
+	return string(b)
 }
 
 // findings keeps the first problems in path order, and counts the rest.
@@ -128,22 +128,24 @@ type finding struct {
 func (d *Decoder) report(code string, message func() string) {
 	f := &d.found
 	f.total++
-	f.path = f.path[:0]
+	f.path = slices.Grow(f.path[:0], len(d.frames))
 	for i := range d.frames {
 		f.path = append(f.path, d.frames[i].step)
 	}
 	order := func(i int) int { return slices.CompareFunc(f.kept[i].path, f.path, compareSteps) }
-	if len(f.kept) == maxProblems && order(maxProblems-1) < 0 {
+	i := len(f.kept)
+	if i > 0 && order(i-1) >= 0 { // most problems are found in order
+		i = sort.Search(i, func(i int) bool { return order(i) >= 0 })
+	} else if i == maxProblems {
 		return
 	}
-	i := sort.Search(len(f.kept), func(i int) bool { return order(i) >= 0 })
 	for ; i < len(f.kept) && order(i) == 0; i++ {
 		if f.kept[i].code == code && code != "invalid" {
 			f.repeats++ // the same key was sent again
 			return
 		}
 	}
-	f.kept = slices.Insert(f.kept, i, finding{f.path, code, message, d.node, d.got, d.secret()})
+	f.kept = slices.Insert(slices.Grow(f.kept, maxProblems+1-len(f.kept)), i, finding{f.path, code, message, d.node, d.got, d.secret()})
 	if f.path = nil; len(f.kept) > maxProblems {
 		f.path, f.kept = f.kept[maxProblems].path, f.kept[:maxProblems]
 	}
@@ -155,7 +157,7 @@ func (d *Decoder) problems() *Problems {
 	if f.total == 0 {
 		return nil
 	}
-	p := &Problems{More: f.total - f.repeats - len(f.kept)}
+	p := &Problems{List: make([]Problem, 0, len(f.kept)), More: f.total - f.repeats - len(f.kept)}
 	for _, k := range f.kept {
 		d.node, d.got, d.frames = k.node, k.got, append(d.frames[:0], frame{secret: k.secret})
 		p.List = append(p.List, Problem{pointer(k.path), k.code, k.message(), cmp.Or(place(k.path), wholeArguments)})

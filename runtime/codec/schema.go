@@ -67,6 +67,7 @@ type node struct {
 
 	bounds     []bound
 	multipleOf *constant
+	safe       integerRange
 
 	items  *node // of an array, or the values of a map
 	unique bool
@@ -82,6 +83,7 @@ type span struct{ min, max int }
 
 type field struct {
 	name     string
+	prefix   string // the name as JSON, and a colon
 	required bool
 	*node
 }
@@ -126,6 +128,9 @@ func parseSchema(raw []byte) *rules {
 			}
 		}
 	}
+	for _, n := range p.all {
+		n.safe = n.safeIntegers()
+	}
 	return &p.rules
 }
 
@@ -159,7 +164,7 @@ func (p *schemaParser) apply(n *node, raw []byte) (def string) {
 			n.byName = map[string]int{}
 			eachMember(value, func(name string, schema jx.Raw) {
 				n.byName[name] = len(n.fields)
-				n.fields = append(n.fields, field{name: name, node: p.node(schema)})
+				n.fields = append(n.fields, field{name: name, prefix: quote(name) + ":", node: p.node(schema)})
 			})
 		case "items", "additionalProperties":
 			if value.Type() == jx.Object {

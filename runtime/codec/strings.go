@@ -13,37 +13,44 @@ import (
 const stringSize = int(unsafe.Sizeof(""))
 
 // String reads a string.
-//
-//go:noinline
-func String[T ~string](d *Decoder, v *T) {
-	if s, ok := d.text(); ok {
-		*v = T(s)
-	}
-}
-
-// Bytes reads a base64 string.
-func Bytes[T ~[]B, B ~byte](d *Decoder, v *T) {
+func String(d *Decoder, v any) {
 	s, ok := d.text()
 	if !ok {
 		return
 	}
+	if p, ok := v.(*string); ok {
+		*p = s
+	} else {
+		target(v).SetString(s)
+	}
+}
+
+// Bytes reads a base64 string.
+func Bytes(d *Decoder, v any) {
+	level := d.spent()
+	s, ok := d.text()
+	if !ok {
+		return
+	}
+	d.refund(level)
+	d.spend(base64.StdEncoding.DecodedLen(len(s)))
 	b, err := base64.StdEncoding.DecodeString(s)
 	if err != nil {
 		d.reject("contentEncoding", func() string { return d.broken("be standard base64 with padding") })
 		return
 	}
 	d.remember(b)
-	*v = unsafe.Slice((*B)(unsafe.Pointer(unsafe.SliceData(b))), len(b)) // B may be a named byte
+	target(v).SetBytes(b)
 }
 
 // Bool reads a boolean.
-func Bool[T ~bool](d *Decoder, v *T) {
+func Bool(d *Decoder, v any) {
 	d.next()
 	text := d.got.text
 	if d.got.typ == jx.Bool || d.got.typ == jx.String && d.unquotes() {
 		for _, word := range [...]string{"true", "false"} {
 			if len(text) == len(word) && bytes.EqualFold(text, []byte(word)) {
-				*v = word == "true"
+				target(v).SetBool(word == "true")
 				d.hashText(jx.Bool, []byte(word))
 				if d.node.zero != nil && word == *d.node.zero {
 					d.excluded()
@@ -63,21 +70,25 @@ func (d *Decoder) text() (string, bool) {
 		d.mistyped()
 		return "", false
 	}
-	d.spend(len(text))
 	n := d.node
 	var s string
-	if n.enum != nil {
+	switch {
+	case n.enum != nil:
 		var ok bool
 		if s, ok = n.enum.find(text, d.repairs()); !ok {
 			d.notInEnum()
 			return "", false
 		}
-	} else {
-		s = d.repairDateTime(text)
+	case d.got.owned:
+		s = view(text)
+	default:
+		d.spend(len(text))
+		s = string(text)
 	}
-	if s != string(text) {
-		text = []byte(s)
+	if n.format != nil && d.repairs() {
+		s = n.repairDateTime(s)
 	}
+	text = unsafe.Slice(unsafe.StringData(s), len(s))
 	if n.zero != nil && s == *n.zero {
 		d.excluded()
 		return "", false
@@ -93,12 +104,15 @@ func isExactDigits(number []byte) bool {
 	return err == nil && n < 1<<53
 }
 
-func (d *Decoder) repairDateTime(text []byte) string {
+// view returns text as a string without copying it. The string is valid until text changes.
+func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
+
+func (n *node) repairDateTime(s string) string {
 	const t = len("2027-01-02")
-	if f := d.node.format; f != nil && len(text) > t && text[t] == ' ' && f.Name == "date-time" && d.repairs() {
-		return string(text[:t]) + "T" + string(text[t+1:])
+	if len(s) > t && s[t] == ' ' && n.format.Name == "date-time" && n.enum == nil {
+		return s[:t] + "T" + s[t+1:]
 	}
-	return string(text)
+	return s
 }
 
 // checkText makes one problem of all the rules that a string breaks.

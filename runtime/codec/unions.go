@@ -1,48 +1,68 @@
 package codec
 
 import (
-	"iter"
+	"reflect"
 
 	"github.com/go-faster/jx"
 )
 
-// Union reads one of several structs. It looks ahead for the property that
-// names the variant and yields its value, so that problems come from that
-// variant alone.
-func (d *Decoder) Union() iter.Seq[string] {
-	return func(yield func(string) bool) { d.union(yield) }
+// Union starts to read one of several structs. It looks ahead for the property
+// that names the variant and returns that name, so that problems come from the
+// variant alone. The variant's struct must be read next. If there is none,
+// Union consumes the value and returns "".
+func (d *Decoder) Union() string {
+	n := d.node
+	ok, inText := d.open(jx.Object)
+	if !ok {
+		return ""
+	}
+	start := d.in.pos
+	name, ok := d.findVariant(n)
+	d.in.pos = start
+	if !ok {
+		d.skip()
+		if inText {
+			d.closeText()
+		}
+		return ""
+	}
+	d.node, d.unionInText = n.variants[n.tag().enum.exact[name]], inText
+	if n.secret {
+		d.node = d.node.asSecret()
+	}
+	return name
 }
 
-func (d *Decoder) union(read func(string) bool) {
-	n := d.node
-	d.container(jx.Object, func() {
-		start := d.in
-		name, ok := d.findVariant(n)
-		d.in = start
-		if !ok {
-			d.skip()
-			return
-		}
-		d.node = n.variants[n.tag().enum.exact[name]]
-		if n.secret {
-			d.node = d.node.asSecret()
-		}
-		read(name)
-	})
+// Variant reads a union's struct into v, which has just been allocated.
+//
+//go:noinline
+func Variant(d *Decoder, v any, read Reader) {
+	d.spend(int(reflect.TypeOf(v).Elem().Size()))
+	read(d, v)
 }
 
 func (d *Decoder) findVariant(n *node) (string, bool) {
 	tag := n.tag()
+	found := d.seek(tag.name)
 	d.push()
 	defer d.pop(n, jx.Object)
 	d.at(step{key: tag.name}, tag.node, false)
-	for keys := wellFormed(d.in.ObjIter()); keys.Next(); d.skip() {
-		if string(keys.Key()) == tag.name {
-			return d.text()
-		}
+	if !found {
+		d.missing()
+		return "", false
 	}
-	d.missing()
-	return "", false
+	return d.text()
+}
+
+// seek moves to the value of one key of the object at hand, if it has that key.
+func (d *Decoder) seek(key string) bool {
+	for first := true; d.in.more(first, '}'); first = false {
+		if string(d.nextKey()) == key {
+			return true
+		}
+		d.passOver()
+	}
+	return false
 }
 
 // findTag merges the variants' first fields, where the generator puts the

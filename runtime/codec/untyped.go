@@ -3,37 +3,38 @@ package codec
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
 	"strconv"
 
 	"github.com/go-faster/jx"
 )
 
 // Any reads any JSON value. Numbers become [json.Number], to keep their digits.
-func Any[T any](d *Decoder, v *T) {
+func Any(d *Decoder, v any) {
 	var value any
 	switch d.shape() {
 	case stringKind:
-		value = typed(d, String[string])
+		value = typed[string](d, String)
 	case integerKind, numberKind:
-		value = typed(d, Number)
+		value = typed[json.Number](d, Number)
 	case booleanKind:
-		value = typed(d, Bool[bool])
+		value = typed[bool](d, Bool)
 	case arrayKind:
-		value = typed(d, func(d *Decoder, v *[]any) { Slice(d, v, Any) })
+		value = typed[[]any](d, func(d *Decoder, v any) { Slice(d, v, Any) })
 	case objectKind:
-		value = typed(d, func(d *Decoder, v *map[string]any) { Map(d, v, String, Any) })
+		value = typed[map[string]any](d, func(d *Decoder, v any) { Map(d, v, String, Any) })
 	default:
 		d.null()
 	}
 	if d.stored() {
-		*v = value.(T) // T is any, under whatever name
+		target(v).Set(reflect.ValueOf(value)) // the type may be any under another name
 	}
 }
 
 // boxSize is about what holding a value in an interface takes.
 const boxSize = 24
 
-func typed[T any](d *Decoder, read func(*Decoder, *T)) T {
+func typed[T any](d *Decoder, read Reader) T {
 	var v T
 	d.spend(boxSize)
 	read(d, &v)
@@ -55,12 +56,12 @@ func (d *Decoder) shape() kind {
 	if d.node.kind != anyKind {
 		return d.node.kind
 	}
-	return kindOfType[d.in.Next()]
+	return kindOfType[d.in.nextType()]
 }
 
 // Check validates a value that has no place to go, such as a variant's name.
 func (d *Decoder) Check() {
-	budget := d.budget
+	level := d.spent()
 	switch d.shape() {
 	case stringKind:
 		d.text()
@@ -71,17 +72,17 @@ func (d *Decoder) Check() {
 	case arrayKind:
 		d.array(func(int) { d.Check() })
 	case objectKind:
-		Map(d, new(map[string]struct{}), String, func(d *Decoder, _ *struct{}) { d.Check() })
+		Map(d, new(map[string]struct{}), String, func(d *Decoder, _ any) { d.Check() })
 	default:
 		d.null()
 	}
-	d.budget = budget
+	d.refund(level)
 }
 
 // Raw reads any JSON value as text.
-func Raw(d *Decoder, v *json.RawMessage) {
+func Raw(d *Decoder, v any) {
 	if raw, ok := d.raw(); ok {
-		*v = raw
+		*v.(*json.RawMessage) = raw
 	}
 }
 
@@ -96,20 +97,19 @@ func (d *Decoder) raw() (raw []byte, ok bool) {
 	case shape == objectKind:
 		d.container(jx.Object, func() { raw = d.verbatim() })
 	case shape == stringKind:
-		raw = []byte(quote(typed(d, String[string])))
+		raw = []byte(quote(typed[string](d, String)))
 	case shape == booleanKind:
-		raw = strconv.AppendBool(nil, typed(d, Bool[bool]))
+		raw = strconv.AppendBool(nil, typed[bool](d, Bool))
 	default:
-		raw = []byte(typed(d, Number))
+		raw = []byte(typed[json.Number](d, Number))
 	}
 	return raw, d.found.total == before && (d.stored() || d.node.kind == anyKind)
 }
 
 func (d *Decoder) verbatim() []byte {
-	d.in.Next() // Raw would keep leading space
-	ahead := d.in
-	raw := wellFormed(ahead.Raw())
-	d.spend(len(raw))
+	d.in.peek()
+	start := d.in.pos
 	d.Check()
-	return bytes.Clone(raw)
+	d.spend(d.in.pos - start)
+	return bytes.Clone(d.in.data[start:d.in.pos])
 }

@@ -14,25 +14,48 @@ import (
 // maxOwnMessage is how many characters of a type's own message are shown.
 const maxOwnMessage = 300
 
-// Mark is a point in the pass, for [Decoder.Passed].
-type Mark struct{ problems, secrets int }
+// Mark is the start of a value that has a Validate method.
+type Mark struct{ tolerated, secrets int }
 
-// Mark returns the current point.
-func (d *Decoder) Mark() Mark { return Mark{d.found.total, len(d.secrets)} }
+// Mark starts such a value. [Decoder.Passed] must follow it.
+//
+//go:noinline
+func (d *Decoder) Mark() Mark {
+	m := Mark{d.tolerated, len(d.secrets)}
+	d.tolerated = d.found.total
+	d.validating++
+	return m
+}
 
-// Passed reports whether a value has been read since m, with no problems.
-func (d *Decoder) Passed(m Mark) bool { return d.found.total == m.problems && !d.filling && d.stored() }
+// Passed ends the value that began at m, and reports whether to call its
+// Validate method: it was read, and has no problems so far.
+func (d *Decoder) Passed(m Mark) bool {
+	passed := d.found.total == d.tolerated && !d.filling && d.stored() && d.expose()
+	d.tolerated = m.tolerated
+	d.validating--
+	return passed
+}
+
+// expose reports whether user code may run. If so, it notes that the value at
+// hand must never be reused, since that code may keep its address.
+func (d *Decoder) expose() bool {
+	if d.trying {
+		return false
+	}
+	d.exposures++
+	return true
+}
 
 // Validated records the outcome of the Validate method of v, which was read
 // since m. Joined errors are a problem each.
-func Validated[T any](d *Decoder, m Mark, v *T, err error) {
+func Validated(d *Decoder, m Mark, v any, err error) {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok && strings.Contains(err.Error(), "\n") {
 		for _, err := range joined.Unwrap() {
 			Validated(d, m, v, err)
 		}
 	} else if err != nil {
 		text, secrets := err.Error(), d.secrets[m.secrets:]
-		invalid(d, v, func() string { return d.ownMessage(redact(text, secrets)) })
+		d.invalid(v, func() string { return d.ownMessage(redact(text, secrets)) })
 	}
 }
 
@@ -43,31 +66,38 @@ var speaksOfGo = sync.OnceValue(func() *regexp.Regexp {
 
 // unmarshaled records the outcome of v's unmarshaler, whose message is kept
 // back if it could hold a secret or speaks of Go.
-func unmarshaled[T any](d *Decoder, v *T, err error) {
+func (d *Decoder) unmarshaled(v any, err error) {
 	if err == nil {
 		return
 	}
 	text := err.Error()
-	invalid(d, v, func() string {
+	d.invalid(v, func() string {
 		own := d.ownMessage(text)
-		if d.mayHoldSecret() || speaksOfGo().MatchString(own) || strings.Contains(own, reflect.TypeFor[T]().String()) {
+		if d.mayHoldSecret() || speaksOfGo().MatchString(own) || strings.Contains(own, reflect.TypeOf(v).Elem().String()) {
 			return "is not valid; got " + d.echo() + d.node.exampleClause()
 		}
 		return "is not valid: " + own + "; got " + d.echo()
 	})
 }
 
-func invalid[T any](d *Decoder, v *T, message func() string) {
-	if d.reject("invalid", message); d.absent {
-		var zero T
-		*v = zero
+func (d *Decoder) invalid(v any, message func() string) {
+	d.reject("invalid", message)
+	if d.absent {
+		target(v).SetZero()
 	}
 }
 
-// remember notes the text of the value at hand, if it is write-only.
+// remember notes the text of the value at hand, if it is write-only and a
+// Validate method could quote it.
 func (d *Decoder) remember(text []byte) {
-	if d.rules.hasSecrets && d.secret() {
-		d.spend(len(text) + stringSize)
+	if d.validating > 0 && d.rules.hasSecrets {
+		d.rememberSecret(text)
+	}
+}
+
+func (d *Decoder) rememberSecret(text []byte) {
+	if d.secret() && d.keeping() {
+		d.spendForGood(len(text) + 2*stringSize) // the list keeps room to spare
 		d.secrets = append(d.secrets, string(text))
 	}
 }

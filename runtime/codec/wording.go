@@ -22,6 +22,9 @@ const (
 func cut(s string) string { return cutAt(s, maxEcho) }
 
 func cutAt(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
 	for i := range s {
 		if limit--; limit < 0 {
 			return s[:i] + "…"

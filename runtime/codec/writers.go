@@ -4,16 +4,14 @@ import (
 	"bytes"
 	"database/sql/driver"
 	"encoding"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"math"
 	"net/url"
-	"reflect"
-	"slices"
 	"strconv"
 	"time"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/go-faster/jx"
 
@@ -21,105 +19,100 @@ import (
 )
 
 // WriteString writes a string. Bytes that are not UTF-8 become U+FFFD.
-//
-//go:noinline
-func WriteString[T ~string](e *Encoder, v *T) { e.string(string(*v)) }
+func WriteString(e *Encoder, v any) {
+	if s, ok := v.(*string); ok {
+		e.string(*s)
+	} else {
+		e.string(target(v).String())
+	}
+}
 
 func (e *Encoder) string(s string) {
 	e.reserve(len(s))
-	e.out.Buf = jsonstring.Append(slices.Grow(e.out.Buf, len(s)), s)
+	e.out = jsonstring.Append(e.out, s)
 }
 
 // WriteBool writes a boolean.
 //
 //go:noinline
-func WriteBool[T ~bool](e *Encoder, v *T) { e.out.Bool(bool(*v)) }
+func WriteBool(e *Encoder, v any) { e.out = strconv.AppendBool(e.out, target(v).Bool()) }
 
 // WriteInt writes an integer of any size and sign.
-//
-//go:noinline
-func WriteInt[T integer](e *Encoder, v *T) {
-	if *v < 0 {
-		e.out.Int64(int64(*v))
+func WriteInt(e *Encoder, v any) {
+	w := jx.Writer{Buf: e.out}
+	if n, ok := v.(*int); ok {
+		w.Int(*n)
+	} else if n := target(v); n.CanInt() {
+		w.Int64(n.Int())
 	} else {
-		e.out.UInt64(uint64(*v))
+		w.UInt64(n.Uint())
 	}
+	e.out = w.Buf
 }
 
 // WriteFloat writes a finite floating-point number.
-func WriteFloat[T float](e *Encoder, v *T) {
-	f := float64(*v)
+func WriteFloat(e *Encoder, v any) {
+	number := target(v)
+	f := number.Float()
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		e.Refuse(strconv.FormatFloat(f, 'g', -1, 64))
 	}
-	e.out.Float(f, 8*int(unsafe.Sizeof(*v)))
+	w := jx.Writer{Buf: e.out}
+	w.Float(f, number.Type().Bits())
+	e.out = w.Buf
 }
 
 // WriteNumber writes a number's own digits; an empty one is zero.
-func WriteNumber(e *Encoder, v *json.Number) {
-	switch {
-	case *v == "":
-		e.out.RawStr("0")
-	case new(decimal).parse([]byte(*v)):
-		e.out.RawStr(string(*v))
+func WriteNumber(e *Encoder, v any) {
+	switch text := v.(*json.Number).String(); {
+	case text == "":
+		e.Literal("0")
+	case new(decimal).parse([]byte(text)):
+		e.Literal(text)
 	default:
 		e.Refuse("not a number")
 	}
 }
 
 // WriteBytes writes a base64 string.
-func WriteBytes[T ~[]B, B ~byte](e *Encoder, v *T) {
-	e.reserve(len(*v))
-	if len(*v) == 0 {
-		e.out.Str("") // jx would write null
-		return
-	}
-	e.out.Base64(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(*v))), len(*v)))
+func WriteBytes(e *Encoder, v any) {
+	data := target(v).Bytes()
+	e.reserve(len(data))
+	e.out = append(base64.StdEncoding.AppendEncode(append(e.out, '"'), data), '"')
 }
 
 // WriteTime writes an RFC 3339 date and time.
-func WriteTime(e *Encoder, v *time.Time) {
-	out, err := v.AppendText(append(e.out.Buf, '"'))
+func WriteTime(e *Encoder, v any) {
+	out, err := v.(*time.Time).AppendText(append(e.out, '"'))
 	if err != nil {
 		e.fail(err, "is a time that RFC 3339 cannot express")
 	}
-	e.out.Buf = out
-	e.out.RawStr(`"`)
+	e.out = out
+	e.Literal(`"`)
 }
 
 // WriteDuration writes a duration as Go spells it.
-func WriteDuration(e *Encoder, v *time.Duration) { e.string(v.String()) }
+func WriteDuration(e *Encoder, v any) { e.string(v.(*time.Duration).String()) }
 
 // WriteURL writes a URL.
-func WriteURL(e *Encoder, v *url.URL) { e.string(v.String()) }
+func WriteURL(e *Encoder, v any) { e.string(v.(*url.URL).String()) }
 
 // WriteQuoted writes a value inside a string.
-func WriteQuoted[T any](e *Encoder, v *T, write func(*Encoder, *T)) {
+func WriteQuoted(e *Encoder, v any, write Writer) {
 	write(e, v)
 	inner := string(e.written())
-	e.out.Buf = e.out.Buf[:e.start]
+	e.out = e.out[:e.start]
 	e.string(inner)
 }
 
 // WriteQuotedInt writes an integer inside a string.
-func WriteQuotedInt[T integer](e *Encoder, v *T) { WriteQuoted(e, v, WriteInt) }
-
-type (
-	textMarshaler[T any] interface {
-		*T
-		encoding.TextMarshaler
-	}
-	jsonMarshaler[T any] interface {
-		*T
-		json.Marshaler
-	}
-)
+func WriteQuotedInt(e *Encoder, v any) { WriteQuoted(e, v, WriteInt) }
 
 // WriteText writes a string through the type's MarshalText.
-func WriteText[T any, P textMarshaler[T]](e *Encoder, v *T) {
-	text, err := P(v).MarshalText()
+func WriteText(e *Encoder, v any) {
+	text, err := v.(encoding.TextMarshaler).MarshalText()
 	if err != nil {
-		if value, ok := any(v).(interface{ IsZero() bool }); ok && value.IsZero() {
+		if value, ok := v.(interface{ IsZero() bool }); ok && value.IsZero() {
 			e.fail(err, "could not be encoded, since it is not set")
 		}
 		e.fail(err, "could not be encoded")
@@ -128,8 +121,8 @@ func WriteText[T any, P textMarshaler[T]](e *Encoder, v *T) {
 }
 
 // WriteSQL writes the text that a database would be sent.
-func WriteSQL[T driver.Valuer](e *Encoder, v *T) {
-	value, err := (*v).Value()
+func WriteSQL(e *Encoder, v any) {
+	value, err := v.(driver.Valuer).Value()
 	text, ok := value.(string)
 	if !ok {
 		e.fail(err, "could not be encoded")
@@ -138,15 +131,15 @@ func WriteSQL[T driver.Valuer](e *Encoder, v *T) {
 }
 
 // WriteJSON writes a value through the type's MarshalJSON.
-func WriteJSON[T any, P jsonMarshaler[T]](e *Encoder, v *T) { e.marshal(P(v)) }
+func WriteJSON(e *Encoder, v any) { e.marshal(v) }
 
-// WriteAny writes a value whose type only reflection can tell.
-func WriteAny[T any](e *Encoder, v *T) { e.marshal(*v) }
+// WriteAny writes a value whose type is known only at run time.
+func WriteAny(e *Encoder, v any) { e.marshal(target(v).Interface()) }
 
 // WriteRaw writes JSON text; an empty one is null.
-func WriteRaw(e *Encoder, v *json.RawMessage) {
-	if len(*v) == 0 {
-		e.out.Null()
+func WriteRaw(e *Encoder, v any) {
+	if len(*v.(*json.RawMessage)) == 0 {
+		e.Literal("null")
 		return
 	}
 	e.marshal(v)
@@ -172,7 +165,7 @@ func (e *Encoder) marshal(v any) {
 	if nestsOver(jx.DecodeBytes(raw), e.maxDepth-len(e.path)) {
 		e.fail(nil, "is nested over %d levels deep", e.maxDepth)
 	}
-	e.out.Raw(raw)
+	e.out = append(e.out, raw...)
 }
 
 var errTooDeep = errors.New("too deep")
@@ -195,7 +188,7 @@ func nestsOver(in *jx.Decoder, levels int) bool {
 }
 
 // WriteAs writes a value whose JSON type was declared rather than inferred, and holds it to that.
-func WriteAs[T any](e *Encoder, declared string, v *T, write func(*Encoder, *T)) {
+func WriteAs(e *Encoder, declared string, v any, write Writer) {
 	write(e, v)
 	raw, want := jx.Raw(e.written()), kinds[declared]
 	got := kindOfType[raw.Type()]
@@ -207,11 +200,7 @@ func WriteAs[T any](e *Encoder, declared string, v *T, write func(*Encoder, *T))
 	}
 }
 
-// IsZero reports whether omitzero leaves a comparable value out.
-func IsZero[T comparable](v T) bool {
-	var zero T
-	return v == zero
-}
-
-// IsDeepZero is [IsZero] for structs and arrays that == cannot compare.
-func IsDeepZero[T any](v *T) bool { return reflect.ValueOf(v).Elem().IsZero() }
+// IsZero reports whether omitzero leaves out what v points to.
+//
+//go:noinline
+func IsZero(v any) bool { return target(v).IsZero() }

@@ -157,9 +157,9 @@ func (r *reader) narrow(p *place) *place {
 	if p.kinds&kind == 0 && isOneKind(p.kinds) {
 		kind = p.kinds &^ schemafile.Null // to be repaired, or else refused
 	}
-	var members map[string]jx.Raw
+	var members map[string][]byte
 	if kind == schemafile.Object {
-		members = r.peekMembers()
+		members = r.d.PeekMembers()
 	}
 	for _, u := range p.unions {
 		var fitting []*place
@@ -176,12 +176,12 @@ func (r *reader) narrow(p *place) *place {
 }
 
 // mayFit reports whether no member is a string that the branch's constants rule out.
-func (r *reader) mayFit(b *place, members map[string]jx.Raw) bool {
+func (r *reader) mayFit(b *place, members map[string][]byte) bool {
 	return !slices.ContainsFunc(b.names, func(name string) bool {
-		if members[name].Type() != jx.String {
+		if members[name] == nil {
 			return false
 		}
-		sent, _ := jx.DecodeBytes(members[name]).Str()
+		sent := string(members[name])
 		values := r.values(r.member(b, name))
 		// The codec would repair another letter case, or a number in quotes.
 		return values != nil && !slices.ContainsFunc(values, func(v jsontree.Value) bool { return strings.EqualFold(v.Text, sent) })
@@ -196,23 +196,6 @@ func (r *reader) values(p *place) []jsontree.Value {
 		}
 	}
 	return nil
-}
-
-// peekMembers returns the members of the object at hand, which may have been sent as JSON text.
-func (r *reader) peekMembers() map[string]jx.Raw {
-	raw := r.d.Peek()
-	if text, err := jx.DecodeBytes(raw).StrBytes(); err == nil {
-		raw = text
-	}
-	members := map[string]jx.Raw{}
-	// If it is no object, reading it will say so.
-	_ = jx.DecodeBytes(raw).Obj(func(d *jx.Decoder, key string) (err error) {
-		r.d.Spend(len(key))
-		d.Next() // Raw would keep leading space
-		members[key], err = d.Raw()
-		return err
-	})
-	return members
 }
 
 var kindOfType = [...]schemafile.Kinds{

@@ -129,12 +129,12 @@ func (r *reader) value(p *place) (value any) {
 func (r *reader) array(p *place) (items []any) {
 	var item *place
 	index, same := 0, false
-	codec.Slice(r.d, &items, func(_ *codec.Decoder, v *any) {
+	codec.Slice(r.d, &items, func(_ *codec.Decoder, v any) {
 		if !same {
 			item, same = r.item(p, index)
 		}
 		index++
-		*v = r.value(item)
+		*v.(*any) = r.value(item)
 	})
 	return items
 }
@@ -144,7 +144,7 @@ func (r *reader) object(p *place) any {
 	d, members := r.d, map[string]any{}
 	var injected map[string]bool
 	if r.other == nil { // the arguments themselves
-		injected = d.HostKeys(slices.Collect(maps.Keys(r.peekMembers())))
+		injected = d.HostKeys(slices.Collect(maps.Keys(d.PeekMembers())))
 	}
 	outer, isObject := r.other, d.PeekType() == jx.Object
 	defer func() { r.other = outer }()
@@ -164,7 +164,8 @@ func (r *reader) object(p *place) any {
 		return true
 	}
 	before := d.Found()
-	for name := range d.Object() {
+	for d.Object(); d.Next(); {
+		name := d.Field()
 		if value := r.value(r.member(p, name)); !d.Absent() {
 			members[name] = value
 		}

@@ -13,7 +13,7 @@ import (
 
 // If this does not compile, the file and the runtime come from different
 // versions of mcpgen: run go generate.
-const _ = bind.Version1
+const _ = bind.Version2
 
 // MCPService returns what this package serves, for runtime.NewServer.
 func MCPService() *runtime.Service {
@@ -26,90 +26,126 @@ func MCPService() *runtime.Service {
 				Description:  "Adds up sheets.",
 				InputSchema:  mcpSheetsInput,
 				OutputSchema: mcpTallyOutput,
-				Func: bind.To(mcpReadSheets, func(_ context.Context, _ *bind.Request, in *shop.Sheets) (bind.Result, error) {
-					out := AddSheets(*in)
-					return bind.JSON(&out, mcpWriteTally), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Sheets)(nil), mcpReadSheets),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Sheets)
+						out := AddSheets(*in)
+						return bind.JSON(&out, mcpWriteTally), nil
+					},
+				},
 			},
 			{
 				Name:         "echo",
 				Description:  "Returns a document.",
 				InputSchema:  mcpDocumentInput,
 				OutputSchema: mcpDocumentOutput,
-				Func: bind.To(mcpReadDocument, func(_ context.Context, _ *bind.Request, in *shop.Document) (bind.Result, error) {
-					out := Echo(*in)
-					return bind.JSON(&out, mcpWriteDocument), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Document)(nil), mcpReadDocument),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Document)
+						out := Echo(*in)
+						return bind.JSON(&out, mcpWriteDocument), nil
+					},
+				},
 			},
 			{
 				Name:         "enrol",
 				Description:  "Counts members.",
 				InputSchema:  mcpMembersInput,
 				OutputSchema: mcpTallyOutput,
-				Func: bind.To(mcpReadMembers, func(_ context.Context, _ *bind.Request, in *shop.Members) (bind.Result, error) {
-					out := Enrol(*in)
-					return bind.JSON(&out, mcpWriteTally), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Members)(nil), mcpReadMembers),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Members)
+						out := Enrol(*in)
+						return bind.JSON(&out, mcpWriteTally), nil
+					},
+				},
 			},
 			{
 				Name:         "list_stock",
 				Description:  "Lists what is in stock.",
 				InputSchema:  mcpPageInput,
 				OutputSchema: mcpListingOutput,
-				Func: bind.To(mcpReadPage, func(_ context.Context, _ *bind.Request, in *shop.Page) (bind.Result, error) {
-					out := ListStock(*in)
-					return bind.JSON(&out, mcpWriteListing), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Page)(nil), mcpReadPage),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Page)
+						out := ListStock(*in)
+						return bind.JSON(&out, mcpWriteListing), nil
+					},
+				},
 			},
 			{
 				Name:         "order_status",
 				Description:  "Reports where an order is.",
 				InputSchema:  mcpLookupInput,
 				OutputSchema: mcpStatusOutput,
-				Func: bind.To(mcpReadLookup, func(_ context.Context, _ *bind.Request, in *shop.Lookup) (bind.Result, error) {
-					out := OrderStatus(*in)
-					return bind.JSON(&out, mcpWriteStatus), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Lookup)(nil), mcpReadLookup),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Lookup)
+						out := OrderStatus(*in)
+						return bind.JSON(&out, mcpWriteStatus), nil
+					},
+				},
 			},
 			{
 				Name:         "pay",
 				Description:  "Adds up payments.",
 				InputSchema:  mcpPaymentsInput,
 				OutputSchema: mcpTallyOutput,
-				Func: bind.To(mcpReadPayments, func(_ context.Context, _ *bind.Request, in *shop.Payments) (bind.Result, error) {
-					out := Pay(*in)
-					return bind.JSON(&out, mcpWriteTally), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Payments)(nil), mcpReadPayments),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Payments)
+						out := Pay(*in)
+						return bind.JSON(&out, mcpWriteTally), nil
+					},
+				},
 			},
 			{
 				Name:         "place_order",
 				Description:  "Adds up an order.",
 				InputSchema:  mcpOrderInput,
 				OutputSchema: mcpTallyOutput,
-				Func: bind.To(mcpReadOrder, func(_ context.Context, _ *bind.Request, in *shop.Order) (bind.Result, error) {
-					out := PlaceOrder(*in)
-					return bind.JSON(&out, mcpWriteTally), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Order)(nil), mcpReadOrder),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Order)
+						out := PlaceOrder(*in)
+						return bind.JSON(&out, mcpWriteTally), nil
+					},
+				},
 			},
 			{
 				Name:         "set_prices",
 				Description:  "Returns the prices that it is given.",
 				InputSchema:  mcpPricesInput,
 				OutputSchema: mcpPricesOutput,
-				Func: bind.To(mcpReadPrices, func(_ context.Context, _ *bind.Request, in *shop.Prices) (bind.Result, error) {
-					out := SetPrices(*in)
-					return bind.JSON(&out, mcpWritePrices), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Prices)(nil), mcpReadPrices),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Prices)
+						out := SetPrices(*in)
+						return bind.JSON(&out, mcpWritePrices), nil
+					},
+				},
 			},
 			{
 				Name:         "weigh",
 				Description:  "Adds up a chain.",
 				InputSchema:  mcpChainInput,
 				OutputSchema: mcpTallyOutput,
-				Func: bind.To(mcpReadChain, func(_ context.Context, _ *bind.Request, in *shop.Chain) (bind.Result, error) {
-					out := Weigh(*in)
-					return bind.JSON(&out, mcpWriteTally), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Chain)(nil), mcpReadChain),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Chain)
+						out := Weigh(*in)
+						return bind.JSON(&out, mcpWriteTally), nil
+					},
+				},
 			},
 		},
 		Resources: []bind.Resource{
@@ -118,10 +154,13 @@ func MCPService() *runtime.Service {
 				Name:        "policy",
 				Description: "Says how to return a book.",
 				MIME:        "text/plain",
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Policy()
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := Policy()
+						return bind.Text(out), nil
+					},
+				},
 			},
 		},
 		Prompts: []bind.Prompt{
@@ -129,10 +168,14 @@ func MCPService() *runtime.Service {
 				Name:        "recommend",
 				Description: "Recommend asks for books on a topic.",
 				InputSchema: mcpRecommendInput,
-				Func: bind.To(mcpReadRecommendArgs, func(_ context.Context, _ *bind.Request, in *mcpRecommendArgs) (bind.Result, error) {
-					out := Recommend(in.Topic)
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpRecommendArgs)(nil), mcpReadRecommendArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpRecommendArgs)
+						out := Recommend(in.Topic)
+						return bind.Text(out), nil
+					},
+				},
 			},
 		},
 	})
@@ -276,18 +319,20 @@ type mcpRecommendArgs struct {
 	Topic string `json:"topic"`
 }
 
-func mcpReadSheets(d *codec.Decoder, v *shop.Sheets) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadSheets(d *codec.Decoder, p any) {
+	v := p.(*shop.Sheets)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "sheets":
 			codec.Slice(d, &v.Sheets, mcpReadSheet)
 		}
 	}
 }
 
-func mcpReadSheet(d *codec.Decoder, v *shop.Sheet) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadSheet(d *codec.Decoder, p any) {
+	v := p.(*shop.Sheet)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "A1":
 			codec.Int(d, &v.A1)
 		case "B1":
@@ -372,40 +417,45 @@ func mcpReadSheet(d *codec.Decoder, v *shop.Sheet) {
 	}
 }
 
-func mcpWriteTally(e *codec.Encoder, v *shop.Tally) {
+func mcpWriteTally(e *codec.Encoder, p any) {
+	v := p.(*shop.Tally)
 	e.Open()
 	codec.WriteInt(e.Key("count"), &v.Count)
 	codec.WriteInt(e.Key("total"), &v.Total)
 	e.Close()
 }
 
-func mcpReadDocument(d *codec.Decoder, v *shop.Document) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadDocument(d *codec.Decoder, p any) {
+	v := p.(*shop.Document)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		}
 	}
 }
 
-func mcpWriteDocument(e *codec.Encoder, v *shop.Document) {
+func mcpWriteDocument(e *codec.Encoder, p any) {
+	v := p.(*shop.Document)
 	e.Open()
 	codec.WriteString(e.Key("text"), &v.Text)
 	e.Close()
 }
 
-func mcpReadMembers(d *codec.Decoder, v *shop.Members) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadMembers(d *codec.Decoder, p any) {
+	v := p.(*shop.Members)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "members":
 			codec.Slice(d, &v.Members, mcpReadMember)
 		}
 	}
 }
 
-func mcpReadMember(d *codec.Decoder, v *shop.Member) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadMember(d *codec.Decoder, p any) {
+	v := p.(*shop.Member)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "id":
 			codec.String(d, &v.ID)
 		case "email":
@@ -418,22 +468,25 @@ func mcpReadMember(d *codec.Decoder, v *shop.Member) {
 	}
 }
 
-func mcpReadPage(d *codec.Decoder, v *shop.Page) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadPage(d *codec.Decoder, p any) {
+	v := p.(*shop.Page)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "limit":
 			codec.Int(d, &v.Limit)
 		}
 	}
 }
 
-func mcpWriteListing(e *codec.Encoder, v *shop.Listing) {
+func mcpWriteListing(e *codec.Encoder, p any) {
+	v := p.(*shop.Listing)
 	e.Open()
 	codec.WriteSlice(e.Key("lines"), &v.Lines, mcpWriteLine)
 	e.Close()
 }
 
-func mcpWriteLine(e *codec.Encoder, v *shop.Line) {
+func mcpWriteLine(e *codec.Encoder, p any) {
+	v := p.(*shop.Line)
 	e.Open()
 	codec.WriteString(e.Key("sku"), &v.SKU)
 	codec.WriteInt(e.Key("quantity"), &v.Quantity)
@@ -442,16 +495,18 @@ func mcpWriteLine(e *codec.Encoder, v *shop.Line) {
 	e.Close()
 }
 
-func mcpReadLookup(d *codec.Decoder, v *shop.Lookup) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadLookup(d *codec.Decoder, p any) {
+	v := p.(*shop.Lookup)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "order_id":
 			codec.String(d, &v.OrderID)
 		}
 	}
 }
 
-func mcpWriteStatus(e *codec.Encoder, v *shop.Status) {
+func mcpWriteStatus(e *codec.Encoder, p any) {
+	v := p.(*shop.Status)
 	e.Open()
 	codec.WriteString(e.Key("order_id"), &v.OrderID)
 	codec.WriteString(e.Key("carrier"), &v.Carrier)
@@ -459,33 +514,34 @@ func mcpWriteStatus(e *codec.Encoder, v *shop.Status) {
 	e.Close()
 }
 
-func mcpReadPayments(d *codec.Decoder, v *shop.Payments) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadPayments(d *codec.Decoder, p any) {
+	v := p.(*shop.Payments)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "payments":
 			codec.Slice(d, &v.Payments, mcpReadPayment)
 		}
 	}
 }
 
-func mcpReadPayment(d *codec.Decoder, v *shop.Payment) {
-	for variant := range d.Union() {
-		switch variant {
-		case "card":
-			x := codec.New[shop.Card](d)
-			mcpReadCardVariant(d, x)
-			*v = *x
-		case "voucher":
-			x := codec.New[shop.Voucher](d)
-			mcpReadVoucherVariant(d, x)
-			*v = *x
-		}
+func mcpReadPayment(d *codec.Decoder, p any) {
+	v := p.(*shop.Payment)
+	switch d.Union() {
+	case "card":
+		x := new(shop.Card)
+		codec.Variant(d, x, mcpReadCardVariant)
+		*v = *x
+	case "voucher":
+		x := new(shop.Voucher)
+		codec.Variant(d, x, mcpReadVoucherVariant)
+		*v = *x
 	}
 }
 
-func mcpReadCardVariant(d *codec.Decoder, v *shop.Card) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadCardVariant(d *codec.Decoder, p any) {
+	v := p.(*shop.Card)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "kind":
 			d.Check()
 		case "amount":
@@ -496,9 +552,10 @@ func mcpReadCardVariant(d *codec.Decoder, v *shop.Card) {
 	}
 }
 
-func mcpReadVoucherVariant(d *codec.Decoder, v *shop.Voucher) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadVoucherVariant(d *codec.Decoder, p any) {
+	v := p.(*shop.Voucher)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "kind":
 			d.Check()
 		case "amount":
@@ -509,9 +566,10 @@ func mcpReadVoucherVariant(d *codec.Decoder, v *shop.Voucher) {
 	}
 }
 
-func mcpReadOrder(d *codec.Decoder, v *shop.Order) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadOrder(d *codec.Decoder, p any) {
+	v := p.(*shop.Order)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "customer":
 			codec.String(d, &v.Customer)
 		case "shipping":
@@ -522,9 +580,10 @@ func mcpReadOrder(d *codec.Decoder, v *shop.Order) {
 	}
 }
 
-func mcpReadLine(d *codec.Decoder, v *shop.Line) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadLine(d *codec.Decoder, p any) {
+	v := p.(*shop.Line)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "sku":
 			codec.String(d, &v.SKU)
 		case "quantity":
@@ -537,33 +596,37 @@ func mcpReadLine(d *codec.Decoder, v *shop.Line) {
 	}
 }
 
-func mcpReadPrices(d *codec.Decoder, v *shop.Prices) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadPrices(d *codec.Decoder, p any) {
+	v := p.(*shop.Prices)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "prices":
 			codec.Map(d, &v.Prices, codec.String, codec.Float)
 		}
 	}
 }
 
-func mcpWritePrices(e *codec.Encoder, v *shop.Prices) {
+func mcpWritePrices(e *codec.Encoder, p any) {
+	v := p.(*shop.Prices)
 	e.Open()
 	codec.WriteMap(e.Key("prices"), &v.Prices, codec.WriteString, codec.WriteFloat)
 	e.Close()
 }
 
-func mcpReadChain(d *codec.Decoder, v *shop.Chain) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadChain(d *codec.Decoder, p any) {
+	v := p.(*shop.Chain)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "top":
 			mcpReadLink(d, &v.Top)
 		}
 	}
 }
 
-func mcpReadLink(d *codec.Decoder, v *shop.Link) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadLink(d *codec.Decoder, p any) {
+	v := p.(*shop.Link)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "weight":
 			codec.Int(d, &v.Weight)
 		case "next":
@@ -572,9 +635,10 @@ func mcpReadLink(d *codec.Decoder, v *shop.Link) {
 	}
 }
 
-func mcpReadRecommendArgs(d *codec.Decoder, v *mcpRecommendArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadRecommendArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpRecommendArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "topic":
 			codec.String(d, &v.Topic)
 		}

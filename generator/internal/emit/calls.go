@@ -21,9 +21,8 @@ func usesOf(fn *model.Func) uses {
 
 // closure writes the function literal through which the runtime reaches the user's code.
 func (f *file) closure(input *model.Value, used uses, result jen.Code, body ...jen.Code) jen.Code {
-	arguments := jen.Struct()
-	if input != nil {
-		arguments = f.typeOf(input)
+	if used.arguments {
+		body = append([]jen.Code{f.local("in").Op(":=").Add(f.local("args")).Assert(f.pointerTo(input))}, body...)
 	}
 	named := func(used bool, name string) *jen.Statement {
 		if used {
@@ -34,7 +33,7 @@ func (f *file) closure(input *model.Value, used uses, result jen.Code, body ...j
 	return jen.Func().Params(
 		named(used.context, "ctx").Add(f.qualified("context", "context", "Context")),
 		named(used.request, "req").Op("*").Add(f.bind("Request")),
-		named(used.arguments, "in").Op("*").Add(arguments),
+		named(used.arguments, "args").Add(f.anyType()),
 	).Params(result, f.builtin("error")).Block(body...)
 }
 

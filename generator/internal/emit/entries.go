@@ -112,11 +112,18 @@ func (f *file) addFunc(fields *keyed, fn *model.Func) {
 	if fn.Timeout > 0 {
 		fields.add("Timeout", f.duration(fn.Timeout))
 	}
-	reader := f.codec("NoArguments")
-	if fn.Input != nil {
-		reader = f.reader(fn.Input)
+	var function keyed
+	function.add("Decode", f.decodeFunc(fn.Input))
+	function.add("Call", f.closure(fn.Input, usesOf(fn), f.bind("Result"), f.callAndReturn(fn)...))
+	fields.add("Func", f.bind("Func").Add(lines(function...)))
+}
+
+// decodeFunc writes the function that reads a new v, which is nil for no arguments.
+func (f *file) decodeFunc(v *model.Value) jen.Code {
+	if v == nil {
+		return f.bind("Reads").Call(jen.Parens(jen.Op("*").Struct()).Call(f.builtin("nil")), f.codec("NoArguments"))
 	}
-	fields.add("Func", f.bind("To").Call(reader, f.closure(fn.Input, usesOf(fn), f.bind("Result"), f.callAndReturn(fn)...)))
+	return f.bind("Reads").Call(jen.Parens(f.pointerTo(v)).Call(f.builtin("nil")), f.reader(v))
 }
 
 func (f *file) completion(c *model.Completion) jen.Code {
@@ -142,10 +149,10 @@ func (f *file) question(q *model.Question, input *model.Value) jen.Code {
 	}
 	if q.Answer != nil {
 		fields.add("Schema", f.inputSchema(q.Answer))
-		fields.add("Decode", f.bind("Reads").Call(f.reader(q.Answer)))
+		fields.add("Decode", f.decodeFunc(q.Answer))
 	}
 	used, results := f.questionText(q)
-	fields.add("Text", f.bind("Says").Call(f.closure(input, used, f.builtin("string"), jen.Return(results...))))
+	fields.add("Text", f.closure(input, used, f.builtin("string"), jen.Return(results...)))
 	return lines(fields...)
 }
 

@@ -62,7 +62,7 @@ func Go(header string, service *model.Service, schemas schema.Set, diags *diag.L
 	}
 	f.out.Comment("If this does not compile, the file and the runtime come from different")
 	f.out.Comment("versions of mcpgen: run go generate.")
-	f.out.Const().Id("_").Op("=").Add(f.bind("Version1"))
+	f.out.Const().Id("_").Op("=").Add(f.bind("Version2"))
 	f.constructor()
 	for _, decl := range slices.Concat(f.constants, f.structs) {
 		f.out.Line().Add(decl)

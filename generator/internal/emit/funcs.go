@@ -3,6 +3,7 @@ package emit
 import (
 	"fmt"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -39,9 +40,6 @@ func (o operand) field(name string) operand {
 	}
 	return operand{code: o.dot(name)}
 }
-
-// slice is an array as a slice.
-func (o operand) slice() *jen.Statement { return jen.Add(o.code).Index(jen.Op(":")) }
 
 // along follows a path, and returns the conditions for no pointer on it to be nil.
 func (f *file) along(o operand, path model.Path) (end operand, conditions []jen.Code) {
@@ -89,10 +87,29 @@ func (f *file) function(dir direction, v *model.Value, body func(operand) []jen.
 		f.funcNames[funcKey{dir, key.String()}] = name
 		decl := jen.Func().Id(name)
 		f.funcs = append(f.funcs, decl) // before those that it calls
-		decl.Params(f.local(dir.param).Op("*").Add(f.codec(dir.state)), f.local("v").Op("*").Add(f.typeOf(v)))
-		decl.Block(body(operand{f.local("v"), true})...)
+		state := f.local(dir.param).Op("*").Add(f.codec(dir.state))
+		if !usesValue(v, dir) {
+			decl.Params(state, jen.Id("_").Add(f.anyType())).Block(body(operand{jen.Null(), true})...)
+			return jen.Id(name)
+		}
+		decl.Params(state, f.local("p").Add(f.anyType()))
+		typed := f.local("v").Op(":=").Add(f.local("p")).Assert(f.pointerTo(v))
+		decl.Block(append([]jen.Code{typed}, body(operand{f.local("v"), true})...)...)
 	}
 	return jen.Id(name)
+}
+
+// usesValue reports whether the reader or writer of v refers to the Go value.
+// It does not for a struct that has no fields, or only the name of a variant.
+func usesValue(v *model.Value, dir direction) bool {
+	def, ok := v.Shape.(*model.Def)
+	if !ok || dir == reading && def.Body.Validators != nil {
+		return true
+	}
+	object, ok := def.Body.Shape.(model.Object)
+	return !ok || slices.ContainsFunc(object.Fields, func(field *model.Field) bool {
+		return field.Path != nil && (dir == reading || !field.Tag)
+	})
 }
 
 // describe writes all that the code for v depends on.

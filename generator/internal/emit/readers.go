@@ -6,7 +6,7 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/model"
 )
 
-// reader returns a func(*codec.Decoder, *T) for v.
+// reader returns a codec.Reader for v.
 func (f *file) reader(v *model.Value) *jen.Statement {
 	if s, ok := v.Shape.(model.Scalar); ok && v.Validators == nil {
 		if !s.Quoted {
@@ -68,7 +68,7 @@ func (f *file) readShape(v *model.Value, o operand) jen.Code {
 		return f.read(s.Elem, o.field(s.Field))
 	case model.List:
 		if s.IsArray {
-			return call("Array", o.slice(), f.reader(s.Elem))
+			return call("Array", o.address(), f.reader(s.Elem))
 		}
 		return call("Slice", o.address(), f.reader(s.Elem))
 	case model.Map:
@@ -84,10 +84,8 @@ func (f *file) readShape(v *model.Value, o operand) jen.Code {
 	return f.reader(v).Call(f.local("d"), o.address())
 }
 
-// dispatch writes a loop over one of the decoder's iterators, around a switch on what it yields.
-func (f *file) dispatch(variable, iterator string, cases []jen.Code, args ...jen.Code) jen.Code {
-	return jen.For(f.local(variable).Op(":=").Range().Add(f.local("d")).Dot(iterator).Call(args...)).Block(
-		jen.Switch(f.local(variable)).Block(cases...))
+func (f *file) decoder(method string, args ...jen.Code) *jen.Statement {
+	return f.local("d").Dot(method).Call(args...)
 }
 
 func (f *file) readObject(object model.Object, o operand) jen.Code {
@@ -111,7 +109,7 @@ func (f *file) readObject(object model.Object, o operand) jen.Code {
 		}
 		cases = append(cases, jen.Case(jen.Lit(field.Name)).Block(f.read(field.Value, target)))
 	}
-	return f.dispatch("key", "Object", cases, aliases...)
+	return jen.For(f.decoder("Object", aliases...), f.decoder("Next"), jen.Empty()).Block(jen.Switch(f.decoder("Field")).Block(cases...))
 }
 
 func (f *file) readUnion(union model.Union, o operand) jen.Code {
@@ -123,10 +121,10 @@ func (f *file) readUnion(union model.Union, o operand) jen.Code {
 			stored = x.address()
 		}
 		cases = append(cases, jen.Case(jen.Lit(variant.Name)).Block(
-			x.address().Op(":=").Add(f.codec("New")).Types(f.typeOf(variant.Value)).Call(f.local("d")),
-			f.read(variant.Value, x),
+			x.address().Op(":=").Add(f.builtin("new")).Call(f.typeOf(variant.Value)),
+			f.codec("Variant").Call(f.local("d"), x.address(), f.reader(variant.Value)),
 			o.value().Op("=").Add(stored),
 		))
 	}
-	return f.dispatch("variant", "Union", cases)
+	return jen.Switch(f.decoder("Union")).Block(cases...)
 }

@@ -25,6 +25,16 @@ func (f *file) typeOf(v *model.Value) *jen.Statement {
 	return jen.Id(f.structNames[def])
 }
 
+func (f *file) pointerTo(v *model.Value) *jen.Statement { return jen.Op("*").Add(f.typeOf(v)) }
+
+// anyType writes any, unless the user's package has declared that name.
+func (f *file) anyType() *jen.Statement {
+	if f.declared["any"] != nil {
+		return jen.Interface()
+	}
+	return jen.Any()
+}
+
 func (f *file) canName(obj types.Object) bool {
 	pkg := f.service.Package
 	return obj.Pkg() == nil || obj.Pkg().Path() == pkg.Path || obj.Exported() && pkg.CanImport(obj.Pkg().Path())

@@ -30,7 +30,7 @@ func heldToType(s model.Scalar) bool {
 	return s.Declared || s.Codec == "JSON" && s.Kind != annotations.Any
 }
 
-// writer returns a func(*codec.Encoder, *T) for v.
+// writer returns a codec.Writer for v.
 func (f *file) writer(v *model.Value) *jen.Statement {
 	if s, ok := v.Shape.(model.Scalar); ok && !needsChecks(v) && !heldToType(s) {
 		if !s.Quoted {
@@ -105,9 +105,6 @@ func (f *file) writeShape(v *model.Value, e jen.Code, o operand) jen.Code {
 		}
 		return call("Flagged", o.field(s.Field).address(), f.present(v, o)[0], f.writer(s.Elem))
 	case model.List:
-		if s.IsArray {
-			return call("Array", o.slice(), f.writer(s.Elem))
-		}
 		return call("Slice", o.address(), f.writer(s.Elem))
 	case model.Map:
 		return call("Map", o.address(), f.writer(s.Key), f.writer(s.Elem))
@@ -137,7 +134,9 @@ func (f *file) writeField(field *model.Field, o operand, reachable []jen.Code) j
 		return guarded(reachable, f.write(v, key, o))
 	}
 	// The condition has ruled nil out, so the pointer itself is the address to write from.
-	if p, ok := v.Shape.(model.Pointer); ok {
+	// A named pointer type would not pass the writer's type assertion.
+	_, unnamed := types.Unalias(v.Go).(*types.Pointer)
+	if p, ok := v.Shape.(model.Pointer); ok && unnamed {
 		v, o = p.Elem, operand{o.value(), true}
 	} else if w, ok := v.Shape.(model.Wrapper); ok && !w.Finite {
 		v, o = w.Elem, o.field(w.Field)
@@ -218,10 +217,7 @@ func (f *file) notZero(t types.Type, o operand) jen.Code {
 	case *types.Slice, *types.Map, *types.Interface:
 		return o.value().Op("!=").Add(f.builtin("nil"))
 	}
-	if types.Comparable(t) {
-		return jen.Op("!").Add(f.codec("IsZero").Call(o.value()))
-	}
-	return jen.Op("!").Add(f.codec("IsDeepZero").Call(o.address()))
+	return jen.Op("!").Add(f.codec("IsZero").Call(o.address()))
 }
 
 func (f *file) writeUnion(union model.Union, o operand) jen.Code {

@@ -12,7 +12,7 @@ import (
 
 // If this does not compile, the file and the runtime come from different
 // versions of mcpgen: run go generate.
-const _ = bind.Version1
+const _ = bind.Version2
 
 // MCPService returns what this package serves, for runtime.NewServer.
 func MCPService() *runtime.Service {
@@ -24,10 +24,13 @@ func MCPService() *runtime.Service {
 				Name:        "extra_tool",
 				Description: "Tool is listed only while its service is added.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Tool()
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := Tool()
+						return bind.Text(out), nil
+					},
+				},
 			},
 		},
 		Prompts: []bind.Prompt{
@@ -35,10 +38,13 @@ func MCPService() *runtime.Service {
 				Name:        "extra_prompt",
 				Description: "Prompt is listed only while its service is added.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Prompt()
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := Prompt()
+						return bind.Text(out), nil
+					},
+				},
 			},
 		},
 	})

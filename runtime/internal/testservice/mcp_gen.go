@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the file and the runtime come from different
 // versions of mcpgen: run go generate.
-const _ = bind.Version1
+const _ = bind.Version2
 
 // MCPService returns what this package serves, for runtime.NewServer.
 func MCPService(shopTools2 shopTools) *runtime.Service {
@@ -30,28 +30,40 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "blocks",
 				Description: "Returns content blocks.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Blocks(*in)
-					return bind.Blocks(out...), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Blocks(*in)
+						return bind.Blocks(out...), nil
+					},
+				},
 			},
 			{
 				Name:        "caller",
 				Description: "Caller describes who is calling.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(ctx context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Caller(ctx, *in)
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Caller(ctx, *in)
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "count",
 				Description: "Reports progress n times.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(ctx context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					shopTools2.Count(ctx, *in)
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						shopTools2.Count(ctx, *in)
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:        "delete",
@@ -61,15 +73,20 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, in *shop.Args) (string, error) {
+						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
+							in := args.(*shop.Args)
 							return deleteQuestion(*in), nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Delete(*in)
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Delete(*in)
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:         "echo",
@@ -77,36 +94,52 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpInput,
 				OutputSchema: mcpReplyOutput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Echo(*in)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Echo(*in)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				Name:        "fail",
 				Description: "Fail fails in the way that the text names.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					return nil, shopTools2.Fail(*in)
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						return nil, shopTools2.Fail(*in)
+					},
+				},
 			},
 			{
 				Name:        "print",
 				Description: "Print writes to standard output.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(ctx context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					return nil, shopTools2.Print(ctx, *in)
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						return nil, shopTools2.Print(ctx, *in)
+					},
+				},
 			},
 			{
 				Name:         "quote",
 				Description:  "Returns a value that cannot be encoded.",
 				InputSchema:  mcpInput,
 				OutputSchema: mcpQuoteOutput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Quote(*in)
-					return bind.JSON(&out, mcpWriteQuote), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Quote(*in)
+						return bind.JSON(&out, mcpWriteQuote), nil
+					},
+				},
 			},
 			{
 				Name:        "rename",
@@ -115,54 +148,75 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, in *shop.Args) (string, error) {
+						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
+							in := args.(*shop.Args)
 							return "Rename " + bind.Show(&in.Text, codec.WriteString) + "?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					Rename(*in)
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						Rename(*in)
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:         "repeat",
 				Description:  "Returns the text n times.",
 				InputSchema:  mcpInput,
 				OutputSchema: mcpReplyOutput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Repeat(*in)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Repeat(*in)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				Name:        "result",
 				Description: "Returns a whole result.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Result(*in)
-					return bind.ToolResult{CallToolResult: out}, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Result(*in)
+						return bind.ToolResult{CallToolResult: out}, nil
+					},
+				},
 			},
 			{
 				Name:         "sample",
 				Description:  "Makes an input request of its own.",
 				InputSchema:  mcpInput,
 				WantsRequest: true,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, req *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Sample(req.Tool, *in)
-					return bind.ToolResult{CallToolResult: out}, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Sample(req.Tool, *in)
+						return bind.ToolResult{CallToolResult: out}, nil
+					},
+				},
 			},
 			{
 				Name:        "stubborn",
 				Description: "Ignores its timeout for n milliseconds.",
 				InputSchema: mcpInput,
 				Timeout:     50 * time.Millisecond,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					shopTools2.Stubborn(*in)
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						shopTools2.Stubborn(*in)
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:        "survey",
@@ -173,33 +227,37 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					{
 						Key:    "name",
 						Schema: mcpAnswerInput,
-						Decode: bind.Reads(mcpReadAnswer),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *shop.Args) (string, error) {
+						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Name?", nil
-						}),
+						},
 					},
 					{
 						Key:    "town",
 						Schema: mcpAnswerInput,
-						Decode: bind.Reads(mcpReadAnswer),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *shop.Args) (string, error) {
+						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Town?", nil
-						}),
+						},
 					},
 					{
 						Key:    "colour",
 						After:  []string{"name"},
 						Schema: mcpAnswerInput,
-						Decode: bind.Reads(mcpReadAnswer),
-						Text: bind.Says(func(_ context.Context, req *bind.Request, _ *shop.Args) (string, error) {
+						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Text: func(_ context.Context, req *bind.Request, _ any) (string, error) {
 							return "Colour, " + bind.Show(&new(bind.Answer[shop.Answer](req, "name")).Text, codec.WriteString) + "?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, req *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Survey(*in, bind.Answer[shop.Answer](req, "name"), bind.Answer[shop.Answer](req, "town"), bind.Answer[shop.Answer](req, "colour"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Survey(*in, bind.Answer[shop.Answer](req, "name"), bind.Answer[shop.Answer](req, "town"), bind.Answer[shop.Answer](req, "colour"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "tip",
@@ -211,25 +269,33 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 						Key:      "note",
 						Optional: true,
 						Schema:   mcpAnswerInput,
-						Decode:   bind.Reads(mcpReadAnswer),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *shop.Args) (string, error) {
+						Decode:   bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Any note?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, req *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Tip(*in, bind.OptionalAnswer[shop.Answer](req, "note"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Tip(*in, bind.OptionalAnswer[shop.Answer](req, "note"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "touch",
 				Description: "Touch announces that the resource named by the text has changed.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(ctx context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					Touch(ctx, *in)
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						Touch(ctx, *in)
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:         "update",
@@ -237,30 +303,42 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:        bind.Destructive,
 				InputSchema:  mcpInput,
 				OutputSchema: mcpReplyOutput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Update(*in)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Update(*in)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				Name:        "wait",
 				Description: "Waits n milliseconds.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(ctx context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out, err := shopTools2.Wait(ctx, *in)
-					return bind.Text(out), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out, err := shopTools2.Wait(ctx, *in)
+						return bind.Text(out), err
+					},
+				},
 			},
 			{
 				Name:         "wrapped",
 				Description:  "Returns a slice.",
 				InputSchema:  mcpInput,
 				OutputSchema: mcpWrappedOutput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					var out mcpWrappedResult
-					out.Result = shopTools2.Wrapped(*in)
-					return bind.JSON(&out, mcpWriteWrappedResult), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						var out mcpWrappedResult
+						out.Result = shopTools2.Wrapped(*in)
+						return bind.JSON(&out, mcpWriteWrappedResult), nil
+					},
+				},
 			},
 		},
 		Resources: []bind.Resource{
@@ -269,39 +347,51 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "broken",
 				Description: "Broken fails with a private error.",
 				MIME:        "text/plain",
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out, err := Broken()
-					return bind.Text(out), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out, err := Broken()
+						return bind.Text(out), err
+					},
+				},
 			},
 			{
 				URI:         "shop://gone",
 				Name:        "gone",
 				Description: "Gone is listed, but not found.",
 				MIME:        "text/plain",
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out, err := Gone()
-					return bind.Text(out), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out, err := Gone()
+						return bind.Text(out), err
+					},
+				},
 			},
 			{
 				URI:         "shop://logo",
 				Name:        "logo",
 				Description: "An empty blob.",
 				MIME:        "application/octet-stream",
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Logo()
-					return bind.Bytes(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := Logo()
+						return bind.Bytes(out), nil
+					},
+				},
 			},
 			{
 				URI:         "shop://parts",
 				Name:        "parts",
 				Description: "Parts has a nil part.",
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Parts()
-					return bind.Contents(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := Parts()
+						return bind.Contents(out), nil
+					},
+				},
 			},
 			{
 				URI:         "shop://policy",
@@ -311,10 +401,13 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Meta:        bind.Meta{"example.com/rank": "9007199254740993"},
 				MIME:        "text/markdown",
 				Cache:       bind.Cache{TTL: 1 * time.Minute, Public: true},
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Policy()
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := Policy()
+						return bind.Text(out), nil
+					},
+				},
 			},
 		},
 		Templates: []bind.Template{
@@ -327,16 +420,23 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Completions: []bind.Completion{
 					{
 						Argument: "text",
-						Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-							out := CompleteText(req.Prefix)
-							return bind.Suggestions(out), nil
-						}),
+						Func: bind.Func{
+							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+								out := CompleteText(req.Prefix)
+								return bind.Suggestions(out), nil
+							},
+						},
 					},
 				},
-				Func: bind.To(mcpReadFileArgs, func(_ context.Context, _ *bind.Request, in *mcpFileArgs) (bind.Result, error) {
-					out := File(in.Text)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpFileArgs)(nil), mcpReadFileArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpFileArgs)
+						out := File(in.Text)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				URI:         "item://{text}{?n,list*}",
@@ -348,16 +448,24 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					{
 						Argument:    "text",
 						InputSchema: mcpCompleteNumberedInput,
-						Func: bind.To(mcpReadCompleteNumberedArgs, func(_ context.Context, req *bind.Request, in *mcpCompleteNumberedArgs) (bind.Result, error) {
-							out := CompleteNumbered(req.Prefix, in.N)
-							return bind.Suggestions(out), nil
-						}),
+						Func: bind.Func{
+							Decode: bind.Reads((*mcpCompleteNumberedArgs)(nil), mcpReadCompleteNumberedArgs),
+							Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
+								in := args.(*mcpCompleteNumberedArgs)
+								out := CompleteNumbered(req.Prefix, in.N)
+								return bind.Suggestions(out), nil
+							},
+						},
 					},
 				},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := Item(*in)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := Item(*in)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				URI:         "file:///special/{text}",
@@ -365,10 +473,14 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Matches some of the URIs that File does.",
 				MIME:        "application/json",
 				InputSchema: mcpFileInput,
-				Func: bind.To(mcpReadSpecialFileArgs, func(_ context.Context, _ *bind.Request, in *mcpSpecialFileArgs) (bind.Result, error) {
-					out := SpecialFile(in.Text)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpSpecialFileArgs)(nil), mcpReadSpecialFileArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpSpecialFileArgs)
+						out := SpecialFile(in.Text)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				URI:         "tree://root{/list*}",
@@ -376,10 +488,14 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Returns its path's segments.",
 				MIME:        "application/json",
 				InputSchema: mcpTreeInput,
-				Func: bind.To(mcpReadTreeArgs, func(_ context.Context, _ *bind.Request, in *mcpTreeArgs) (bind.Result, error) {
-					out := Tree(in.List)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpTreeArgs)(nil), mcpReadTreeArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpTreeArgs)
+						out := Tree(in.List)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 		},
 		Prompts: []bind.Prompt{
@@ -387,10 +503,13 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "odd",
 				Description: "Returns a message with a role that the protocol lacks.",
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Odd()
-					return bind.Messages(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := Odd()
+						return bind.Messages(out), nil
+					},
+				},
 			},
 			{
 				Name:        "review",
@@ -400,16 +519,24 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					{
 						Argument:    "text",
 						InputSchema: mcpCompleteNumberedInput2,
-						Func: bind.To(mcpReadCompleteNumberedArgs2, func(_ context.Context, req *bind.Request, in *mcpCompleteNumberedArgs2) (bind.Result, error) {
-							out := CompleteNumbered(req.Prefix, in.N)
-							return bind.Suggestions(out), nil
-						}),
+						Func: bind.Func{
+							Decode: bind.Reads((*mcpCompleteNumberedArgs2)(nil), mcpReadCompleteNumberedArgs2),
+							Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
+								in := args.(*mcpCompleteNumberedArgs2)
+								out := CompleteNumbered(req.Prefix, in.N)
+								return bind.Suggestions(out), nil
+							},
+						},
 					},
 				},
-				Func: bind.To(mcpReadReviewArgs, func(_ context.Context, _ *bind.Request, in *mcpReviewArgs) (bind.Result, error) {
-					out := Review(in.Text, in.N)
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpReviewArgs)(nil), mcpReadReviewArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpReviewArgs)
+						out := Review(in.Text, in.N)
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "toned",
@@ -419,19 +546,23 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					{
 						Key:    "tone",
 						Schema: mcpAnswerInput,
-						Decode: bind.Reads(mcpReadAnswer),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *mcpTonedArgs) (string, error) {
+						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Tone?", nil
-						}),
+						},
 					},
 				},
 				Completions: []bind.Completion{
 					{Argument: "rank", Values: []string{"One", "Two", "Three"}},
 				},
-				Func: bind.To(mcpReadTonedArgs, func(_ context.Context, req *bind.Request, in *mcpTonedArgs) (bind.Result, error) {
-					out := Toned(in.Text, in.N, in.Rank, bind.Answer[shop.Answer](req, "tone"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpTonedArgs)(nil), mcpReadTonedArgs),
+					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpTonedArgs)
+						out := Toned(in.Text, in.N, in.Rank, bind.Answer[shop.Answer](req, "tone"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 		},
 	})
@@ -527,9 +658,10 @@ type mcpTonedArgs struct {
 	Rank *string `json:"rank"`
 }
 
-func mcpReadArgs(d *codec.Decoder, v *shop.Args) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadArgs(d *codec.Decoder, p any) {
+	v := p.(*shop.Args)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -540,7 +672,8 @@ func mcpReadArgs(d *codec.Decoder, v *shop.Args) {
 	}
 }
 
-func mcpWriteReply(e *codec.Encoder, v *shop.Reply) {
+func mcpWriteReply(e *codec.Encoder, p any) {
+	v := p.(*shop.Reply)
 	e.Open()
 	codec.WriteString(e.Key("text"), &v.Text)
 	codec.WriteInt(e.Key("n"), &v.N)
@@ -548,20 +681,23 @@ func mcpWriteReply(e *codec.Encoder, v *shop.Reply) {
 	e.Close()
 }
 
-func mcpWriteStringSlice(e *codec.Encoder, v *[]string) {
+func mcpWriteStringSlice(e *codec.Encoder, p any) {
+	v := p.(*[]string)
 	codec.WriteSlice(e, v, codec.WriteString)
 }
 
-func mcpWriteQuote(e *codec.Encoder, v *shop.Quote) {
+func mcpWriteQuote(e *codec.Encoder, p any) {
+	v := p.(*shop.Quote)
 	e.Open()
 	codec.WriteFloat(e.Key("price"), &v.Price)
 	codec.WriteIf(e, v.Note != nil, "note", v.Note, codec.WriteText)
 	e.Close()
 }
 
-func mcpReadAnswer(d *codec.Decoder, v *shop.Answer) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadAnswer(d *codec.Decoder, p any) {
+	v := p.(*shop.Answer)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -570,60 +706,67 @@ func mcpReadAnswer(d *codec.Decoder, v *shop.Answer) {
 	}
 }
 
-func mcpWriteWrappedResult(e *codec.Encoder, v *mcpWrappedResult) {
+func mcpWriteWrappedResult(e *codec.Encoder, p any) {
+	v := p.(*mcpWrappedResult)
 	e.Open()
 	codec.WriteSlice(e.Key("result"), &v.Result, codec.WriteInt)
 	e.Close()
 }
 
-func mcpReadFileArgs(d *codec.Decoder, v *mcpFileArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadFileArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpFileArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		}
 	}
 }
 
-func mcpReadCompleteNumberedArgs(d *codec.Decoder, v *mcpCompleteNumberedArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadCompleteNumberedArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpCompleteNumberedArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "n":
 			codec.Int(d, &v.N)
 		}
 	}
 }
 
-func mcpReadSpecialFileArgs(d *codec.Decoder, v *mcpSpecialFileArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadSpecialFileArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpSpecialFileArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		}
 	}
 }
 
-func mcpReadTreeArgs(d *codec.Decoder, v *mcpTreeArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadTreeArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpTreeArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "list":
 			codec.Slice(d, &v.List, codec.String)
 		}
 	}
 }
 
-func mcpReadCompleteNumberedArgs2(d *codec.Decoder, v *mcpCompleteNumberedArgs2) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadCompleteNumberedArgs2(d *codec.Decoder, p any) {
+	v := p.(*mcpCompleteNumberedArgs2)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "n":
 			codec.Int(d, &v.N)
 		}
 	}
 }
 
-func mcpReadReviewArgs(d *codec.Decoder, v *mcpReviewArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadReviewArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpReviewArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -632,9 +775,10 @@ func mcpReadReviewArgs(d *codec.Decoder, v *mcpReviewArgs) {
 	}
 }
 
-func mcpReadTonedArgs(d *codec.Decoder, v *mcpTonedArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadTonedArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpTonedArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":

@@ -13,7 +13,7 @@ import (
 
 // If this does not compile, the file and the runtime come from different
 // versions of mcpgen: run go generate.
-const _ = bind.Version1
+const _ = bind.Version2
 
 // MCPService returns what this package serves, for runtime.NewServer.
 func MCPService(shopTools2 shopTools) *runtime.Service {
@@ -33,15 +33,20 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, in *shop.Args) (string, error) {
+						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
+							in := args.(*shop.Args)
 							return deleteQuestion(*in), nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Delete(*in)
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Delete(*in)
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "survey",
@@ -53,33 +58,37 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					{
 						Key:    "name",
 						Schema: mcpAnswerInput,
-						Decode: bind.Reads(mcpReadAnswer),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *shop.Args) (string, error) {
+						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Name?", nil
-						}),
+						},
 					},
 					{
 						Key:    "town",
 						Schema: mcpAnswerInput,
-						Decode: bind.Reads(mcpReadAnswer),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *shop.Args) (string, error) {
+						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Town?", nil
-						}),
+						},
 					},
 					{
 						Key:    "colour",
 						After:  []string{"name"},
 						Schema: mcpAnswerInput,
-						Decode: bind.Reads(mcpReadAnswer),
-						Text: bind.Says(func(_ context.Context, req *bind.Request, _ *shop.Args) (string, error) {
+						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Text: func(_ context.Context, req *bind.Request, _ any) (string, error) {
 							return "Colour, " + bind.Show(&new(bind.Answer[shop.Answer](req, "name")).Text, codec.WriteString) + "?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, req *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Survey(*in, bind.Answer[shop.Answer](req, "name"), bind.Answer[shop.Answer](req, "town"), bind.Answer[shop.Answer](req, "colour"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Survey(*in, bind.Answer[shop.Answer](req, "name"), bind.Answer[shop.Answer](req, "town"), bind.Answer[shop.Answer](req, "colour"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 		},
 	})
@@ -96,9 +105,10 @@ const mcpAnswerInput = `{"type":"object","properties":{
 	"n":{"type":"integer"}
 },"required":["text"],"additionalProperties":false}`
 
-func mcpReadArgs(d *codec.Decoder, v *shop.Args) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadArgs(d *codec.Decoder, p any) {
+	v := p.(*shop.Args)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -109,9 +119,10 @@ func mcpReadArgs(d *codec.Decoder, v *shop.Args) {
 	}
 }
 
-func mcpReadAnswer(d *codec.Decoder, v *shop.Answer) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadAnswer(d *codec.Decoder, p any) {
+	v := p.(*shop.Answer)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":

@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the file and the runtime come from different
 // versions of mcpgen: run go generate.
-const _ = bind.Version1
+const _ = bind.Version2
 
 // MCPService returns what this package serves, for runtime.NewServer.
 func MCPService() *runtime.Service {
@@ -32,10 +32,14 @@ func MCPService() *runtime.Service {
 				OutputSchema: mcpReplyOutput,
 				Aliases:      []string{"trial"},
 				Policy:       bind.Policy{Groups: []string{"lab"}},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := Experiment(*in)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := Experiment(*in)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				Name:         "launch",
@@ -46,24 +50,32 @@ func MCPService() *runtime.Service {
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *shop.Args) (string, error) {
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Sure?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := Launch(*in)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := Launch(*in)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				Name:        "login",
 				Description: "Takes a secret.",
 				InputSchema: mcpCredentialsInput,
-				Func: bind.To(mcpReadCredentials, func(_ context.Context, _ *bind.Request, in *Credentials) (bind.Result, error) {
-					Login(*in)
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Credentials)(nil), mcpReadCredentials),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Credentials)
+						Login(*in)
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:         "refund",
@@ -72,19 +84,27 @@ func MCPService() *runtime.Service {
 				OutputSchema: mcpReplyOutput,
 				Aliases:      []string{"give_back"},
 				Policy:       bind.Policy{Scopes: []string{"read", "write"}},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := Refund(*in)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := Refund(*in)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				Name:        "routed",
 				Description: "Takes an argument that HTTP clients repeat in a header.",
 				InputSchema: mcpRouteInput,
-				Func: bind.To(mcpReadRoute, func(_ context.Context, _ *bind.Request, in *Route) (bind.Result, error) {
-					Routed(*in)
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Route)(nil), mcpReadRoute),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Route)
+						Routed(*in)
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:         "search",
@@ -94,10 +114,14 @@ func MCPService() *runtime.Service {
 				OutputSchema: mcpReplyOutput,
 				Aliases:      []string{"find"},
 				Policy:       bind.Policy{Rate: bind.Rate{Calls: 2, Per: 1 * time.Hour}},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := Search(*in)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := Search(*in)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 		},
 		Resources: []bind.Resource{
@@ -106,10 +130,13 @@ func MCPService() *runtime.Service {
 				Name:        "ledger",
 				Description: "Needs two scopes, although its result asks to be cached for everyone.",
 				Policy:      bind.Policy{Scopes: []string{"read", "write"}},
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					out := Ledger()
-					return bind.ResourceResult{ReadResourceResult: out}, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						out := Ledger()
+						return bind.ResourceResult{ReadResourceResult: out}, nil
+					},
+				},
 			},
 		},
 		Templates: []bind.Template{
@@ -123,16 +150,23 @@ func MCPService() *runtime.Service {
 				Completions: []bind.Completion{
 					{
 						Argument: "text",
-						Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-							out := CompleteText(req.Prefix)
-							return bind.Suggestions(out), nil
-						}),
+						Func: bind.Func{
+							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+								out := CompleteText(req.Prefix)
+								return bind.Suggestions(out), nil
+							},
+						},
 					},
 				},
-				Func: bind.To(mcpReadAccountArgs, func(_ context.Context, _ *bind.Request, in *mcpAccountArgs) (bind.Result, error) {
-					out := Account(in.Text)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpAccountArgs)(nil), mcpReadAccountArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpAccountArgs)
+						out := Account(in.Text)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				URI:         "desk://{text}",
@@ -140,10 +174,14 @@ func MCPService() *runtime.Service {
 				Description: "Exists only for the caller whose name it has.",
 				MIME:        "application/json",
 				InputSchema: mcpAccountInput,
-				Func: bind.To(mcpReadDeskArgs, func(ctx context.Context, _ *bind.Request, in *mcpDeskArgs) (bind.Result, error) {
-					out, err := Desk(ctx, in.Text)
-					return bind.JSON(&out, mcpWriteReply), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpDeskArgs)(nil), mcpReadDeskArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpDeskArgs)
+						out, err := Desk(ctx, in.Text)
+						return bind.JSON(&out, mcpWriteReply), err
+					},
+				},
 			},
 			{
 				URI:         "sample://{text}",
@@ -155,16 +193,23 @@ func MCPService() *runtime.Service {
 				Completions: []bind.Completion{
 					{
 						Argument: "text",
-						Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-							out := CompleteText(req.Prefix)
-							return bind.Suggestions(out), nil
-						}),
+						Func: bind.Func{
+							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+								out := CompleteText(req.Prefix)
+								return bind.Suggestions(out), nil
+							},
+						},
 					},
 				},
-				Func: bind.To(mcpReadSampleArgs, func(_ context.Context, _ *bind.Request, in *mcpSampleArgs) (bind.Result, error) {
-					out := Sample(in.Text)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*mcpSampleArgs)(nil), mcpReadSampleArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*mcpSampleArgs)
+						out := Sample(in.Text)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 		},
 		Prompts: []bind.Prompt{
@@ -177,16 +222,23 @@ func MCPService() *runtime.Service {
 				Completions: []bind.Completion{
 					{
 						Argument: "text",
-						Func: bind.To(codec.NoArguments, func(_ context.Context, req *bind.Request, _ *struct{}) (bind.Result, error) {
-							out := CompleteText(req.Prefix)
-							return bind.Suggestions(out), nil
-						}),
+						Func: bind.Func{
+							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+								out := CompleteText(req.Prefix)
+								return bind.Suggestions(out), nil
+							},
+						},
 					},
 				},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := Balance(*in)
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := Balance(*in)
+						return bind.Text(out), nil
+					},
+				},
 			},
 		},
 	})
@@ -230,9 +282,10 @@ type mcpSampleArgs struct {
 	Text string `json:"text"`
 }
 
-func mcpReadArgs(d *codec.Decoder, v *shop.Args) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadArgs(d *codec.Decoder, p any) {
+	v := p.(*shop.Args)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -243,7 +296,8 @@ func mcpReadArgs(d *codec.Decoder, v *shop.Args) {
 	}
 }
 
-func mcpWriteReply(e *codec.Encoder, v *shop.Reply) {
+func mcpWriteReply(e *codec.Encoder, p any) {
+	v := p.(*shop.Reply)
 	e.Open()
 	codec.WriteString(e.Key("text"), &v.Text)
 	codec.WriteInt(e.Key("n"), &v.N)
@@ -251,13 +305,15 @@ func mcpWriteReply(e *codec.Encoder, v *shop.Reply) {
 	e.Close()
 }
 
-func mcpWriteStringSlice(e *codec.Encoder, v *[]string) {
+func mcpWriteStringSlice(e *codec.Encoder, p any) {
+	v := p.(*[]string)
 	codec.WriteSlice(e, v, codec.WriteString)
 }
 
-func mcpReadCredentials(d *codec.Decoder, v *Credentials) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadCredentials(d *codec.Decoder, p any) {
+	v := p.(*Credentials)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -268,36 +324,40 @@ func mcpReadCredentials(d *codec.Decoder, v *Credentials) {
 	}
 }
 
-func mcpReadRoute(d *codec.Decoder, v *Route) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadRoute(d *codec.Decoder, p any) {
+	v := p.(*Route)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		}
 	}
 }
 
-func mcpReadAccountArgs(d *codec.Decoder, v *mcpAccountArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadAccountArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpAccountArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		}
 	}
 }
 
-func mcpReadDeskArgs(d *codec.Decoder, v *mcpDeskArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadDeskArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpDeskArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		}
 	}
 }
 
-func mcpReadSampleArgs(d *codec.Decoder, v *mcpSampleArgs) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadSampleArgs(d *codec.Decoder, p any) {
+	v := p.(*mcpSampleArgs)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		}

@@ -13,7 +13,7 @@ import (
 
 // If this does not compile, the file and the runtime come from different
 // versions of mcpgen: run go generate.
-const _ = bind.Version1
+const _ = bind.Version2
 
 // MCPService returns what this package serves, for runtime.NewServer.
 func MCPService(shop *Shop) *runtime.Service {
@@ -29,28 +29,40 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "blocks",
 				Description: "Returns the content blocks that the text names, or none.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *Args) (bind.Result, error) {
-					out := shop.Blocks(*in)
-					return bind.Blocks(out...), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Args)
+						out := shop.Blocks(*in)
+						return bind.Blocks(out...), nil
+					},
+				},
 			},
 			{
 				Name:        "caller",
 				Description: "Caller describes who is calling.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(ctx context.Context, _ *bind.Request, in *Args) (bind.Result, error) {
-					out := shop.Caller(ctx, *in)
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Args)
+						out := shop.Caller(ctx, *in)
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "count",
 				Description: "Reports progress n times, and logs before and after.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(ctx context.Context, _ *bind.Request, in *Args) (bind.Result, error) {
-					shop.Count(ctx, *in)
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Args)
+						shop.Count(ctx, *in)
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:         "echo",
@@ -58,65 +70,93 @@ func MCPService(shop *Shop) *runtime.Service {
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpInput,
 				OutputSchema: mcpReplyOutput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *Args) (bind.Result, error) {
-					out := shop.Echo(*in)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Args)
+						out := shop.Echo(*in)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				Name:        "fail",
 				Description: "Fail fails in the way that the text names.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *Args) (bind.Result, error) {
-					return nil, shop.Fail(*in)
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Args)
+						return nil, shop.Fail(*in)
+					},
+				},
 			},
 			{
 				Name:        "print",
 				Description: "Print writes to standard output in several ways, and runs the command in the list with this process's standard input and output.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(ctx context.Context, _ *bind.Request, in *Args) (bind.Result, error) {
-					return nil, shop.Print(ctx, *in)
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Args)
+						return nil, shop.Print(ctx, *in)
+					},
+				},
 			},
 			{
 				Name:         "quote",
 				Description:  "Returns a price that is NaN or, for the text \"panic\", a value that panics when it is encoded.",
 				InputSchema:  mcpInput,
 				OutputSchema: mcpQuoteOutput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *Args) (bind.Result, error) {
-					out := shop.Quote(*in)
-					return bind.JSON(&out, mcpWriteQuote), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Args)
+						out := shop.Quote(*in)
+						return bind.JSON(&out, mcpWriteQuote), nil
+					},
+				},
 			},
 			{
 				Name:         "repeat",
 				Description:  "Returns the text n times.",
 				InputSchema:  mcpInput,
 				OutputSchema: mcpReplyOutput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *Args) (bind.Result, error) {
-					out := shop.Repeat(*in)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Args)
+						out := shop.Repeat(*in)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				Name:        "result",
 				Description: "Returns the whole result that the text names, or nil.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *Args) (bind.Result, error) {
-					out := shop.Result(*in)
-					return bind.ToolResult{CallToolResult: out}, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Args)
+						out := shop.Result(*in)
+						return bind.ToolResult{CallToolResult: out}, nil
+					},
+				},
 			},
 			{
 				Name:        "stubborn",
 				Description: "Ignores its timeout for n milliseconds, then prints to standard error.",
 				InputSchema: mcpInput,
 				Timeout:     50 * time.Millisecond,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *Args) (bind.Result, error) {
-					shop.Stubborn(*in)
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Args)
+						shop.Stubborn(*in)
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:         "update",
@@ -124,30 +164,42 @@ func MCPService(shop *Shop) *runtime.Service {
 				Hints:        bind.Destructive,
 				InputSchema:  mcpInput,
 				OutputSchema: mcpReplyOutput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *Args) (bind.Result, error) {
-					out := shop.Update(*in)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Args)
+						out := shop.Update(*in)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				Name:        "wait",
 				Description: "Waits n milliseconds. It prints to standard error when it starts and if it is cancelled.",
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(ctx context.Context, _ *bind.Request, in *Args) (bind.Result, error) {
-					out, err := shop.Wait(ctx, *in)
-					return bind.Text(out), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Args)
+						out, err := shop.Wait(ctx, *in)
+						return bind.Text(out), err
+					},
+				},
 			},
 			{
 				Name:         "wrapped",
 				Description:  "Returns a slice, which is sent inside an object.",
 				InputSchema:  mcpInput,
 				OutputSchema: mcpWrappedOutput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *Args) (bind.Result, error) {
-					var out mcpWrappedResult
-					out.Result = shop.Wrapped(*in)
-					return bind.JSON(&out, mcpWriteWrappedResult), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Args)
+						var out mcpWrappedResult
+						out.Result = shop.Wrapped(*in)
+						return bind.JSON(&out, mcpWriteWrappedResult), nil
+					},
+				},
 			},
 		},
 	})
@@ -178,9 +230,10 @@ type mcpWrappedResult struct {
 	Result []int64 `json:"result"`
 }
 
-func mcpReadArgs(d *codec.Decoder, v *Args) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadArgs(d *codec.Decoder, p any) {
+	v := p.(*Args)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -191,7 +244,8 @@ func mcpReadArgs(d *codec.Decoder, v *Args) {
 	}
 }
 
-func mcpWriteReply(e *codec.Encoder, v *Reply) {
+func mcpWriteReply(e *codec.Encoder, p any) {
+	v := p.(*Reply)
 	e.Open()
 	codec.WriteString(e.Key("text"), &v.Text)
 	codec.WriteInt(e.Key("n"), &v.N)
@@ -199,18 +253,21 @@ func mcpWriteReply(e *codec.Encoder, v *Reply) {
 	e.Close()
 }
 
-func mcpWriteStringSlice(e *codec.Encoder, v *[]string) {
+func mcpWriteStringSlice(e *codec.Encoder, p any) {
+	v := p.(*[]string)
 	codec.WriteSlice(e, v, codec.WriteString)
 }
 
-func mcpWriteQuote(e *codec.Encoder, v *Quote) {
+func mcpWriteQuote(e *codec.Encoder, p any) {
+	v := p.(*Quote)
 	e.Open()
 	codec.WriteFloat(e.Key("price"), &v.Price)
 	codec.WriteIf(e, v.Note != nil, "note", v.Note, codec.WriteText)
 	e.Close()
 }
 
-func mcpWriteWrappedResult(e *codec.Encoder, v *mcpWrappedResult) {
+func mcpWriteWrappedResult(e *codec.Encoder, p any) {
+	v := p.(*mcpWrappedResult)
 	e.Open()
 	codec.WriteSlice(e.Key("result"), &v.Result, codec.WriteInt)
 	e.Close()

@@ -14,7 +14,7 @@ import (
 
 // If this does not compile, the file and the runtime come from different
 // versions of mcpgen: run go generate.
-const _ = bind.Version1
+const _ = bind.Version2
 
 // MCPService returns what this package serves, for runtime.NewServer.
 func MCPService(shopTools2 shopTools) *runtime.Service {
@@ -31,20 +31,28 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Caller describes who is calling.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(ctx context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Caller(ctx, *in)
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Caller(ctx, *in)
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "count",
 				Description: "Reports progress n times.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(ctx context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					shopTools2.Count(ctx, *in)
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						shopTools2.Count(ctx, *in)
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:        "delete",
@@ -55,15 +63,20 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, in *shop.Args) (string, error) {
+						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
+							in := args.(*shop.Args)
 							return deleteQuestion(*in), nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Delete(*in)
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Delete(*in)
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:         "echo",
@@ -72,29 +85,40 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
 				OutputSchema: mcpReplyOutput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Echo(*in)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Echo(*in)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				Name:        "export",
 				Description: "Export cannot be called except as a task.",
 				Task:        bind.AsTask | bind.TaskRequired,
 				InputSchema: mcpNoInput,
-				Func: bind.To(codec.NoArguments, func(_ context.Context, _ *bind.Request, _ *struct{}) (bind.Result, error) {
-					Export()
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
+						Export()
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:        "fail",
 				Description: "Fail fails in the way that the text names.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					return nil, shopTools2.Fail(*in)
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						return nil, shopTools2.Fail(*in)
+					},
+				},
 			},
 			{
 				Name:         "quote",
@@ -102,10 +126,14 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
 				OutputSchema: mcpQuoteOutput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Quote(*in)
-					return bind.JSON(&out, mcpWriteQuote), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Quote(*in)
+						return bind.JSON(&out, mcpWriteQuote), nil
+					},
+				},
 			},
 			{
 				Name:         "repeat",
@@ -113,20 +141,28 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
 				OutputSchema: mcpReplyOutput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Repeat(*in)
-					return bind.JSON(&out, mcpWriteReply), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Repeat(*in)
+						return bind.JSON(&out, mcpWriteReply), nil
+					},
+				},
 			},
 			{
 				Name:        "result",
 				Description: "Returns a whole result.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Result(*in)
-					return bind.ToolResult{CallToolResult: out}, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Result(*in)
+						return bind.ToolResult{CallToolResult: out}, nil
+					},
+				},
 			},
 			{
 				Name:         "sample",
@@ -134,10 +170,14 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
 				WantsRequest: true,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, req *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Sample(req.Tool, *in)
-					return bind.ToolResult{CallToolResult: out}, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Sample(req.Tool, *in)
+						return bind.ToolResult{CallToolResult: out}, nil
+					},
+				},
 			},
 			{
 				Name:        "stubborn",
@@ -145,10 +185,14 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
 				Timeout:     50 * time.Millisecond,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					shopTools2.Stubborn(*in)
-					return nil, nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						shopTools2.Stubborn(*in)
+						return nil, nil
+					},
+				},
 			},
 			{
 				Name:        "survey",
@@ -160,33 +204,37 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					{
 						Key:    "name",
 						Schema: mcpAnswerInput,
-						Decode: bind.Reads(mcpReadAnswer),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *shop.Args) (string, error) {
+						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Name?", nil
-						}),
+						},
 					},
 					{
 						Key:    "town",
 						Schema: mcpAnswerInput,
-						Decode: bind.Reads(mcpReadAnswer),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *shop.Args) (string, error) {
+						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Town?", nil
-						}),
+						},
 					},
 					{
 						Key:    "colour",
 						After:  []string{"name"},
 						Schema: mcpAnswerInput,
-						Decode: bind.Reads(mcpReadAnswer),
-						Text: bind.Says(func(_ context.Context, req *bind.Request, _ *shop.Args) (string, error) {
+						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Text: func(_ context.Context, req *bind.Request, _ any) (string, error) {
 							return "Colour, " + bind.Show(&new(bind.Answer[shop.Answer](req, "name")).Text, codec.WriteString) + "?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, req *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Survey(*in, bind.Answer[shop.Answer](req, "name"), bind.Answer[shop.Answer](req, "town"), bind.Answer[shop.Answer](req, "colour"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Survey(*in, bind.Answer[shop.Answer](req, "name"), bind.Answer[shop.Answer](req, "town"), bind.Answer[shop.Answer](req, "colour"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "tip",
@@ -199,26 +247,34 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 						Key:      "note",
 						Optional: true,
 						Schema:   mcpAnswerInput,
-						Decode:   bind.Reads(mcpReadAnswer),
-						Text: bind.Says(func(_ context.Context, _ *bind.Request, _ *shop.Args) (string, error) {
+						Decode:   bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Any note?", nil
-						}),
+						},
 					},
 				},
-				Func: bind.To(mcpReadArgs, func(_ context.Context, req *bind.Request, in *shop.Args) (bind.Result, error) {
-					out := shopTools2.Tip(*in, bind.OptionalAnswer[shop.Answer](req, "note"))
-					return bind.Text(out), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out := shopTools2.Tip(*in, bind.OptionalAnswer[shop.Answer](req, "note"))
+						return bind.Text(out), nil
+					},
+				},
 			},
 			{
 				Name:        "wait",
 				Description: "Waits n milliseconds.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
-				Func: bind.To(mcpReadArgs, func(ctx context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					out, err := shopTools2.Wait(ctx, *in)
-					return bind.Text(out), err
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						out, err := shopTools2.Wait(ctx, *in)
+						return bind.Text(out), err
+					},
+				},
 			},
 			{
 				Name:         "wrapped",
@@ -226,11 +282,15 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
 				OutputSchema: mcpWrappedOutput,
-				Func: bind.To(mcpReadArgs, func(_ context.Context, _ *bind.Request, in *shop.Args) (bind.Result, error) {
-					var out mcpWrappedResult
-					out.Result = shopTools2.Wrapped(*in)
-					return bind.JSON(&out, mcpWriteWrappedResult), nil
-				}),
+				Func: bind.Func{
+					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*shop.Args)
+						var out mcpWrappedResult
+						out.Result = shopTools2.Wrapped(*in)
+						return bind.JSON(&out, mcpWriteWrappedResult), nil
+					},
+				},
 			},
 		},
 	})
@@ -268,9 +328,10 @@ type mcpWrappedResult struct {
 	Result []int64 `json:"result"`
 }
 
-func mcpReadArgs(d *codec.Decoder, v *shop.Args) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadArgs(d *codec.Decoder, p any) {
+	v := p.(*shop.Args)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -281,7 +342,8 @@ func mcpReadArgs(d *codec.Decoder, v *shop.Args) {
 	}
 }
 
-func mcpWriteReply(e *codec.Encoder, v *shop.Reply) {
+func mcpWriteReply(e *codec.Encoder, p any) {
+	v := p.(*shop.Reply)
 	e.Open()
 	codec.WriteString(e.Key("text"), &v.Text)
 	codec.WriteInt(e.Key("n"), &v.N)
@@ -289,20 +351,23 @@ func mcpWriteReply(e *codec.Encoder, v *shop.Reply) {
 	e.Close()
 }
 
-func mcpWriteStringSlice(e *codec.Encoder, v *[]string) {
+func mcpWriteStringSlice(e *codec.Encoder, p any) {
+	v := p.(*[]string)
 	codec.WriteSlice(e, v, codec.WriteString)
 }
 
-func mcpWriteQuote(e *codec.Encoder, v *shop.Quote) {
+func mcpWriteQuote(e *codec.Encoder, p any) {
+	v := p.(*shop.Quote)
 	e.Open()
 	codec.WriteFloat(e.Key("price"), &v.Price)
 	codec.WriteIf(e, v.Note != nil, "note", v.Note, codec.WriteText)
 	e.Close()
 }
 
-func mcpReadAnswer(d *codec.Decoder, v *shop.Answer) {
-	for key := range d.Object() {
-		switch key {
+func mcpReadAnswer(d *codec.Decoder, p any) {
+	v := p.(*shop.Answer)
+	for d.Object(); d.Next(); {
+		switch d.Field() {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -311,7 +376,8 @@ func mcpReadAnswer(d *codec.Decoder, v *shop.Answer) {
 	}
 }
 
-func mcpWriteWrappedResult(e *codec.Encoder, v *mcpWrappedResult) {
+func mcpWriteWrappedResult(e *codec.Encoder, p any) {
+	v := p.(*mcpWrappedResult)
 	e.Open()
 	codec.WriteSlice(e.Key("result"), &v.Result, codec.WriteInt)
 	e.Close()

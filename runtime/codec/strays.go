@@ -1,0 +1,109 @@
+package codec
+
+import (
+	"slices"
+
+	"github.com/mcpgen/mcpgen/internal/suggest"
+)
+
+// Finding what a key was meant to be is slow, so most of a flood of unknown keys get no suggestion.
+const (
+	maxGuessesPerObject = 64
+	maxGuesses          = 10_000
+)
+
+// stray deals with a key that the struct at hand has no field for. It is
+// reported later, once it is known which fields it could have been meant for.
+func (d *Decoder) stray(key string) {
+	if d.opts.Other != nil && d.other(key) {
+		d.top().object.count++
+		return
+	}
+	d.skip()
+	d.strays = append(d.strays, key)
+	if len(d.strays)-d.top().object.strays == maxSurplus {
+		d.reportStrays()
+	}
+}
+
+// reportStrays reports the unknown keys of the struct at hand, and forgets them.
+func (d *Decoder) reportStrays() {
+	o := &d.top().object
+	keys, fields := d.strays[o.strays:], d.presence[o.fields:]
+	d.strays = d.strays[:o.strays]
+	if len(d.frames) == 1 && d.repairs() {
+		keys = d.dropHostKeys(keys)
+	}
+	slices.Sort(keys)
+	keys = slices.Compact(keys)
+	o.count += len(keys)
+	wanting := make([]string, 0, 16)
+	for i := range fields {
+		if fields[i] == unsent {
+			wanting = append(wanting, o.node.fields[i].name)
+		}
+	}
+	for i, key := range keys {
+		var meant string
+		if i < maxGuessesPerObject && (len(d.frames) == 1 || d.guesses < maxGuesses) {
+			d.guesses++
+			meant = d.guess.closest(key, wanting)
+		}
+		if meant != "" {
+			fields[o.node.byName[meant]] = misspelt
+		}
+		d.unknown(o.node, key, meant)
+	}
+}
+
+// guess is the last search for what a key meant, as row after row has the same mistake.
+type guess struct {
+	key, meant string
+	among      []string
+}
+
+func (g *guess) closest(key string, among []string) string {
+	if key != g.key || !slices.Equal(among, g.among) {
+		g.key, g.among = key, append(g.among[:0], among...)
+		g.meant, _ = suggest.Closest(key, g.among)
+	}
+	return g.meant
+}
+
+// dropHostKeys removes what Cline, Gemini CLI and n8n add to every call. n8n's
+// keys are common words, so they go only in the company of its toolCallId.
+func (d *Decoder) dropHostKeys(keys []string) []string {
+	n8n := slices.Contains(keys, "toolCallId")
+	return slices.DeleteFunc(keys, func(key string) bool {
+		switch key {
+		case "task_progress", "wait_for_previous", "toolCallId":
+			return true
+		case "sessionId", "action", "chatInput", "tool":
+			if n8n {
+				return true
+			}
+		}
+		return slices.Contains(d.opts.IgnoreKeys, key)
+	})
+}
+
+func (d *Decoder) unknown(n *node, key, meant string) {
+	d.at(step{key: key, rank: unranked}, anyValue, false)
+	what := "unknown field; "
+	if len(d.frames) == 1 {
+		what = "unknown argument; "
+	}
+	d.report("unknown", func() string {
+		if meant != "" {
+			return what + "did you mean " + quote(meant) + "?"
+		}
+		if len(n.fields) == 0 {
+			return what + "none are taken"
+		}
+		names := make([]string, len(n.fields))
+		for i, f := range n.fields {
+			names[i] = f.name
+		}
+		return what + "the known ones are " + listed(names, quote)
+	})
+}

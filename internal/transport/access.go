@@ -24,7 +24,7 @@ func (s *Server) checkAccess(r *http.Request) error {
 		forwarded := slices.ContainsFunc(forwarding, func(name string) bool { return r.Header[name] != nil })
 		// No MCP client speaks HTTP/1.0, but nginx does unless it is told otherwise.
 		if forwarded || !r.ProtoAtLeast(1, 1) || !isLocalPeer(r) {
-			return fmt.Errorf("this server has no authentication, so it refuses remote and forwarded requests; %s", remedies)
+			return errors.New("this server has no authentication, so it refuses remote and forwarded requests" + s.advice(remedies))
 		}
 	}
 
@@ -36,7 +36,7 @@ func (s *Server) checkAccess(r *http.Request) error {
 	if !isLoopback(host) && !s.allowsHost(r.Host) {
 		_, notIP := netip.ParseAddr(host)
 		if len(s.AllowedHosts) > 0 || !arrivedOverNetwork(r) || origin != "" && notIP != nil && !s.allowsOrigin(origin) {
-			return fmt.Errorf("the Host %.80q is not allowed; if it is this server's name, add it with runtime.WithAllowedHosts", r.Host)
+			return fmt.Errorf("the Host %.80q is not allowed%s", r.Host, s.advice("if it is this server's name, add it with runtime.WithAllowedHosts"))
 		}
 	}
 
@@ -51,9 +51,17 @@ func (s *Server) checkAccess(r *http.Request) error {
 		return nil
 	}
 	if u, err := url.Parse(origin); err != nil || u.Host == "" || !strings.EqualFold(u.Host, r.Host) && !s.listsHost(u.Host) {
-		return fmt.Errorf("the Origin %.80q is not allowed; if the page is yours, add it with runtime.WithAllowedOrigins", origin)
+		return fmt.Errorf("the Origin %.80q is not allowed%s", origin, s.advice("if the page is yours, add it with runtime.WithAllowedOrigins"))
 	}
 	return nil
+}
+
+// advice returns the end of a refusal, which names the options that would lift it.
+func (s *Server) advice(options string) string {
+	if s.FixedAccess {
+		return ""
+	}
+	return "; " + options
 }
 
 func (s *Server) allowsHost(host string) bool {

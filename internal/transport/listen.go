@@ -20,7 +20,7 @@ func (s *Server) ListenAndServe(ctx context.Context, addr, path string, handler 
 		return fmt.Errorf("%w; give a host and a port, such as localhost:8080", err)
 	}
 	if !s.Anonymous && s.Verify == nil && !tcp.IP.IsLoopback() {
-		return fmt.Errorf("%q can be reached from other machines and this server has no authentication: listen on localhost:%d, %s", addr, tcp.Port, remedies)
+		return fmt.Errorf("%q can be reached from other machines and this server has no authentication: listen on localhost:%d%s", addr, tcp.Port, s.advice("or "+remedies))
 	}
 	in, err := listen(tcp)
 	if err != nil {

@@ -37,6 +37,7 @@ type Config struct {
 	Verify         VerifyFunc // nil if no tokens are checked
 	MetadataURL    string
 	FirstScopes    []string // for a client to ask for when it signs in
+	FixedAccess    bool     // the user cannot change these rules, so a refusal does not say how to
 
 	Logger *slog.Logger
 }

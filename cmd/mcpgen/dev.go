@@ -48,7 +48,7 @@ func newDev() *cobra.Command {
 			if addr != "" {
 				return server.ListenAndServe(cmd.Context(), addr)
 			}
-			return server.ServeStdio(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout())
+			return server.ServeStdio(cmd.Context())
 		},
 	}
 	flags.tags.register(cmd)

@@ -1,10 +1,14 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,23 +25,26 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/mcpgen/mcpgen/internal/self"
+	"github.com/mcpgen/mcpgen/runtime"
 )
 
 // TestDev edits one module under hosts of both eras, on stdio and over HTTP.
 func TestDev(t *testing.T) {
-	if goruntime.GOOS == "windows" {
-		t.Skip("the test ends dev with a signal")
-	}
 	layOutDevModule(t)
-	web := newDevCommand(t, "--http", "localhost:0")
-	check(t, web.Start())
-	t.Cleanup(func() { _ = web.Process.Kill() })
-	web.await(t, "listening at")
-	url := regexp.MustCompile(`http://\S+`).FindString(web.log.String())
+	released := make(chan struct{})
+	gate := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		select {
+		case <-released:
+		case <-r.Context().Done():
+		case <-t.Context().Done():
+		}
+	}))
+	t.Cleanup(gate.Close)
+	web, url := startDevOnHTTP(t, "--", gate.URL)
 
 	var hosts []*devHost
 	for _, revision := range []string{"2025-11-25", "2026-07-28"} {
-		pipe := newDevCommand(t)
+		pipe := newDevCommand(t, "--", gate.URL)
 		hosts = append(hosts,
 			connectDevHost(t, pipe, &mcp.CommandTransport{Command: pipe.Cmd}, revision),
 			connectDevHost(t, web, &mcp.StreamableClientTransport{Endpoint: url}, revision))
@@ -52,6 +59,7 @@ func TestDev(t *testing.T) {
 	var inFlight sync.WaitGroup
 	each(func(h *devHost) {
 		h.expect("word", "one")
+		h.dev.await(t, "the server printed to stdout, which hosts read as the protocol: stray")
 		inFlight.Go(func() { h.expect("slow", "one") })
 		h.hear("progress")
 		inFlight.Go(func() { h.expect("confirm", "one") })
@@ -68,7 +76,7 @@ func TestDev(t *testing.T) {
 		}
 		close(h.answer)
 	})
-	check(t, os.WriteFile("release", nil, 0o666))
+	close(released)
 	inFlight.Wait()
 
 	// A build that does not start changes nothing.
@@ -93,18 +101,8 @@ func TestDev(t *testing.T) {
 		h.expect("word", "four")
 	})
 
-	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, nil)
-	check(t, err)
-	req.Header.Set("Origin", "https://page.example")
-	res, err := http.DefaultClient.Do(req)
-	check(t, err)
-	if res.Body.Close(); res.StatusCode != http.StatusForbidden {
-		t.Errorf("a web page got status %d", res.StatusCode)
-	}
-
 	each(func(h *devHost) { check(t, h.Close()) })
-	check(t, web.Process.Signal(os.Interrupt))
-	check(t, web.Wait())
+	web.interrupt(t)
 	each(func(h *devHost) {
 		log := h.dev.log.String()
 		if n := strings.Count(log, "reloaded in"); n != 3 || strings.Contains(log, "unchanged") {
@@ -122,6 +120,147 @@ func TestDev(t *testing.T) {
 	})
 }
 
+const (
+	devHandshake = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"host","version":"1"}}}`
+	devWordCall  = `{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"name":"word"}}`
+)
+
+func TestDevOverHTTP(t *testing.T) {
+	layOutDevModule(t)
+	web, url := startDevOnHTTP(t)
+
+	t.Run("sessions beyond the limit give up their processes", func(t *testing.T) {
+		web.await(t, "watching for saves")
+		var sessions []string
+		for range 20 {
+			res, _ := rawPost(t, url, "HTTP/1.1", devHandshake)
+			sessions = append(sessions, res.Header.Get("Mcp-Session-Id"))
+		}
+		web.awaitTimes(t, " done ", 20-16)
+		web.awaitTimes(t, " pid ", 20)
+
+		// The first session still works. Its message is a batch, and has several lines.
+		batch := "[" + strings.ReplaceAll(devWordCall, ",", ",\r\n") + `,{"jsonrpc":"2.0","id":2,"method":"ping"}]`
+		_, body := rawPost(t, url, "HTTP/1.1", batch, "Mcp-Session-Id: "+sessions[0])
+		if !strings.Contains(body, `"text":"one`) || !strings.Contains(body, `"id":2,"result":{}`) {
+			t.Errorf("the batch got %s", body)
+		}
+		web.awaitTimes(t, " done ", 21-16)
+	})
+
+	t.Run("access is checked as by a server", func(t *testing.T) {
+		server := httptest.NewServer(runtime.NewServer(new(runtime.Service)).Handler())
+		defer server.Close()
+		for _, test := range []struct {
+			protocol, header string
+			want             int
+		}{
+			{"HTTP/1.1", "Sec-Fetch-Site: none", 200},
+			{"HTTP/1.1", "Origin: http://ADDRESS", 200},
+			{"HTTP/1.1", "Host: app.localhost", 200},
+			{"HTTP/1.0", "Sec-Fetch-Site: none", 403},
+			{"HTTP/1.1", "Sec-Fetch-Site: cross-site", 403},
+			{"HTTP/1.1", "Sec-Fetch-Site: same-site", 403},
+			{"HTTP/1.1", "Cf-Connecting-Ip: 192.0.2.1", 403},
+			{"HTTP/1.1", "True-Client-Ip: 192.0.2.1", 403},
+			{"HTTP/1.1", "X-Forwarded-For: 192.0.2.1", 403},
+			{"HTTP/1.1", "X-Real-Ip: 192.0.2.1", 403},
+			{"HTTP/1.1", "Forwarded: for=192.0.2.1", 403},
+			{"HTTP/1.1", "Via: 1.1 proxy", 403},
+			{"HTTP/1.1", "Origin: https://page.example", 403},
+			{"HTTP/1.1", "Origin: null", 403},
+			{"HTTP/1.1", "Host: other.example", 403},
+			{"HTTP/1.1", "Content-Type: text/plain", 415},
+			{"HTTP/1.1", "Accept: text/html", 406},
+			{"HTTP/1.1", "Mcp-Protocol-Version: 1999-01-01", 400},
+			{"HTTP/1.1", "Mcp-Session-Id: unknown", 404},
+		} {
+			fromServer, _ := rawPost(t, server.URL+"/mcp", test.protocol, devHandshake, test.header)
+			fromDev, body := rawPost(t, url, test.protocol, devHandshake, test.header)
+			if fromDev.StatusCode != test.want || fromServer.StatusCode != test.want {
+				t.Errorf("%v: dev gave %s and a server %s", test, fromDev.Status, fromServer.Status)
+			}
+			if strings.Contains(body, "runtime.") {
+				t.Errorf("%v: dev advises an option: %s", test, body)
+			}
+		}
+	})
+
+	// The port is taken, so that this test cannot open one to the network.
+	exposed := newDevCommand(t, "--http", regexp.MustCompile(`:\d+`).FindString(url))
+	if err, log := exposed.Run(), exposed.log.String(); err == nil || !strings.Contains(log, "listen on localhost") || strings.Contains(log, "runtime.") {
+		t.Errorf("on every address, dev ended with %v:\n%s", err, log)
+	}
+	web.interrupt(t)
+}
+
+// TestDevWithoutBuild shows that a request waits for a good build, but does not hold up shutdown.
+func TestDevWithoutBuild(t *testing.T) {
+	layOutDevModule(t)
+	replaceIn(t, "main.go", "// early", "mistake")
+	start := func() (*devCommand, io.Closer, *bufio.Scanner) {
+		d := newDevCommand(t)
+		in, err := d.StdinPipe()
+		check(t, err)
+		out, err := d.StdoutPipe()
+		check(t, err)
+		check(t, d.Start())
+		// The refusal of the second line shows that the first has been accepted.
+		_, err = io.WriteString(in, devHandshake+"\nnonsense\n")
+		check(t, err)
+		lines := bufio.NewScanner(out)
+		expectLine(t, lines, "not valid JSON")
+		return d, in, lines
+	}
+
+	ended, in, lines := start()
+	check(t, in.Close())
+	expectLine(t, lines, "no running server")
+	check(t, ended.Wait())
+
+	interrupted, _, lines := start()
+	check(t, interrupted.Process.Signal(os.Interrupt))
+	expectLine(t, lines, "no running server")
+	check(t, interrupted.Wait())
+
+	repaired, _, lines := start()
+	replaceIn(t, "main.go", "mistake", "")
+	expectLine(t, lines, `"serverInfo"`)
+	repaired.interrupt(t)
+}
+
+func expectLine(t *testing.T, lines *bufio.Scanner, want string) {
+	t.Helper()
+	if !lines.Scan() || !strings.Contains(lines.Text(), want) {
+		t.Fatalf("got the line %q, want one with %q", lines.Text(), want)
+	}
+}
+
+// rawPost writes a request itself, since an [http.Client] cannot speak HTTP/1.0.
+// In the headers, ADDRESS stands for the server's.
+func rawPost(t *testing.T, url, protocol, body string, headers ...string) (*http.Response, string) {
+	t.Helper()
+	address := strings.Split(url, "/")[2]
+	header := http.Header{"Host": {address}, "Content-Type": {"application/json"}, "Content-Length": {strconv.Itoa(len(body))}}
+	for _, line := range headers {
+		name, value, _ := strings.Cut(line, ": ")
+		header.Set(name, strings.ReplaceAll(value, "ADDRESS", address))
+	}
+	var head strings.Builder
+	check(t, header.Write(&head))
+	conn, err := net.Dial("tcp", address)
+	check(t, err)
+	defer conn.Close()
+	_, err = fmt.Fprintf(conn, "POST /mcp %s\r\n%s\r\n%s", protocol, &head, body)
+	check(t, err)
+	res, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	check(t, err)
+	defer res.Body.Close()
+	reply, err := io.ReadAll(res.Body)
+	check(t, err)
+	return res, string(reply)
+}
+
 func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -130,6 +269,9 @@ func check(t *testing.T, err error) {
 }
 
 func layOutDevModule(t *testing.T) {
+	if goruntime.GOOS == "windows" {
+		t.Skip("the tests end dev with a signal")
+	}
 	source, err := self.Find(t.Context())
 	check(t, err)
 	archive, err := txtar.ParseFile("testdata/dev/module.txt")
@@ -150,34 +292,72 @@ func replaceIn(t *testing.T, name, old, next string) {
 
 type devCommand struct {
 	*exec.Cmd
-	log  devLog
+	log  *devLog
 	temp string
 }
 
-// devLog is the file that takes the command's stderr.
-type devLog string
+// devLog takes the command's stderr.
+type devLog struct {
+	mu      sync.Mutex
+	text    strings.Builder
+	written chan struct{}
+}
 
-func (l devLog) String() string {
-	text, _ := os.ReadFile(string(l))
-	return string(text)
+func (l *devLog) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	select {
+	case l.written <- struct{}{}:
+	default:
+	}
+	return l.text.Write(p)
+}
+
+func (l *devLog) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
 }
 
 func newDevCommand(t *testing.T, args ...string) *devCommand {
-	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
-	check(t, err)
-	t.Cleanup(func() { log.Close() })
-	d := &devCommand{exec.Command("mcpgen", append([]string{"dev"}, args...)...), devLog(log.Name()), t.TempDir()}
-	d.Stderr, d.Env = log, append(os.Environ(), "TMPDIR="+d.temp, "GOPROXY=off")
+	d := &devCommand{
+		Cmd:  exec.CommandContext(t.Context(), "mcpgen", append([]string{"dev"}, args...)...),
+		log:  &devLog{written: make(chan struct{}, 1)},
+		temp: t.TempDir(),
+	}
+	d.Stderr, d.Env = d.log, append(os.Environ(), "TMPDIR="+d.temp, "GOPROXY=off")
 	return d
 }
 
-const devPatience = 3 * time.Minute
+func startDevOnHTTP(t *testing.T, args ...string) (d *devCommand, url string) {
+	d = newDevCommand(t, append([]string{"--http", "localhost:0"}, args...)...)
+	check(t, d.Start())
+	d.await(t, "/mcp\n")
+	return d, regexp.MustCompile(`http://\S+`).FindString(d.log.String())
+}
+
+func (d *devCommand) interrupt(t *testing.T) {
+	t.Helper()
+	check(t, d.Process.Signal(os.Interrupt))
+	check(t, d.Wait())
+}
+
+const devTimeout = 3 * time.Minute
 
 func (d *devCommand) await(t *testing.T, text string) {
 	t.Helper()
-	for deadline := time.Now().Add(devPatience); !strings.Contains(d.log.String(), text); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("dev never said %q:\n%s", text, d.log)
+	d.awaitTimes(t, text, 1)
+}
+
+// awaitTimes waits until the log has text at least n times.
+func (d *devCommand) awaitTimes(t *testing.T, text string, n int) {
+	t.Helper()
+	deadline := time.After(devTimeout)
+	for strings.Count(d.log.String(), text) < n {
+		select {
+		case <-d.log.written:
+		case <-deadline:
+			t.Fatalf("dev did not print %q %d times:\n%s", text, n, d.log)
 		}
 	}
 }
@@ -230,7 +410,7 @@ func (h *devHost) hear(what string) {
 	h.t.Helper()
 	select {
 	case <-h.heard[what]:
-	case <-time.After(devPatience):
+	case <-time.After(devTimeout):
 		h.t.Fatalf("%s heard of no %s:\n%s", h.name, what, h.dev.log)
 	}
 }

@@ -5,9 +5,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
-// This file has what the relay must know of MCP to hide a swap.
+// This file has what a relay must know of MCP so that a host can stay connected through a reload.
 
 const (
 	methodInitialize = "initialize"
@@ -15,8 +17,8 @@ const (
 	methodListen     = "subscriptions/listen"
 )
 
-// kinds are the capabilities whose lists a save can change.
-var kinds = []string{"tools", "prompts", "resources"}
+// listKinds are the capabilities whose lists a save can change.
+var listKinds = []string{"tools", "prompts", "resources"}
 
 // listKeys has the key of the entries in each list's result.
 var listKeys = map[string]string{
@@ -25,17 +27,16 @@ var listKeys = map[string]string{
 
 // session is what a host of a revision before 2026-07-28 has set up with the server.
 type session struct {
-	setup []message // brings a new process to the same state
+	setup []*wire.Message // these bring a new process to the same state
 }
 
-func (s *session) remember(m message) {
+// remember keeps m if a new process will need it.
+func (s *session) remember(m *wire.Message) {
 	forget := func(method string) {
-		s.setup = slices.DeleteFunc(s.setup, func(earlier message) bool {
-			return earlier.Method == method && string(field(earlier.Params, "uri")) == string(field(m.Params, "uri"))
-		})
+		s.setup = slices.DeleteFunc(s.setup, func(earlier *wire.Message) bool { return earlier.Method == method && earlier.URI == m.URI })
 	}
 	switch m.Method {
-	case methodInitialize: // a hasty host sends more before it has the answer
+	case methodInitialize: // it goes first, even if the host sent more before it had the reply
 		forget(m.Method)
 		s.setup = slices.Insert(s.setup, 0, m)
 	case "notifications/initialized", "logging/setLevel", "resources/subscribe":
@@ -46,60 +47,71 @@ func (s *session) remember(m message) {
 	}
 }
 
-func (s *session) hasBegun() bool { return len(s.setup) > 0 && s.setup[0].Method == methodInitialize }
-
-// offerAllLists makes a server seem to have every list, if empty. A host learns
-// the capabilities once, and would not hear of a first prompt added later.
-func offerAllLists(request, answer message) message {
-	switch key := listKeys[request.Method]; {
-	case answer.Error == nil && (request.Method == methodInitialize || request.Method == "server/discover"):
-		for _, kind := range kinds {
-			answer.Result = with(answer.Result, raw(true), "capabilities", kind, "listChanged")
-		}
-	case key != "" && string(field(answer.Error, "code")) == string(raw(jsonrpc.CodeMethodNotFound)):
-		empty := map[string]any{key: []string{}}
-		if field(request.Params, "_meta", mcp.MetaKeyProtocolVersion) != nil {
-			empty["resultType"], empty["ttlMs"], empty["cacheScope"] = "complete", 0, "private"
-		}
-		answer.Result, answer.Error = raw(empty), nil
-	}
-	return answer
+func (s *session) isInitialized() bool {
+	return len(s.setup) > 0 && s.setup[0].Method == methodInitialize
 }
 
-// wants reports whether the call is a subscription to changes of a list.
-func (c *call) wants(kind string) bool {
-	return string(field(c.request.Params, "notifications", kind+"ListChanged")) == "true"
-}
-
-// publish sends a notification on a subscription. Each process acknowledges it,
-// and the host hears only the first.
-func (c *call) publish(m message) {
-	if m.Method == "notifications/subscriptions/acknowledged" {
-		if c.acknowledged {
-			return
-		}
-		c.acknowledged = true
-		for _, kind := range kinds {
-			if c.wants(kind) {
-				m.Params = with(m.Params, raw(true), "notifications", kind+"ListChanged")
-			}
+// withAllLists makes the result of a handshake offer every list. A host learns the
+// capabilities once, and would otherwise not hear of a first prompt that is added later.
+func withAllLists(method string, result []byte) []byte {
+	if method == methodInitialize || method == "server/discover" {
+		for _, kind := range listKinds {
+			result = withField(result, []byte("true"), "capabilities", kind, "listChanged")
 		}
 	}
-	m.Params = with(m.Params, c.request.ID, "_meta", mcp.MetaKeySubscriptionID)
-	c.out.put(m)
+	return result
 }
 
-// announce tells the host that the lists have changed, in the way of its revision.
-func (r *relay) announce() {
-	for _, kind := range kinds {
-		changed := message{Method: "notifications/" + kind + "/list_changed"}
-		if r.session.hasBegun() {
-			r.general.put(changed)
+// emptyList returns the result to send if the request failed because the server
+// lacks a list that [withAllLists] offered. Otherwise it returns nil.
+func emptyList(request *wire.Message, failure *jsonrpc.Error) []byte {
+	key := listKeys[request.Method]
+	if key == "" || failure.Code != jsonrpc.CodeMethodNotFound {
+		return nil
+	}
+	var result []byte
+	if request.Revision != "" {
+		result = []byte(`{"resultType":"complete","ttlMs":0,"cacheScope":"private"}`)
+	}
+	return withField(result, []byte("[]"), key)
+}
+
+// watchesList reports whether the call subscribes to the changes of a list.
+func (c *call) watchesList(kind string) bool {
+	return string(field(c.request.Params(), "notifications", kind+"ListChanged")) == "true"
+}
+
+// acknowledge tells the host that its subscription has begun. Each process
+// acknowledges it anew, and the host hears only the first.
+func (c *call) acknowledge(message []byte) {
+	if c.acknowledged {
+		return
+	}
+	c.acknowledged = true
+	for _, kind := range listKinds {
+		if c.watchesList(kind) {
+			message = withField(message, []byte("true"), "params", "notifications", kind+"ListChanged")
 		}
+	}
+	c.publish(message)
+}
+
+// publish sends a notification on a subscription.
+func (c *call) publish(message []byte) {
+	c.notify(withField(message, c.hostID(), "params", "_meta", mcp.MetaKeySubscriptionID))
+}
+
+// announceListChanges tells each host that the lists have changed, in the way of its revision.
+func (r *relay) announceListChanges() {
+	for _, kind := range listKinds {
+		changed := notification("notifications/" + kind + "/list_changed")
 		for _, c := range r.calls {
-			if c.acknowledged && c.wants(kind) {
+			if c.acknowledged && c.watchesList(kind) {
 				c.publish(changed)
 			}
+		}
+		if r.session.isInitialized() {
+			r.owner.output.addNotification(func() { _ = r.owner.conn.Send(changed) }) // the host may have no stream open
 		}
 	}
 }

@@ -1,7 +1,8 @@
 package dev
 
 import (
-	"encoding/json"
+	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"sync"
@@ -9,64 +10,56 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpgen/mcpgen/internal/wire"
 )
 
-// relay is a connection that outlasts the processes behind it. It numbers the
-// requests of both sides anew, since several processes, and over HTTP several
-// hosts, each count from one.
+// relay passes messages between a host and the processes that serve it in turn.
+// It gives the requests of both sides new ids, since several processes, and over
+// HTTP several hosts, each count from one.
 type relay struct {
 	server *Server
-	// general takes what belongs to no request of the host's. If nil, that is dropped.
-	general *outbox
+	owner  *connection // nil for the relay that hosts without a session share
 
 	mu        sync.Mutex
 	closed    bool
-	lastID    int64
+	lastID    relayID
 	current   *process          // nil until a request needs one
 	running   map[*process]bool // those not yet told to stop
-	calls     map[string]*call  // by the relay's ID
-	questions map[string]question
-	paused    map[string]*process // by the state with which the host will call again
+	calls     map[relayID]*call
+	questions map[relayID]question
+	paused    map[string]*process // by the requestState with which the host will call again
 	session   session
 }
 
-// call is a request of the host's that has no answer yet.
-type call struct {
-	request      message // as the host sent it
-	number       int64
-	out          *outbox
-	process      *process // nil while it waits for one
-	acknowledged bool
-}
-
-func (c *call) id() json.RawMessage { return raw(c.number) }
-
-// question is a request of a process's that has no answer yet.
+// question is a process's request that the host has not yet answered.
 type question struct {
 	process *process
-	id      json.RawMessage
+	id      jsonrpc.ID
 }
 
-// answerWithin is how long an old process waits for the user to answer its question.
-const answerWithin = 10 * time.Minute
+// answerTimeout is how long an old process waits for the user to answer its question.
+const answerTimeout = 10 * time.Minute
 
-func (s *Server) newRelay(general *outbox) *relay {
-	r := &relay{
-		server: s, general: general,
-		running: map[*process]bool{}, calls: map[string]*call{}, questions: map[string]question{}, paused: map[string]*process{},
+var (
+	errNoServer  = wire.Errorf(jsonrpc.CodeInternalError, "mcpgen dev has no running server to answer this")
+	errCancelled = wire.Errorf(jsonrpc.CodeInternalError, "the request was cancelled")
+	errNoStream  = wire.Errorf(jsonrpc.CodeInternalError, "the request could not be sent to the client")
+)
+
+func newRelay(s *Server, owner *connection) *relay {
+	return &relay{
+		server: s, owner: owner,
+		running: map[*process]bool{}, calls: map[relayID]*call{}, questions: map[relayID]question{}, paused: map[string]*process{},
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.relays[r] = true
-	return r
 }
 
-// edit holds the lock for do, and then stops the old processes that have nothing left to do.
-func (r *relay) edit(do func()) {
+// update calls change with the lock held, and then stops the old processes that have nothing left to do.
+func (r *relay) update(change func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	do()
-	if len(r.running) == 1 && r.running[r.current] && !r.closed {
+	change()
+	if len(r.running) == 1 && r.running[r.current] {
 		return
 	}
 	busy := map[*process]bool{r.current: true}
@@ -77,257 +70,282 @@ func (r *relay) edit(do func()) {
 		busy[p] = true
 	}
 	for p := range r.running {
-		if !busy[p] || r.closed {
+		if !busy[p] {
 			delete(r.running, p)
 			p.stop()
 		}
 	}
 }
 
-// request passes on a host's request. All that belongs to it goes to out.
-func (r *relay) request(m message, out *outbox) (abandon func()) {
-	c := &call{request: m, out: out}
-	r.edit(func() {
+// serve passes on a host's request, or keeps it until there is a build.
+func (r *relay) serve(c *call) {
+	r.update(func() {
 		if r.closed {
-			out.put(noServer(m))
+			c.fail(errNoServer)
 			return
 		}
-		c.number = r.nextID()
-		r.calls[string(c.id())] = c
-		state := string(field(m.Params, "requestState"))
-		if p := r.paused[state]; p != nil { // only it has the key to that state
+		c.id = r.nextID()
+		r.calls[c.id] = c
+		state := wire.Text(field(c.request.Params(), "requestState"))
+		if p := r.paused[state]; p != nil { // only that process has the key to the state
 			delete(r.paused, state)
-			r.send(c, p)
+			c.sendTo(p)
 		} else {
 			r.sendWaiting()
 		}
 	})
-	return func() { r.edit(func() { r.cancel(c) }) }
+
+	// At shutdown the processes drain their own calls, questions and subscriptions.
+	stopWatching := context.AfterFunc(c.request.Closing(), r.close)
+	context.AfterFunc(c.request.Context(), func() { // it also ends after the reply
+		if c.isCancelled() {
+			stopWatching()
+			r.update(func() { r.cancel(c) })
+		}
+	})
 }
 
-func (r *relay) nextID() int64 {
+func (r *relay) cancel(c *call) {
+	if r.calls[c.id] != nil {
+		c.withdraw()
+		r.fail(c, errCancelled)
+	}
+}
+
+func (r *relay) fail(c *call, why *jsonrpc.Error) {
+	delete(r.calls, c.id)
+	c.fail(why)
+}
+
+func (r *relay) nextID() relayID {
 	r.lastID++
 	return r.lastID
 }
 
-func (r *relay) inOrder() []*call {
-	return slices.SortedFunc(maps.Values(r.calls), func(a, b *call) int { return int(a.number - b.number) })
+func (r *relay) callsInOrder() []*call {
+	return slices.SortedFunc(maps.Values(r.calls), func(a, b *call) int { return cmp.Compare(a.id, b.id) })
 }
 
 // sendWaiting gives the current process the calls that have none, and starts it if need be.
 func (r *relay) sendWaiting() {
-	for _, c := range r.inOrder() {
+	for _, c := range r.callsInOrder() {
 		if c.process != nil {
 			continue
 		}
-		if r.current == nil && !r.startProcess() {
-			return
+		if err := r.ensureProcess(); err != nil {
+			r.fail(c, wire.Errorf(jsonrpc.CodeInternalError, "the server did not start: %v", err))
+		} else if r.current != nil {
+			c.sendTo(r.current)
 		}
-		r.send(c, r.current)
 	}
 }
 
-func (r *relay) startProcess() bool {
-	if r.closed {
-		return false
+// ensureProcess starts the latest build, if there is one and no process is current.
+func (r *relay) ensureProcess() (err error) {
+	if r.current != nil || r.closed {
+		return nil
 	}
 	b := r.server.acquire()
 	if b == nil {
-		return false
+		return nil
 	}
-	r.current = r.server.start(b, r.fromServer, r.ended)
+	if r.current, err = r.server.start(b, r.fromProcess, r.processEnded); err != nil {
+		return err
+	}
 	r.running[r.current] = true
 	for _, m := range r.session.setup {
-		if m.ID != nil {
-			m.ID = raw(r.nextID()) // no call has it, so its answer is dropped
+		message := m.Raw
+		if m.IsCall() {
+			message = withField(message, r.nextID().json(), "id") // no call has this id, so the reply is dropped
 		}
-		r.current.input.put(m)
+		r.current.send(message)
 	}
-	return true
-}
-
-func (r *relay) send(c *call, p *process) {
-	m := c.request
-	m.ID = c.id()
-	if field(m.Params, "_meta", "progressToken") != nil {
-		m.Params = with(m.Params, m.ID, "_meta", "progressToken")
-	}
-	c.process = p
-	p.input.put(m)
-}
-
-func (r *relay) cancel(c *call) {
-	if r.calls[string(c.id())] != nil {
-		delete(r.calls, string(c.id()))
-		c.withdraw()
-	}
-}
-
-func (c *call) withdraw() {
-	if c.process != nil {
-		c.process.input.put(message{Method: methodCancelled, Params: with(nil, c.id(), "requestId")})
-		c.process = nil
-	}
+	return nil
 }
 
 // fromHost passes on a notification, or the answer to a question.
-func (r *relay) fromHost(m message) {
-	r.edit(func() {
-		switch m.Method {
-		case "":
-			if q, ok := r.questions[string(m.ID)]; ok {
-				delete(r.questions, string(m.ID))
-				m.ID = q.id
-				q.process.input.put(m)
+func (r *relay) fromHost(m *wire.Message) {
+	r.update(func() {
+		switch {
+		case m.Response:
+			if q, ok := r.questions[relayIDOf(m)]; ok {
+				delete(r.questions, relayIDOf(m))
+				q.process.send(withField(m.Raw, wire.AppendID(nil, q.id), "id"))
 			}
-		case methodCancelled:
-			for _, c := range r.calls {
-				if string(c.request.ID) == string(field(m.Params, "requestId")) {
-					r.cancel(c)
-					if c.out != r.general {
-						c.out.close()
-					}
-				}
-			}
+		case m.Method == methodCancelled: // the transport has ended the request's context
 		default:
 			r.session.remember(m)
 			if r.current != nil {
-				r.current.input.put(m)
+				r.current.send(m.Raw)
 			}
 		}
 	})
 }
 
-func (r *relay) fromServer(p *process, m message) {
-	r.edit(func() {
+func (r *relay) fromProcess(p *process, m *wire.Message) {
+	r.update(func() {
 		switch {
-		case m.Method == "":
-			r.answer(p, m)
-		case m.ID != nil:
-			q := question{p, m.ID}
-			m.ID = raw(r.nextID())
-			r.questions[string(m.ID)] = q
-			r.tell(p, m)
+		case m.Response:
+			r.forwardResponse(p, m)
+		case m.IsCall():
+			r.forwardQuestion(p, m)
 		default:
-			r.notify(p, m)
+			r.forwardNotification(p, m)
 		}
 	})
 }
 
-func (r *relay) answer(p *process, m message) {
-	c := r.calls[string(m.ID)]
+func (r *relay) forwardResponse(p *process, m *wire.Message) {
+	c := r.calls[relayIDOf(m)]
 	if c == nil || c.process != p {
 		return
 	}
-	if c.acknowledged && !r.closed { // the next build may have what this one lacks
+	if c.acknowledged && !r.closed { // the subscription stays, since the next build may have a list that this one lacks
 		return
 	}
-	delete(r.calls, string(m.ID))
-	if m.Error == nil {
-		r.session.remember(c.request)
+	delete(r.calls, c.id)
+	result := field(m.Raw, "result")
+	if result != nil && r.owner != nil {
+		r.session.remember(c.request.Message)
 	}
-	if state := string(field(m.Result, "requestState")); state != "" {
+	if state := wire.Text(field(result, "requestState")); state != "" && r.running[p] {
 		r.paused[state] = p
-		time.AfterFunc(answerWithin, func() { r.edit(func() { delete(r.paused, state) }) })
+		time.AfterFunc(answerTimeout, func() { r.update(func() { delete(r.paused, state) }) })
 	}
-	m.ID = c.request.ID
-	c.out.put(offerAllLists(c.request, m))
+	if c.acknowledged && result != nil {
+		c.reply(withField(m.Raw, c.hostID(), "result", "_meta", mcp.MetaKeySubscriptionID))
+	} else {
+		c.reply(m.Raw)
+	}
 }
 
-func (r *relay) notify(p *process, m message) {
-	subscription := field(m.Params, "_meta", mcp.MetaKeySubscriptionID)
+func (r *relay) forwardQuestion(p *process, m *wire.Message) {
+	if r.owner == nil { // no answer could come back
+		p.send(wire.Reply(m.ID, errNoStream))
+		return
+	}
+	id := r.nextID()
+	r.questions[id] = question{p, m.ID}
+	output, send := r.routeFrom(p)
+	output.add(func() {
+		if send(withField(m.Raw, id.json(), "id")) != nil {
+			r.update(func() { delete(r.questions, id) })
+			p.send(wire.Reply(m.ID, errNoStream))
+		}
+	})
+}
+
+func (r *relay) forwardNotification(p *process, m *wire.Message) {
+	forward := func(message []byte) {
+		if output, send := r.routeFrom(p); output != nil {
+			output.addNotification(func() { _ = send(message) }) // the host may have no stream open
+		}
+	}
+	subscription := field(m.Meta, mcp.MetaKeySubscriptionID)
 	switch {
 	case subscription != nil:
-		if c := r.calls[string(subscription)]; c != nil && c.process == p {
-			c.publish(m)
+		switch c := r.calls[parseRelayID(subscription)]; {
+		case c == nil || c.process != p:
+		case m.Method == "notifications/subscriptions/acknowledged":
+			c.acknowledge(m.Raw)
+		default:
+			c.publish(m.Raw)
 		}
 	case m.Method == "notifications/progress":
-		if c := r.calls[string(field(m.Params, "progressToken"))]; c != nil {
-			m.Params = with(m.Params, field(c.request.Params, "_meta", "progressToken"), "progressToken")
-			c.out.put(m)
+		if c := r.calls[parseRelayID(field(m.Params(), "progressToken"))]; c != nil && c.progressToken() != nil {
+			c.notify(withField(m.Raw, c.progressToken(), "params", "progressToken"))
 		}
 	case m.Method == methodCancelled:
 		for id, q := range r.questions {
-			if q.process == p && string(q.id) == string(field(m.Params, "requestId")) {
+			if q == (question{p, m.Cancels}) {
 				delete(r.questions, id)
-				m.Params = with(m.Params, json.RawMessage(id), "requestId")
-				r.tell(p, m)
-				break
+				forward(withField(m.Raw, id.json(), "params", "requestId"))
 			}
 		}
 	default:
-		r.tell(p, m)
+		forward(m.Raw)
 	}
 }
 
-// tell sends what does not say which call it belongs to. An HTTP host may have
-// no general stream, so it goes with the process's latest call if there is one.
-func (r *relay) tell(p *process, m message) {
-	out := r.general
-	for _, c := range r.inOrder() {
+// routeFrom returns the way to the host for a message that does not say which call
+// it belongs to, or nil. An HTTP host may have no stream open but those of its
+// calls, so the message goes with the process's latest call if there is one.
+func (r *relay) routeFrom(p *process) (output *writeQueue, send func([]byte) error) {
+	for _, c := range slices.Backward(r.callsInOrder()) {
 		if c.process == p && c.request.Method != methodListen {
-			out = c.out
+			return &c.from.output, c.request.Send
 		}
 	}
-	if out != nil {
-		out.put(m)
+	if r.owner == nil {
+		return nil, nil
 	}
+	return &r.owner.output, r.owner.conn.Send
 }
 
-// ended fails the calls of a process that is gone. The next request starts another.
-func (r *relay) ended(p *process, how string) {
-	r.edit(func() {
+// processEnded fails the calls of a process that has exited. The next request starts another.
+func (r *relay) processEnded(p *process, status string) {
+	r.update(func() {
 		if r.running[p] {
-			r.server.say("the server exited (%s); the next request starts it again", how)
+			r.server.logf("the server exited (%s); the next request starts it again", status)
 		}
 		delete(r.running, p)
 		if r.current == p {
 			r.current = nil
 		}
 		maps.DeleteFunc(r.paused, func(_ string, owner *process) bool { return owner == p })
-		maps.DeleteFunc(r.questions, func(_ string, q question) bool { return q.process == p })
-		for id, c := range r.calls {
+		maps.DeleteFunc(r.questions, func(_ relayID, q question) bool { return q.process == p })
+		for _, c := range r.calls {
 			if c.process != p {
 				continue
 			}
-			if c.process = nil; !c.acknowledged || r.closed {
-				delete(r.calls, id)
-				c.out.put(refusal(c.request.ID, jsonrpc.CodeInternalError, "the server exited without answering ("+how+")"))
+			c.process = nil
+			if !c.acknowledged || r.closed {
+				r.fail(c, wire.Errorf(jsonrpc.CodeInternalError, "the server exited without answering (%s)", status))
 			}
 		}
 	})
 }
 
-// swap leaves the current process to finish its calls, and tells the host to list again.
-func (r *relay) swap() {
-	r.edit(func() {
+// useLatestBuild leaves the current process to finish its calls, moves the
+// subscriptions to a new one, and tells the host to list again.
+func (r *relay) useLatestBuild() {
+	r.update(func() {
+		if r.closed {
+			return
+		}
 		r.current = nil
-		for _, c := range r.inOrder() {
+		for _, c := range r.calls {
 			if c.request.Method == methodListen {
 				c.withdraw()
 			}
 		}
 		r.sendWaiting()
-		r.announce()
+		r.announceListChanges()
 	})
 }
 
-// close stops every process. Each still answers the calls that it has.
-func (r *relay) close() {
-	r.edit(func() {
-		r.closed = true
-		for id, c := range r.calls {
+// stopProcesses fails the calls that wait for a build, and stops every process.
+// Each still answers the calls that it has. A later request starts a new one.
+func (r *relay) stopProcesses() {
+	r.update(func() {
+		for _, c := range r.calls {
 			if c.process == nil {
-				delete(r.calls, id)
-				c.out.put(noServer(c.request))
+				r.fail(c, errNoServer)
+			} else if c.isCancelled() { // the process must hear of it before its input ends
+				r.cancel(c)
 			}
 		}
+		for p := range r.running {
+			p.stop()
+		}
+		r.current = nil
+		clear(r.running)
+		clear(r.paused)
 	})
-	r.server.mu.Lock()
-	defer r.server.mu.Unlock()
-	delete(r.server.relays, r)
 }
 
-func noServer(request message) message {
-	return refusal(request.ID, jsonrpc.CodeInternalError, "mcpgen dev has no running server to answer this")
+// close stops the processes for good.
+func (r *relay) close() {
+	r.update(func() { r.closed = true })
+	r.stopProcesses()
 }

@@ -15,10 +15,10 @@ import (
 	"github.com/mcpgen/mcpgen/generator/contract"
 )
 
-// Polling sees every editor's way to save, also on mounts that send no events.
+// The watcher polls, because that works however an editor saves, and on mounts that send no events.
 const (
-	pollEvery = 250 * time.Millisecond
-	settleFor = 50 * time.Millisecond
+	pollInterval = 250 * time.Millisecond
+	settleTime   = 50 * time.Millisecond
 )
 
 // watcher notices changes to the files that a server is made from.
@@ -29,12 +29,13 @@ type watcher struct {
 	seen    map[string]stamp
 }
 
+// stamp changes when a file does.
 type stamp struct{ size, modified int64 }
 
-// restart finds the server's sources anew. From now on a change to them ends wait.
+// restart finds the server's sources again. After it, wait returns when one of them changes.
 func (w *watcher) restart(ctx context.Context) {
-	before := w.look()
-	if sources, err := w.target.Sources(ctx); err == nil && len(sources) > 0 { // else the earlier ones hold the mistake
+	before := w.scan()
+	if sources, err := w.target.Sources(ctx); err == nil && len(sources) > 0 { // otherwise the mistake is in a file that is watched already
 		w.sources, w.files = sources, nil
 		for _, s := range sources {
 			w.files = append(w.files, s.SchemaFiles()...)
@@ -43,7 +44,7 @@ func (w *watcher) restart(ctx context.Context) {
 		slices.Sort(w.files)
 		w.files = slices.Compact(w.files)
 	}
-	w.seen = w.look()
+	w.seen = w.scan()
 	for path := range w.seen {
 		if earlier, ok := before[path]; ok {
 			w.seen[path] = earlier // a save in the meantime may have added an import
@@ -51,25 +52,26 @@ func (w *watcher) restart(ctx context.Context) {
 	}
 }
 
-// wait returns true once files have changed and come to rest, and false when ctx ends.
+// wait returns true once files have changed and then stopped changing, and false when ctx ends.
 func (w *watcher) wait(ctx context.Context) bool {
-	for pause, changed := pollEvery, false; ; {
+	for pause, changed := pollInterval, false; ; {
 		select {
 		case <-ctx.Done():
 			return false
 		case <-time.After(pause):
 		}
-		if now := w.look(); !maps.Equal(now, w.seen) {
-			w.seen, pause, changed = now, settleFor, true
+		if now := w.scan(); !maps.Equal(now, w.seen) {
+			w.seen, pause, changed = now, settleTime, true
 		} else if changed {
 			return true
 		}
 	}
 }
 
-var compiled = []string{".go", ".c", ".h", ".cc", ".cpp", ".hpp", ".m", ".s", ".syso"}
+// sourceExtensions are those of the files that the go command compiles.
+var sourceExtensions = []string{".go", ".c", ".h", ".cc", ".cpp", ".hpp", ".m", ".s", ".syso"}
 
-func (w *watcher) look() map[string]stamp {
+func (w *watcher) scan() map[string]stamp {
 	stamps := map[string]stamp{}
 	note := func(path string) {
 		if name := filepath.Base(path); name == generator.GoFileName || name == contract.FileName {
@@ -85,7 +87,7 @@ func (w *watcher) look() map[string]stamp {
 	for _, s := range w.sources {
 		entries, _ := os.ReadDir(s.Dir) // a folder that is gone has no files
 		for _, entry := range entries {
-			if name := entry.Name(); slices.Contains(compiled, filepath.Ext(name)) && !isHidden(name) && !strings.HasSuffix(name, "_test.go") {
+			if name := entry.Name(); slices.Contains(sourceExtensions, filepath.Ext(name)) && !isHidden(name) && !strings.HasSuffix(name, "_test.go") {
 				note(filepath.Join(s.Dir, name))
 			}
 		}
@@ -115,5 +117,5 @@ func eachEmbedded(dir, pattern string, visit func(path string)) {
 	}
 }
 
-// isHidden reports whether the go command passes over a name, as it does an editor's own files.
+// isHidden reports whether the go command ignores a file of this name, such as an editor's lock file.
 func isHidden(name string) bool { return name[0] == '.' || name[0] == '_' }

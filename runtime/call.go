@@ -102,11 +102,10 @@ func (k *call) run(ctx context.Context) *reply {
 
 // round takes the steps of a call in their order. Each returns a reply if the
 // call ends there, and otherwise nil.
-func (k *call) round(ctx context.Context, isFirst bool) *reply {
+func (k *call) round(parent context.Context, isFirst bool) *reply {
 	e := k.function()
-	ctx, cancel := context.WithTimeout(ctx, k.timeout(e))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { k.interrupt(ctx) })()
+	ctx := k.newRoundContext(parent, k.timeout(e))
+	defer ctx.end()
 
 	if isFirst {
 		if rep := k.admit(ctx); rep != nil {
@@ -131,7 +130,7 @@ func (k *call) round(ctx context.Context, isFirst bool) *reply {
 			return rep
 		}
 	}
-	if ctx.Err() != nil {
+	if ctx.hasEnded() {
 		return k.interruption(ctx)
 	}
 	if rep := k.countRun(e, k.rates.Take); rep != nil {

@@ -167,7 +167,7 @@ func TestFiltersAndRatesCoverWhatIsAddedThroughTheSDK(t *testing.T) {
 func TestACallThatAsksCountsOnce(t *testing.T) {
 	withClients(t, func(t *testing.T, _ *runtime.Server, connect func(*mcp.ClientOptions) *mcp.ClientSession) {
 		session := connect(&mcp.ClientOptions{ElicitationHandler: answering(nil, "accept")})
-		contains(t, callText(t, session, "survey", nil), "run 1") // in three rounds
+		contains(t, callText(t, session, "survey", nil), "run 1")                                      // in three rounds
 		if text := callText(t, session, "delete", nil); !strings.Contains(text, "Too Many Requests") { // over HTTP, the SDK shows only the status
 			contains(t, text, "this server allows you 1 call")
 		}

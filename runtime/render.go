@@ -95,6 +95,26 @@ func appendToolResult(dst []byte, rep *reply) []byte {
 	return buffer.Bytes()
 }
 
+func encodeTextPrompt(text string) []byte {
+	dst := append(make([]byte, 0, len(text)+96), `{"messages":[{"content":{"type":"text","text":`...)
+	return append(appendString(dst, text), `},"role":"user"}]}`...)
+}
+
+func isPlainText(c *mcp.ResourceContents) bool {
+	return c.Text != "" && c.MIMEType != "" && c.Blob == nil && c.Meta == nil
+}
+
+// encodeTextResource writes a result whose only part is plain text.
+func encodeTextResource(res *mcp.ReadResourceResult) []byte {
+	c := res.Contents[0]
+	dst := append(make([]byte, 0, len(c.Text)+len(c.URI)+128), `{"ttlMs":`...)
+	dst = appendString(append(strconv.AppendInt(dst, int64(res.TTLMs), 10), `,"cacheScope":`...), res.CacheScope)
+	dst = appendString(append(dst, `,"contents":[{"uri":`...), c.URI)
+	dst = appendString(append(dst, `,"mimeType":`...), c.MIMEType)
+	dst = appendString(append(dst, `,"text":`...), c.Text)
+	return append(dst, `}]}`...)
+}
+
 func appendString(dst []byte, s string) []byte {
 	if needsStandardEscapes(s) || !utf8.ValidString(s) {
 		quoted, _ := json.Marshal(s) // a string cannot fail

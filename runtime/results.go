@@ -103,6 +103,7 @@ func (k *call) promptReply(result bind.Result) (*reply, error) {
 	switch result := result.(type) {
 	case bind.Text:
 		res.Messages = bind.Messages{{Role: "user", Content: &mcp.TextContent{Text: string(result)}}}
+		return k.sized(&res, encodeTextPrompt(string(result)))
 	case bind.Content:
 		for _, block := range result {
 			res.Messages = append(res.Messages, &mcp.PromptMessage{Content: block})
@@ -183,6 +184,9 @@ func (k *call) resourceReply(e *entry, result bind.Result) (*reply, error) {
 	if res.CacheScope == "" || e.Scopes != nil || k.config.filters != nil {
 		res.CacheScope = "private"
 	}
+	if len(contents) == 1 && len(res.Meta) == 0 && isPlainText(contents[0]) {
+		return k.sized(&res, encodeTextResource(&res))
+	}
 	return k.checked(&res)
 }
 
@@ -240,14 +244,19 @@ func (k *call) checked(res mcp.Result) (*reply, error) {
 		}
 		return nil, fmt.Errorf("it holds %s, which JSON cannot express", what)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, &publicError{"it cannot be written as JSON", []error{err}}
-	case len(data) > k.room():
+	}
+	return k.sized(res, data)
+}
+
+// sized returns the reply for a result and its JSON, if that fits.
+func (k *call) sized(res mcp.Result, encoded []byte) (*reply, error) {
+	if len(encoded) > k.room() {
 		return nil, k.errTooLarge()
 	}
 	rep := replyOf(res, nil)
-	rep.encoded = data
+	rep.encoded = encoded
 	return rep, nil
 }
 

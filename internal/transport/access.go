@@ -15,15 +15,25 @@ import (
 
 const remedies = "use runtime.WithBearerAuth, put authentication before the server's Handler, or serve anyone with runtime.WithAnonymousAccess()"
 
-// forwarding lists the headers by which proxies and tunnels show themselves.
-var forwarding = []string{"Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip", "Cf-Connecting-Ip", "True-Client-Ip"}
+// isForwarded looks for the headers by which proxies and tunnels show themselves.
+func isForwarded(h http.Header) bool {
+	for name := range h {
+		switch name {
+		case "Forwarded", "Via", "X-Real-Ip", "Cf-Connecting-Ip", "True-Client-Ip":
+			return true
+		}
+		if strings.HasPrefix(name, "X-Forwarded-") {
+			return true
+		}
+	}
+	return false
+}
 
 // checkAccess says why a request must not be served, if it must not.
-func (s *Server) checkAccess(r *http.Request) error {
+func (s *Server) checkAccess(r *http.Request, from Sender) error {
 	if !s.Anonymous && s.Verify == nil && auth.TokenInfoFromContext(r.Context()) == nil {
-		forwarded := slices.ContainsFunc(forwarding, func(name string) bool { return r.Header[name] != nil })
 		// No MCP client speaks HTTP/1.0, but nginx does unless it is told otherwise.
-		if forwarded || !r.ProtoAtLeast(1, 1) || !isLocalPeer(r) {
+		if isForwarded(r.Header) || !r.ProtoAtLeast(1, 1) || !isLocalPeer(r, from) {
 			return errors.New("this server has no authentication, so it refuses remote and forwarded requests" + s.advice(remedies))
 		}
 	}
@@ -84,12 +94,12 @@ func isLoopback(host string) bool {
 	return err == nil && (ip.IsLoopback() || ip.IsUnspecified())
 }
 
-func isLocalPeer(r *http.Request) bool {
-	if _, ok := r.Context().Value(http.LocalAddrContextKey).(*net.UnixAddr); ok {
+func isLocalPeer(r *http.Request, from Sender) bool {
+	if from.Address.IsLoopback() {
 		return true
 	}
-	peer, err := netip.ParseAddrPort(r.RemoteAddr)
-	return err == nil && peer.Addr().IsLoopback()
+	_, isUnix := r.Context().Value(http.LocalAddrContextKey).(*net.UnixAddr)
+	return isUnix
 }
 
 func arrivedOverNetwork(r *http.Request) bool {

@@ -34,7 +34,7 @@ func (s *Server) Guard(w http.ResponseWriter, r *http.Request, serve func(*HTTPR
 		w.WriteHeader(http.StatusNoContent)
 		return
 	}
-	if err := s.checkAccess(r); err != nil {
+	if err := s.checkAccess(r, h.from); err != nil {
 		h.Refuse(http.StatusForbidden, err.Error())
 		return
 	}

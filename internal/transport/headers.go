@@ -34,9 +34,10 @@ func mismatch(format string, args ...any) *Refusal {
 // headerRevision returns the revision that h names, or "". One that is too new is
 // left for the handler, whose refusal can name the request.
 func headerRevision(h http.Header) (string, *Refusal) {
-	revision := header(h, revisionHeader)
+	values := h[revisionHeader]
+	revision := strings.Join(values, "")
 	switch {
-	case len(h[revisionHeader]) > 1:
+	case len(values) > 1:
 		return "", mismatch("the header %s must not be repeated", revisionHeader)
 	case revision == "" || revision >= Stateless || slices.Contains(revisions, revision):
 		return revision, nil
@@ -49,6 +50,9 @@ func headerRevision(h http.Header) (string, *Refusal) {
 // accepts reads the Accept header. A client that sends none is answered in JSON.
 func accepts(h http.Header) (takesJSON, takesEvents bool) {
 	for _, value := range h["Accept"] {
+		if value == "application/json, "+eventStream { // as nearly every client has it
+			return true, true
+		}
 		for media := range strings.SplitSeq(value, ",") {
 			media, _, _ = strings.Cut(media, ";")
 			switch strings.ToLower(strings.TrimSpace(media)) {

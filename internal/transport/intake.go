@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,7 +17,8 @@ const settle = 25 * time.Millisecond
 // can move a refused call to another replica, but not one that it has sent.
 type intake struct {
 	listener *net.TCPListener
-	unread   sync.Map // connections whose first request is still to come
+	unread   sync.Map     // connections whose first request is still to come
+	count    atomic.Int64 // of those
 }
 
 func listen(addr *net.TCPAddr) (*intake, error) {
@@ -33,8 +35,11 @@ func listen(addr *net.TCPAddr) (*intake, error) {
 func (in *intake) track(conn net.Conn, state http.ConnState) {
 	if state == http.StateNew {
 		in.unread.Store(conn, nil)
-	} else {
-		in.unread.Delete(conn)
+		in.count.Add(1)
+	} else if in.waiting() {
+		if _, found := in.unread.LoadAndDelete(conn); found {
+			in.count.Add(-1)
+		}
 	}
 }
 
@@ -49,9 +54,4 @@ func (in *intake) stop(timeout time.Duration) {
 	time.Sleep(settle) // for what was read to reach the handler
 }
 
-func (in *intake) waiting() bool {
-	for range in.unread.Range {
-		return true
-	}
-	return false
-}
+func (in *intake) waiting() bool { return in.count.Load() > 0 }

@@ -28,6 +28,7 @@ type Request struct {
 	slot, ownMemory share.Hold
 	memory          *share.Hold // ownMemory, unless the message was charged as it was read
 
+	slowState
 	references          atomic.Int32
 	answered, withdrawn atomic.Bool
 }
@@ -74,6 +75,7 @@ func (c *Conn) newRequest(m *wire.Message, p *packet, out replier, slotTimeout t
 		stop := context.AfterFunc(p.group.closing, func() { r.cancel(ErrShutdown) })
 		context.AfterFunc(&r.ctx, func() { stop() })
 	}
+	s.slow.add(r)
 	return r, nil
 }
 
@@ -151,6 +153,7 @@ func (r *Request) answer(message []byte, failure *Refusal) bool {
 	}
 	defer r.Release()
 	s := r.conn.server
+	s.slow.remove(r)
 	s.unlist(r) // before the reply leaves, since the client may then use the id again
 	var unsendable *jsonrpc.Error
 	if len(message) >= s.MessageSize {

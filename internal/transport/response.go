@@ -27,15 +27,25 @@ type response struct {
 	packet                 packet
 	newer                  bool // the client speaks revision Stateless or later
 	takesJSON, takesEvents bool
-	done                   chan struct{}
+	news                   chan responseNews // has room for one of each
 
 	mu                    sync.Mutex
 	sessionID             string // to tell the client of, if its handshake succeeds
 	isStreaming, finished bool
 }
 
+type responseNews int
+
+const (
+	isSlow responseNews = iota
+	isWritten
+)
+
 // wait returns when the reply is written. r is nil for a batch.
 func (out *response) wait(r *Request) {
+	if r != nil && <-out.news == isWritten {
+		return
+	}
 	// For an older client, only a cancel notice cancels.
 	var hungUp, revoked <-chan struct{}
 	var valid context.Context
@@ -50,7 +60,7 @@ func (out *response) wait(r *Request) {
 	defer quiet.Stop()
 	for {
 		select {
-		case <-out.done:
+		case <-out.news:
 			return
 		case <-hungUp:
 			hungUp = nil
@@ -86,7 +96,7 @@ func (out *response) nameSession() {
 func (out *response) reply(_ *Request, message []byte, failure *Refusal) bool {
 	out.mu.Lock()
 	defer out.mu.Unlock()
-	defer close(out.done)
+	defer func() { out.news <- isWritten }()
 	out.finished = true
 	if failure != nil {
 		out.sessionID = ""

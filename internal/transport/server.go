@@ -95,6 +95,7 @@ type Server struct {
 	mu       sync.Mutex
 	inFlight map[requestKey]*Request
 
+	slow     slowWatch
 	sessions sessions
 	groups   sync.Map // *http.Server to *group
 }

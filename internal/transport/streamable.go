@@ -105,7 +105,7 @@ func (h *HTTPRequest) post(revision string, ids idSpace, stored *session) {
 		defer conn.close()
 	}
 
-	out.done = make(chan struct{})
+	out.news = make(chan responseNews, 2)
 	if p.Batch {
 		h.acceptBatch(conn, out)
 		out.wait(nil)

@@ -1,9 +1,8 @@
 package wire
 
 import (
-	"bytes"
+	"cmp"
 	"io"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,53 +13,81 @@ import (
 type envelope struct {
 	version, id, method, result, failure            []byte
 	meta, name, uri, arguments, revision, requestID []byte
+	params                                          []byte // only whether there are any
 
 	repeated, repeatedParam string // a member that is there twice; readers differ on which counts
 	unusual                 bool   // it has other members too, or params that are not an object
 }
 
-var (
-	messageMembers = []string{"jsonrpc", "id", "method", "result", "error"}
-	paramsMembers  = []string{"_meta", "name", "uri", "arguments", "protocolVersion", "requestId"}
-)
-
 // read takes a message apart and checks that it is JSON, in one pass.
 func (e *envelope) read(object []byte) error {
-	d, hasParams := jx.DecodeBytes(object), false
-	err := d.ObjBytes(func(d *jx.Decoder, key []byte) error {
-		if string(key) != "params" {
-			return e.keep(d, key, &e.repeated, messageMembers, &e.version, &e.id, &e.method, &e.result, &e.failure)
-		}
-		if hasParams {
-			e.repeated = "params"
-		}
-		if hasParams = true; d.Next() != jx.Object {
-			e.unusual = true
-			return d.Skip()
-		}
-		return d.ObjBytes(func(d *jx.Decoder, key []byte) error {
-			return e.keep(d, key, &e.repeatedParam, paramsMembers, &e.meta, &e.name, &e.uri, &e.arguments, &e.revision, &e.requestID)
-		})
-	})
-	if err != nil {
+	var d jx.Decoder
+	d.ResetBytes(object)
+	if err := e.readMembers(&d, false); err != nil {
 		return err
 	}
-	return expectEnd(d)
+	return expectEnd(&d)
 }
 
-// keep reads a member into the one of values that has its name.
-func (e *envelope) keep(d *jx.Decoder, key []byte, repeated *string, names []string, values ...*[]byte) error {
-	raw, err := d.Raw()
-	i := slices.IndexFunc(names, func(name string) bool { return name == string(key) })
-	if i < 0 {
-		e.unusual = true
-		return err
+func (e *envelope) readMembers(d *jx.Decoder, ofParams bool) error {
+	members, err := d.ObjIter()
+	for err == nil && members.Next() {
+		key := members.Key()
+		place, repeated := e.messageMember(key), &e.repeated
+		if ofParams {
+			place, repeated = e.paramsMember(key), &e.repeatedParam
+		}
+		if place != nil && *place != nil {
+			*repeated = string(key)
+		}
+		isObject := d.Next() == jx.Object // which also skips any space
+		switch {
+		case place == &e.params && isObject:
+			e.params, err = []byte{}, e.readMembers(d, true)
+		case place == nil:
+			e.unusual, err = true, d.Skip()
+		default:
+			e.unusual = e.unusual || place == &e.params
+			*place, err = d.Raw()
+		}
 	}
-	if *values[i] != nil {
-		*repeated = names[i]
+	return cmp.Or(err, members.Err())
+}
+
+func (e *envelope) messageMember(key []byte) *[]byte {
+	switch string(key) {
+	case "jsonrpc":
+		return &e.version
+	case "id":
+		return &e.id
+	case "method":
+		return &e.method
+	case "params":
+		return &e.params
+	case "result":
+		return &e.result
+	case "error":
+		return &e.failure
 	}
-	*values[i] = bytes.TrimSpace(raw)
-	return err
+	return nil
+}
+
+func (e *envelope) paramsMember(key []byte) *[]byte {
+	switch string(key) {
+	case "_meta":
+		return &e.meta
+	case "name":
+		return &e.name
+	case "uri":
+		return &e.uri
+	case "arguments":
+		return &e.arguments
+	case "protocolVersion":
+		return &e.revision
+	case "requestId":
+		return &e.requestID
+	}
+	return nil
 }
 
 func (e *envelope) isPlain() bool {
@@ -79,11 +106,13 @@ func Members(object []byte, visit func(key, value []byte)) {
 	if len(object) == 0 || object[0] != '{' {
 		return
 	}
-	_ = jx.DecodeBytes(object).ObjBytes(func(d *jx.Decoder, key []byte) error {
-		raw, err := d.Raw()
-		visit(key, bytes.TrimSpace(raw))
-		return err
-	})
+	var d jx.Decoder
+	d.ResetBytes(object)
+	for members, _ := d.ObjIter(); members.Next(); {
+		d.Next() // Raw would keep leading space
+		raw, _ := d.Raw()
+		visit(members.Key(), raw)
+	}
 }
 
 // Strings decodes a valid JSON value, or none. It reports false unless that is

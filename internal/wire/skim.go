@@ -34,9 +34,13 @@ func (n *nesting) step(c byte) bool {
 }
 
 // nestsOver reports whether data is nested more than limit levels deep. Most
-// messages do not even have so many brackets.
+// messages do not even have so many brackets, apart from those that begin the next row of a list.
 func nestsOver(data []byte, limit int) bool {
-	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= limit {
+	if len(data) <= limit {
+		return false
+	}
+	brackets := bytes.Count(data, []byte("{")) + bytes.Count(data, []byte("["))
+	if brackets <= limit || brackets-bytes.Count(data, []byte("},{")) <= limit {
 		return false
 	}
 	depth, _ := measure(data)

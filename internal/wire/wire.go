@@ -143,7 +143,7 @@ func parseMessage(raw []byte, room *int) (Message, error) {
 	switch {
 	case e.repeated != "":
 		return invalid("the message has %q twice", e.repeated)
-	case Text(e.version) != "2.0":
+	case string(e.version) != `"2.0"` && Text(e.version) != "2.0":
 		return invalid(`the message must have "jsonrpc": "2.0"`)
 	case (e.id != nil || m.Response) && !m.ID.IsValid():
 		return invalid(`"id" must be an integer, or a string of at most %d bytes`, MaxID)
@@ -190,6 +190,9 @@ func (m *Message) DecodedSize() int {
 func Text(raw []byte) string {
 	if len(raw) == 0 {
 		return ""
+	}
+	if last := len(raw) - 1; last > 0 && raw[0] == '"' && raw[last] == '"' && bytes.IndexByte(raw, '\\') < 0 {
+		return string(raw[1:last])
 	}
 	s, _ := jx.DecodeBytes(raw).Str()
 	return s

@@ -13,7 +13,7 @@ import (
 
 // client makes the file that //mcp:client asks for, if any.
 func (x extraOutputs) client(pkg *annotations.Package, service *model.Service, c *contract.Contract) []File {
-	d, ok := pkg.Outputs.Get("client")
+	d, ok := annotations.Client.Get(pkg.Directives)
 	if !ok {
 		return nil
 	}

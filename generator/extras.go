@@ -30,7 +30,7 @@ type extraOutputs struct {
 }
 
 func (x extraOutputs) files(pkg *annotations.Package, service *model.Service, c *contract.Contract) (files []File) {
-	if d, ok := pkg.Outputs.Get("docs"); ok {
+	if d, ok := annotations.Docs.Get(pkg.Directives); ok {
 		if path, ok := x.path(pkg, d); ok && !isMarkdown(path) {
 			x.diags.Addf(d.Pos, diag.Directive, "%s writes Markdown; name a file that ends in .md", d)
 		} else if ok {
@@ -41,13 +41,12 @@ func (x extraOutputs) files(pkg *annotations.Package, service *model.Service, c 
 }
 
 // path resolves the argument of d, and reports it if no output can go there.
-func (x extraOutputs) path(pkg *annotations.Package, d annotations.Directive) (path string, ok bool) {
-	name := d.Args
+func (x extraOutputs) path(pkg *annotations.Package, d annotations.Parsed[string]) (path string, ok bool) {
+	name := d.Value
 	path, inModule := resolve(pkg.Dir, pkg.ModuleDir, name)
 	first, taken := x.askedAt[strings.ToLower(path)]
 	switch {
-	case strings.ContainsAny(name, `\:`) || strings.HasPrefix(name, "/"):
-		x.diags.Addf(d.Pos, diag.Directive, "%s would not be the same place on every machine; give a path from this folder, with forward slashes", name)
+	case d.Malformed:
 	case !inModule:
 		x.diags.Addf(d.Pos, diag.Directive, "%s is outside the module, where mcpgen writes nothing; choose a place inside it", name)
 	case taken:

@@ -55,7 +55,7 @@ func Generate(ctx context.Context, cfg Config, patterns ...string) (*Result, err
 			if pkg.Files, err = files(service, schemas, c, extras.files(annotated, service, c), &diags); err != nil {
 				return nil, err
 			}
-		} else if annotated.LeftOut {
+		} else if annotated.ExcludesFuncs {
 			continue // its output belongs to another build, and is no orphan
 		}
 		result.Packages = append(result.Packages, pkg)

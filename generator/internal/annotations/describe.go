@@ -9,11 +9,12 @@ import (
 )
 
 var (
-	// A note runs to the end of its paragraph. With no colon or name it must
-	// begin a sentence, since "the open TODO items" is prose.
-	note      = regexp.MustCompile(`(^|[.!?] +)((TODO|FIXME)([:(]| |$)|BUG\()`)
-	plainNote = regexp.MustCompile(`^(TODO|FIXME|BUG)[:(]|^FIXME`)
-	// Lines meant for other tools, such as Kubernetes' +optional.
+	// todoNote matches the start of a note for programmers, which runs to the end of
+	// its paragraph. It must begin a sentence, since "the open TODO items" is prose.
+	todoNote = regexp.MustCompile(`(^|[.!?] +)((TODO|FIXME)([:(]| |$)|BUG\()`)
+	// certainNote matches a line that begins a note even in the middle of a sentence.
+	certainNote = regexp.MustCompile(`^(TODO|FIXME|BUG)[:(]|^FIXME`)
+	// marker matches a line that is meant for another tool, such as Kubernetes' +optional.
 	marker   = regexp.MustCompile(`^(\+[a-z][\w.-]*([:=].*)?|nolint\b.*|#nosec\b.*)$`)
 	listItem = regexp.MustCompile(`^([-*+•]|[0-9]+[.)]) `)
 )
@@ -35,14 +36,14 @@ func describe(doc string, names ...string) string {
 	return text
 }
 
-// unwrap joins a paragraph's lines, except those of lists and code.
+// unwrap joins a paragraph's lines, except those of lists and code. It drops notes and markers.
 func unwrap(paragraph string) string {
 	var b strings.Builder
 	inCode := false
 	for line := range strings.Lines(paragraph) {
 		text := strings.TrimSpace(line)
-		at := note.FindStringSubmatchIndex(text)
-		if at != nil && at[4] == 0 && !endsSentence(b.String()) && !plainNote.MatchString(text) {
+		at := todoNote.FindStringSubmatchIndex(text)
+		if at != nil && at[4] == 0 && !endsSentence(b.String()) && !certainNote.MatchString(text) {
 			at = nil
 		}
 		if at != nil {
@@ -72,11 +73,11 @@ func endsSentence(text string) bool {
 }
 
 var (
-	// What can open a sentence once "Name is" has gone.
-	openers = []string{"the", "a", "an", "one", "how", "what", "when", "where", "whether", "which", "who", "why", "like", "true", "false"}
-	// Words that end in s and are not verbs.
+	// sentenceStarts holds the words that can begin a sentence once "Name is" is removed.
+	sentenceStarts = []string{"the", "a", "an", "one", "how", "what", "when", "where", "whether", "which", "who", "why", "like", "true", "false"}
+	// notVerbs holds words that end in s, but cannot begin a description as "Reports" can.
 	notVerbs = []string{"as", "is", "was", "has", "its", "this", "always", "sometimes", "towards", "besides", "alias", "ids"}
-	// What follows a plural noun as readily as a verb.
+	// afterNoun matches the words that may follow a plural noun as well as a verb.
 	afterNoun = regexp.MustCompile(`^(|about|across|after|and|are|as|at|before|between|by|can|for|from|have|in|into|like|may|must|near|of|on|or|over|per|since|that|to|under|using|via|where|which|who|whose|will|with|within|without|\(.*|[a-z]+(ing|ed))$`)
 )
 
@@ -93,7 +94,7 @@ func dropName(text, name string) string {
 		verb, complement, _ := strings.Cut(rest, " ")
 		next, _, _ := strings.Cut(complement, " ")
 		switch {
-		case (verb == "is" || verb == "are") && slices.Contains(openers, next):
+		case (verb == "is" || verb == "are") && slices.Contains(sentenceStarts, next):
 			return capitalize(complement)
 		case SnakeCase(name) == strings.ToLower(name) && !strings.Contains(name, " ") && afterNoun.MatchString(strings.TrimRight(next, ",.:")):
 			// A name of one word may be the verb, as in "Delete files by name".

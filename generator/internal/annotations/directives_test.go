@@ -3,6 +3,8 @@ package annotations
 import (
 	"strings"
 	"testing"
+
+	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
 // directiveCases maps a comment to "NAME|ARGS", to part of its error, or to "" for prose.
@@ -51,34 +53,39 @@ var directiveCases = map[string]string{
 	"// //mcp:tool":                     "",
 }
 
+// parsedText returns the value of a directive whose arguments are text.
+func parsedText(d Directive) string {
+	return parseDirectives(Directives{d}, d.On, new(diag.List))[0].value.(string)
+}
+
 func TestParseDirective(t *testing.T) {
 	for comment, want := range directiveCases {
-		switch d, err := parseDirective(comment); {
+		switch d, err := readComment(comment); {
 		case err != nil && (want == "" || !strings.Contains(err.Error(), want)):
 			t.Errorf("%q gives the error %q, want %q", comment, err, want)
-		case d != nil && d.Name+"|"+d.Args != want:
-			t.Errorf("%q gives %s %q, want %q", comment, d, d.Args, want)
+		case d != nil && d.Name+"|"+parsedText(*d) != want:
+			t.Errorf("%q gives %s %q, want %q", comment, d, parsedText(*d), want)
 		case d == nil && err == nil && want != "":
 			t.Errorf("%q is taken for prose, want %q", comment, want)
 		}
 	}
 }
 
-// What begins with the prefix is never prose, and nothing else is ever a directive.
+// A comment that begins with the prefix is never prose, and no other comment is a directive.
 func FuzzParseDirective(f *testing.F) {
 	for comment := range directiveCases {
 		f.Add(comment)
 	}
 	f.Fuzz(func(t *testing.T, comment string) {
-		d, err := parseDirective(comment)
+		d, err := readComment(comment)
 		rest, prefixed := strings.CutPrefix(comment, prefix)
 		if prefixed && d == nil && err == nil || !prefixed && d != nil {
 			t.Fatalf("got %v, %v", d, err)
 		}
-		if d == nil || strings.HasSuffix(strings.TrimSpace(rest), `"`) {
+		if d == nil {
 			return
 		}
-		first, others := d.Cut()
+		first, others := (&arguments{Directive: d}).cut()
 		if got := strings.Fields(d.Name + " " + first + " " + others); strings.Join(got, " ") != strings.Join(strings.Fields(rest), " ") {
 			t.Fatalf("reads as %q", got)
 		}

@@ -9,13 +9,13 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/load"
 )
 
-// memberCheck looks for what seems to belong to an enum or a union, but would
-// be left out of it. It goes by syntax, since an imported package's types have
-// no trace of either.
+// memberCheck finds constants and structs that seem to belong to an enum or a
+// union, but would be left out of it. It works on syntax, since the packages
+// that it checks include dependencies, which have no types.
 type memberCheck struct {
 	*Reader
-	pkg           *Package // for what it allows
-	serves        bool
+	pkg           *Package // holds only the rules that the package allows
+	serves        bool     // the package has served functions
 	enums, unions map[string]*load.Decl
 }
 
@@ -32,9 +32,9 @@ func (r *Reader) checkMembers(source *load.Package, clauses []*Notes, serves boo
 			switch ds := r.decl(decl).Directives; {
 			case decl.Kind == load.Func:
 				declared[decl.QualifiedName()] = true
-			case ds.Has("enum"):
+			case Enum.In(ds):
 				c.enums[decl.Name.Name] = decl
-			case ds.Has("union"):
+			case Union.In(ds):
 				c.unions[decl.Name.Name] = decl
 			case isType && !serves && !decl.Name.IsExported():
 				if _, ok := spec.Type.(*ast.StructType); ok {
@@ -56,13 +56,14 @@ func (r *Reader) checkMembers(source *load.Package, clauses []*Notes, serves boo
 }
 
 func (c *memberCheck) constants(group *ast.GenDecl) {
-	var enum *load.Decl     // of the last constant that named a type
-	var literal token.Token // the kind of that one's value
+	var enum *load.Decl     // the enum of the last constant that was declared with a type
+	var literal token.Token // the kind of that constant's value
 	typed := false          // the current constant has that type
 	for _, spec := range group.Specs {
 		spec := spec.(*ast.ValueSpec)
-		if spec.Values != nil { // or else it repeats the one before
-			if typed = spec.Type != nil; typed {
+		if spec.Values != nil { // without values, a constant repeats the type of the one before
+			typed = spec.Type != nil
+			if typed {
 				name, _ := spec.Type.(*ast.Ident)
 				enum, literal = c.enums[name.String()], literalKind(spec.Values[0])
 			}

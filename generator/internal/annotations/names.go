@@ -6,8 +6,9 @@ import (
 	"unicode"
 )
 
-// Initialisms that hold a small letter, or whose plural looks like "Is" or "As".
-// SSO is here so that SSOAuth holds no OAuth.
+// oddInitialisms matches the initialisms that contain a lower-case letter, and
+// those whose plural ends like the word "Is" or "As". SSO is listed so that
+// SSOAuth is not read as SS and OAuth.
 var oddInitialisms = regexp.MustCompile(`SSO|OAuth|IPv|GraphQL|MySQL|SQLite|GitHub|GitLab|(API|URI|GUI|UI|CLI|KPI|SLA)s`)
 
 // SnakeCase turns GetHTTPStatus into get_http_status, and ListIDs into list_ids.

@@ -11,19 +11,19 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/load"
 )
 
-// Package is the annotations of one package.
+// Package holds the annotations of one package.
 type Package struct {
 	*load.Package
-	Server *Notes // where //mcp:server stands, if anywhere
-	// Outputs holds the directives that ask for more files, such as //mcp:docs.
-	Outputs Directives
-	Allowed []string
-	Funcs   []Func
-	Errors  []Error
+	// Directives holds those that apply to the whole package, apart from //mcp:allow.
+	Directives Directives
+	Server     *Notes   // the declaration that has //mcp:server, or nil
+	Allowed    []string // the rules that are silenced for the whole package
+	Funcs      []Func
+	Errors     []Error
 	// TypeNames holds the annotated types and aliases.
 	TypeNames []*types.TypeName
-	// LeftOut is set if this build leaves out files with annotated functions.
-	LeftOut bool
+	// ExcludesFuncs is true if build constraints exclude some of the served functions.
+	ExcludesFuncs bool
 }
 
 // Func is an annotated function.
@@ -38,23 +38,23 @@ type Error struct {
 	*Notes
 	Decl    *load.Decl
 	Package *load.Package
-	Object  types.Object // nil in a package that is imported only indirectly, whose types are not loaded
+	Object  types.Object // nil if its package is imported only indirectly
 }
 
-// Package reads every comment of a package, and of the user's packages that it
-// relies on, so that no directive goes unnoticed.
+// Package reads a package's annotations. It looks at every comment there and in
+// the user's packages that it imports, so that no directive is silently ignored.
 func (r *Reader) Package(source *load.Package) *Package {
 	pkg := &Package{Package: source}
 	for _, clause := range r.check(source) {
 		pkg.Allowed = append(pkg.Allowed, clause.Directives.Allowed()...)
-		r.server(pkg, clause)
+		r.addPackageDirectives(pkg, clause)
 	}
 	for _, file := range source.Files {
 		for _, decl := range file.Decls {
 			r.collect(pkg, decl)
 		}
 	}
-	r.outsideBuild(pkg)
+	r.checkExcludedFiles(pkg)
 	if pkg.Funcs != nil {
 		for _, dependency := range r.program.Dependencies(source) {
 			pkg.importErrors(r.exportedErrors(dependency))
@@ -76,8 +76,8 @@ func (pkg *Package) importErrors(errs []Error) {
 	}
 }
 
-// check reports the mistakes that need no types to be seen, and returns the
-// notes on the package clauses.
+// check reports the mistakes that can be found without types. It returns the
+// notes on the package clause of each file.
 func (r *Reader) check(source *load.Package) (clauses []*Notes) {
 	serves := slices.ContainsFunc(source.AllFiles(), func(file *load.File) bool {
 		return slices.ContainsFunc(file.Decls, func(decl *load.Decl) bool { return r.decl(decl).Place&onFunc != 0 })
@@ -85,12 +85,12 @@ func (r *Reader) check(source *load.Package) (clauses []*Notes) {
 	for _, file := range source.AllFiles() {
 		clause := &Notes{
 			Doc:        describe(file.Syntax.Doc.Text(), "Package "+source.Name, "Command "+path.Base(source.Path)),
-			Directives: keepPlaced(r.directives(file.Syntax.Doc), onPackage, r.diags),
+			Directives: parseDirectives(r.directives(file.Syntax.Doc), onPackage, r.diags),
+			Place:      onPackage,
 		}
 		clauses = append(clauses, clause)
 		for _, decl := range file.Decls {
 			ds := r.decl(decl).Directives
-			ds.Keywords(r.diags) // even of a type that nothing uses
 			switch {
 			case ds == nil:
 			case file.IsTest():
@@ -98,14 +98,14 @@ func (r *Reader) check(source *load.Package) (clauses []*Notes) {
 			case serves:
 			case decl.Name.Name == "_":
 				r.diags.Addf(ds[0].Pos, diag.Directive, "%s on a blank declaration has no effect in a package that serves nothing; move both to the package that serves", ds[0])
-			case ds.Has("error") && !decl.Name.IsExported():
+			case PublicError.In(ds) && !decl.Name.IsExported():
 				r.diags.Addf(decl.Pos, diag.Directive, "%s is out of reach of the package that serves, so //mcp:error has no effect; export it", decl.Name)
 			}
 		}
 		for _, group := range file.Syntax.Comments {
-			if !r.read[group] {
+			if !r.seen[group] {
 				for _, d := range r.directives(group) {
-					stray(d, group, file.Syntax, r.diags)
+					reportUnattached(d, group, file.Syntax, r.diags)
 				}
 			}
 		}
@@ -114,12 +114,13 @@ func (r *Reader) check(source *load.Package) (clauses []*Notes) {
 	return clauses
 }
 
+// collect adds a declaration to pkg if it has directives.
 func (r *Reader) collect(pkg *Package, decl *load.Decl) {
 	notes := r.decl(decl)
 	if notes.Directives == nil {
 		return
 	}
-	r.server(pkg, notes)
+	r.addPackageDirectives(pkg, notes)
 	obj := pkg.Info.Defs[decl.Name]
 	switch obj := obj.(type) {
 	case nil:
@@ -130,12 +131,12 @@ func (r *Reader) collect(pkg *Package, decl *load.Decl) {
 	case *types.TypeName:
 		pkg.TypeNames = append(pkg.TypeNames, obj)
 	}
-	if notes.Directives.Has("error") {
+	if PublicError.In(notes.Directives) {
 		pkg.Errors = append(pkg.Errors, Error{notes, decl, pkg.Package, errorObject(pkg, decl, obj)})
 	}
 }
 
-// errorObject looks through var _ = pkg.Err.
+// errorObject returns pkg.Err for the declaration var _ = pkg.Err, and otherwise obj.
 func errorObject(pkg *Package, decl *load.Decl, obj types.Object) types.Object {
 	spec, ok := decl.Node.(*ast.ValueSpec)
 	if !ok || obj.Name() != "_" {
@@ -152,32 +153,27 @@ func errorObject(pkg *Package, decl *load.Decl, obj types.Object) types.Object {
 	return obj
 }
 
-func (r *Reader) server(pkg *Package, notes *Notes) {
+// addPackageDirectives collects the directives of a declaration that apply to the whole package.
+func (r *Reader) addPackageDirectives(pkg *Package, notes *Notes) {
 	for _, d := range notes.Directives {
-		if d.On != onPackage|onType || d.Name == "server" {
-			continue
-		}
-		if first, ok := pkg.Outputs.Get(d.Name); ok {
+		first, repeated := pkg.Directives.first(d.DirectiveSpec)
+		switch {
+		case !d.PackageWide && notes.Place != onPackage || d.DirectiveSpec == Allow.spec:
+		case repeated && !d.Repeats:
 			r.diags.Addf(d.Pos, diag.Directive, "%s is already given at %s; keep one", d, Brief(first.Pos))
-		} else {
-			pkg.Outputs = append(pkg.Outputs, d)
+		default:
+			pkg.Directives = append(pkg.Directives, d)
 		}
 	}
-	d, ok := notes.Directives.Get("server")
-	switch {
-	case !ok:
-	case pkg.Server != nil:
-		first, _ := pkg.Server.Directives.Get("server")
-		r.diags.Addf(d.Pos, diag.Directive, "the server is already named at %s; keep one", Brief(first.Pos))
-	default:
+	if pkg.Server == nil && Server.In(notes.Directives) {
 		pkg.Server = notes
 		pkg.Allowed = append(pkg.Allowed, notes.Directives.Allowed()...)
 	}
 }
 
-// exportedErrors reads a dependency once, for all the packages that import it.
+// exportedErrors returns a dependency's public errors. It reads each dependency only once.
 func (r *Reader) exportedErrors(dependency *load.Package) []Error {
-	errs, ok := r.exported[dependency]
+	errs, ok := r.errorsOf[dependency]
 	if ok {
 		return errs
 	}
@@ -186,17 +182,17 @@ func (r *Reader) exportedErrors(dependency *load.Package) []Error {
 	}
 	for _, file := range dependency.Files {
 		for _, decl := range file.Decls {
-			if decl.TopLevel && decl.Kind != load.Func && decl.Name.IsExported() && r.decl(decl).Directives.Has("error") {
+			if decl.TopLevel && decl.Kind != load.Func && decl.Name.IsExported() && PublicError.In(r.decl(decl).Directives) {
 				errs = append(errs, Error{r.decl(decl), decl, dependency, nil})
 			}
 		}
 	}
-	r.exported[dependency] = errs
+	r.errorsOf[dependency] = errs
 	return errs
 }
 
-// outsideBuild reports annotations that this build has no version of.
-func (r *Reader) outsideBuild(pkg *Package) {
+// checkExcludedFiles reports annotated declarations that only other builds have.
+func (r *Reader) checkExcludedFiles(pkg *Package) {
 	built := map[string]bool{}
 	for _, file := range pkg.Files {
 		for _, decl := range file.Decls {
@@ -209,13 +205,14 @@ func (r *Reader) outsideBuild(pkg *Package) {
 		for _, decl := range file.Decls {
 			notes := r.decl(decl)
 			served := notes.Place&onFunc != 0
-			// A type's directives matter only where the type is, unless it speaks for another.
+			// A type that this build lacks cannot be used, so its directives do not matter. The
+			// exceptions are those that apply to the server, to errors or to another package's type.
 			ds := notes.Directives
-			matters := served || pkg.Funcs != nil && (ds.Has("error") || ds.Has("server") || ds != nil && decl.Name.Name == "_")
+			matters := served || pkg.Funcs != nil && (PublicError.In(ds) || Server.In(ds) || ds != nil && decl.Name.Name == "_")
 			if !matters || file.IsTest() || built[decl.QualifiedName()] {
 				continue
 			}
-			pkg.LeftOut = pkg.LeftOut || served
+			pkg.ExcludesFuncs = pkg.ExcludesFuncs || served
 			pkg.Report(r.diags, notes, ds[0].Pos, diag.BuildTags,
 				"%s is left out, since its file needs %s; pass -tags, or move it to a file that every build has", decl.Name, file.Constraint)
 		}

@@ -11,11 +11,12 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/load"
 )
 
-// Notes is what the comments of one declaration say.
+// Notes holds what the comments of one declaration say.
 type Notes struct {
-	Doc        string // as a description
+	Doc        string // the doc comment, turned into a description
 	Directives Directives
-	Place      Place // 0 for a function that is not served
+	Keywords   Keywords // from all of its //mcp:schema directives
+	Place      Place    // 0 for a function that is not served
 	Pos        token.Position
 	TagPos     token.Position
 }
@@ -25,8 +26,8 @@ type Reader struct {
 	program  *load.Program
 	diags    *diag.List
 	notes    map[*load.Decl]*Notes
-	read     map[*ast.CommentGroup]bool
-	exported map[*load.Package][]Error
+	seen     map[*ast.CommentGroup]bool
+	errorsOf map[*load.Package][]Error
 }
 
 // NewReader returns a reader for all the packages of a program.
@@ -52,14 +53,17 @@ func (r *Reader) decl(decl *load.Decl) *Notes {
 	notes := &Notes{Place: declPlaces[decl.Kind], Pos: decl.Pos, TagPos: decl.TagPos}
 	directives := r.directives(decl.Doc)
 	for _, d := range directives {
-		if decl.Kind == load.Func && notes.Place == 0 {
-			notes.Place = d.Makes
+		if decl.Kind == load.Func && notes.Place == 0 && d.Serves {
+			notes.Place = d.On
 		}
 	}
 	if decl.Kind == load.Func && notes.Place == 0 && directives != nil && directives[0].On&onFunc != 0 {
 		r.diags.Addf(directives[0].Pos, diag.Directive, "%s has no effect, since %s is not served; add //mcp:tool, //mcp:resource or //mcp:prompt", directives[0], decl.Name)
 	} else {
-		notes.Directives = keepPlaced(directives, notes.Place, r.diags)
+		notes.Directives = parseDirectives(directives, notes.Place, r.diags)
+	}
+	for _, keywords := range Schema.Values(notes.Directives) {
+		notes.Keywords = notes.Keywords.Join(keywords, r.diags)
 	}
 	name := decl.Name.Name
 	notes.Doc = cmp.Or(describe(decl.Doc.Text(), name), describe(decl.Trailing.Text(), name))
@@ -67,14 +71,15 @@ func (r *Reader) decl(decl *load.Decl) *Notes {
 	return notes
 }
 
+// directives returns the directives in a comment, with their arguments not yet parsed.
 func (r *Reader) directives(group *ast.CommentGroup) (ds Directives) {
 	if group == nil {
 		return nil
 	}
-	r.read[group] = true
+	r.seen[group] = true
 	for _, c := range group.List {
 		pos := r.program.Position(c.Pos())
-		if d, err := parseDirective(c.Text); err != nil {
+		if d, err := readComment(c.Text); err != nil {
 			r.diags.Addf(pos, diag.Directive, "%v", err)
 		} else if d != nil {
 			d.Pos = pos
@@ -84,13 +89,13 @@ func (r *Reader) directives(group *ast.CommentGroup) (ds Directives) {
 	return ds
 }
 
-// Brief names a second place in a message.
+// Brief formats a position as file.go:line, for a message that mentions a second place.
 func Brief(pos token.Position) string {
 	pos.Filename, pos.Column = filepath.Base(pos.Filename), 0
 	return pos.String()
 }
 
-// IsStandard reports whether a package is of the standard library, or is nil, as that of error is.
+// IsStandard calls [load.Program.IsStandard].
 func (r *Reader) IsStandard(pkg *types.Package) bool { return r.program.IsStandard(pkg) }
 
 // Position resolves a position in any loaded file.

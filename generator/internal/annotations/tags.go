@@ -15,13 +15,13 @@ import (
 
 // Tag is what mcpgen reads from a field's tag.
 type Tag struct {
-	Name    string // from the json tag, if valid
+	Name    string // from the json tag; empty if encoding/json would ignore it
 	Skip    bool   // json:"-"
 	Options []string
-	// QueryOption marks a field of an API client's options, which has url:",omitempty" and no json tag.
+	// QueryOption is true if the field has url:",omitempty" and no json tag, as in the option structs of API clients.
 	QueryOption bool
 	Keywords    Keywords
-	Validate    []string // go-playground's rules, from validate and binding
+	Validate    []string // the validate and binding tags, which hold rules for go-playground/validator
 }
 
 // Has reports whether the json tag has an option.
@@ -34,7 +34,7 @@ var (
 	jsonOptions = []string{"omitempty", "omitzero", "string"}
 )
 
-// ParseTag reads a struct tag. Where reflect would give up in silence, it says why.
+// ParseTag reads a struct tag. It reports the mistakes that package reflect would silently ignore.
 func ParseTag(tag string, pos token.Position, diags *diag.List) Tag {
 	values := map[string]string{}
 	queryOptions := strings.Split(reflect.StructTag(tag).Get("url"), ",")[1:]
@@ -63,7 +63,7 @@ func ParseTag(tag string, pos token.Position, diags *diag.List) Tag {
 		}
 	}
 
-	t := Tag{Skip: values["json"] == "-", Keywords: Keywords{}.With(values["jsonschema"], pos, diags)}
+	t := Tag{Skip: values["json"] == "-", Keywords: ParseKeywords(values["jsonschema"], pos, diags)}
 	t.QueryOption = values["json"] == "" && slices.Contains(queryOptions, "omitempty")
 	parts := strings.Split(values["json"], ",")
 	if t.Options = parts[1:]; isJSONName(parts[0]) {
@@ -85,7 +85,8 @@ func ParseTag(tag string, pos token.Position, diags *diag.List) Tag {
 	return t
 }
 
-// misspeltKey is strict about the short keys, which are near many real ones.
+// misspeltKey returns the tag key that key is a typo of, or "". It looks for wrong
+// letters only in the long keys, since many real keys are similar to the short ones.
 func misspeltKey(key string) string {
 	if slices.Contains(tagKeys, key) {
 		return ""
@@ -99,7 +100,7 @@ func misspeltKey(key string) string {
 	return ""
 }
 
-// isJSONName is encoding/json's test for a usable name.
+// isJSONName reports whether encoding/json accepts a name in a json tag.
 func isJSONName(name string) bool {
 	return !strings.ContainsFunc(name, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("!#$%&()*+-./:;<=>?@[]^_{|}~ ", r)

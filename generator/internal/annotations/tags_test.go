@@ -100,7 +100,7 @@ func FuzzParseTag(f *testing.F) {
 			t.Fatalf("got %q and %q, but reflect reads %q and %q", tag.Name, tag.Options, name, options)
 		}
 		for _, k := range tag.Keywords {
-			if again, err := parseKeyword(k.Name+"="+k.Text, false); err != nil || again.Text != strings.TrimSpace(k.Text) {
+			if again, err := parseKeyword(k.Name+"="+k.Text, inTag); err != nil || again.Text != strings.TrimSpace(k.Text) {
 				t.Fatalf("%s reads back as %s, %v", k, again, err)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/model"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 )
@@ -15,7 +16,7 @@ import (
 func (f *file) tool(tool *model.Tool) jen.Code {
 	fields := f.presentation(&tool.Entry)
 	var hints []jen.Code
-	for _, h := range model.Hints {
+	for _, h := range annotations.HintWords {
 		if tool.Hints&h.Value != 0 {
 			hints = append(hints, f.bind(h.Constant))
 		}

@@ -15,7 +15,6 @@ import (
 
 	"github.com/mcpgen/mcpgen/generator/contract"
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
-	"github.com/mcpgen/mcpgen/generator/internal/model"
 )
 
 var iconURL = regexp.MustCompile(`^(https://[^/?#%]|data:)`)
@@ -40,7 +39,7 @@ func (s *server) present(fn *method, title, description string, icons []mcp.Icon
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(meta)) {
-		if value, err := json.Marshal(meta[key]); err == nil && model.IsMetaKey(key) {
+		if value, err := json.Marshal(meta[key]); err == nil && annotations.IsMetaKey(key) {
 			fn.add("meta", key, escapeInvisible(string(value)))
 		} else {
 			s.notef(fn, "%q is left out of its _meta, being malformed or reserved", key)

@@ -235,7 +235,7 @@ func (s *server) arguments(fn *method, schema json.RawMessage, suffix, purpose s
 
 func (s *server) resource(r contract.ResourceTemplate) *method {
 	schema, err := templateSchema(r)
-	if err != nil || !isWord(r.URITemplate) || !model.HasScheme(r.URITemplate) {
+	if err != nil || !isWord(r.URITemplate) || !annotations.HasScheme(r.URITemplate) {
 		s.notes = append(s.notes, fmt.Sprintf("resource %q is left out, since that is neither a URI nor a template", r.URITemplate))
 		return nil
 	}

@@ -22,7 +22,8 @@ var integerBits = map[types.BasicKind]uint{
 	types.Uint8: 8, types.Uint16: 16, types.Uint32: 32, types.Uint64: 64, types.Uint: 64, types.Uintptr: 64,
 }
 
-// goRange returns the least and greatest values of a Go integer, and its size.
+// goRange returns the least and greatest values of a Go integer type, and its size.
+// The size is 0 if v is not an integer.
 func goRange(v *Value) (low, high *big.Rat, bits uint) {
 	b, _ := v.Go.Underlying().(*types.Basic)
 	if s, _ := v.Shape.(Scalar); s.Codec != "Int" {
@@ -37,7 +38,8 @@ func goRange(v *Value) (low, high *big.Rat, bits uint) {
 	return low, high, bits
 }
 
-// integerRange returns the bounds to publish. Hosts refuse those of large integers.
+// integerRange returns the keywords for the range of v's integer type. It leaves
+// out the limits of 32-bit and 64-bit types, since hosts refuse large bounds.
 func integerRange(v *Value) string {
 	low, high, bits := goRange(v)
 	switch {
@@ -50,18 +52,7 @@ func integerRange(v *Value) string {
 	return ""
 }
 
-// side is 1 for a lower bound, -1 for an upper one, and 0 for any other keyword.
-func side(name string) int {
-	switch name = strings.ToLower(strings.TrimPrefix(name, "exclusive")); {
-	case strings.HasPrefix(name, "min"):
-		return 1
-	case strings.HasPrefix(name, "max"):
-		return -1
-	}
-	return 0
-}
-
-// tighten adds keywords that must hold as well as those already there.
+// tighten adds keywords that must hold as well as the existing ones. Of two bounds, it keeps the narrower.
 func (r *resolver) tighten(keywords, more annotations.Keywords, at site) annotations.Keywords {
 	keywords = slices.Clone(keywords)
 	for _, k := range more {
@@ -69,12 +60,12 @@ func (r *resolver) tighten(keywords, more annotations.Keywords, at site) annotat
 		switch {
 		case i < 0:
 			keywords = append(keywords, k)
-		case side(k.Name) != 0:
-			if rat(k.Text).Cmp(rat(keywords[i].Text)) == side(k.Name) {
+		case k.Bound != 0:
+			if rat(k.Text).Cmp(rat(keywords[i].Text)) == int(k.Bound) {
 				keywords[i] = k
 			}
 		case k.Text != keywords[i].Text:
-			r.errorf(at.blame(k), diag.Keyword, "%s and %s cannot both be published; keep one, and enforce the other in a Validate method", keywords[i], k)
+			r.errorf(at.atKeyword(k), diag.Keyword, "%s and %s cannot both be published; keep one, and enforce the other in a Validate method", keywords[i], k)
 		}
 	}
 	return keywords
@@ -82,9 +73,10 @@ func (r *resolver) tighten(keywords, more annotations.Keywords, at site) annotat
 
 func floor(x *big.Rat) *big.Rat { return new(big.Rat).SetInt(new(big.Int).Div(x.Num(), x.Denom())) }
 
-// nextMultiple returns the first multiple of step at or beyond x, going up for side 1 and down for -1.
-func nextMultiple(x, step *big.Rat, side int, exclusive bool) *big.Rat {
-	signed := new(big.Rat).Mul(step, big.NewRat(int64(-side), 1))
+// nextMultiple returns the first multiple of step that the bound x admits: upwards
+// from a lower bound, and downwards from an upper one.
+func nextMultiple(x, step *big.Rat, end annotations.Bound, exclusive bool) *big.Rat {
+	signed := new(big.Rat).Mul(step, big.NewRat(int64(-end), 1))
 	next := new(big.Rat).Mul(floor(new(big.Rat).Quo(x, signed)), signed)
 	if exclusive && next.Cmp(x) == 0 {
 		next.Sub(next, signed)
@@ -92,17 +84,18 @@ func nextMultiple(x, step *big.Rat, side int, exclusive bool) *big.Rat {
 	return next
 }
 
-// maxStepDigits is what the codec's exact arithmetic can take.
+// maxStepDigits is the most digits of multipleOf that the codec's exact arithmetic can handle.
 const maxStepDigits = 18
 
-// checkBounds reports bounds that nothing satisfies. It makes an integer's
+// checkBounds reports bounds that no value satisfies. It makes an integer's
 // exclusive bounds inclusive, which every host accepts.
 func (r *resolver) checkBounds(v *Value, keywords annotations.Keywords, at site) annotations.Keywords {
 	var step *big.Rat
 	if k, ok := keywords.Get("multipleOf"); ok {
 		digits, _, _ := strings.Cut(strings.ToLower(k.Text), "e")
-		if step = rat(k.Text); step.Sign() <= 0 || len(strings.Trim(strings.Replace(digits, ".", "", 1), "0")) > maxStepDigits {
-			r.errorf(at.blame(k), diag.Keyword, "%s is out of range; give a number above 0 with at most %d digits", k, maxStepDigits)
+		step = rat(k.Text)
+		if step.Sign() <= 0 || len(strings.Trim(strings.Replace(digits, ".", "", 1), "0")) > maxStepDigits {
+			r.errorf(at.atKeyword(k), diag.Keyword, "%s is out of range; give a number above 0 with at most %d digits", k, maxStepDigits)
 			return nil
 		}
 	}
@@ -111,9 +104,9 @@ func (r *resolver) checkBounds(v *Value, keywords annotations.Keywords, at site)
 		exclusive, keywords = keywords.Take("exclusiveMinimum", "exclusiveMaximum")
 		one := big.NewRat(1, 1)
 		for _, k := range exclusive {
-			name := strings.ToLower(strings.TrimPrefix(k.Name, "exclusive"))
-			folded := annotations.NewKeyword(name, nextMultiple(rat(k.Text), one, side(name), true).RatString(), k.Pos)
-			keywords = r.tighten(keywords, annotations.Keywords{folded}, at)
+			limit := nextMultiple(rat(k.Text), one, k.Bound, true)
+			inclusive := annotations.NewKeyword(boundKeyword(k.Bound, annotations.Integer), limit.RatString(), k.Pos)
+			keywords = r.tighten(keywords, annotations.Keywords{inclusive}, at)
 		}
 		if step == nil {
 			step = one
@@ -121,14 +114,14 @@ func (r *resolver) checkBounds(v *Value, keywords annotations.Keywords, at site)
 		step.SetInt(step.Num())
 	}
 
-	bounds, _ := keywords.Split(func(k annotations.Keyword) bool { return side(k.Name) != 0 })
+	bounds, _ := keywords.Split(func(k annotations.Keyword) bool { return k.Bound != 0 })
 	if low, high, bits := goRange(v); bits > 0 && v.Kind() == annotations.Integer {
 		bounds = append(bounds, annotations.NewKeyword("minimum", low.RatString(), token.Position{}), annotations.NewKeyword("maximum", high.RatString(), token.Position{}))
 	}
 	for _, low := range bounds {
 		for _, high := range bounds {
-			if side(low.Name) == 1 && side(high.Name) == -1 && !roomBetween(low, high, step) {
-				r.errorf(at.blame(low).blame(high), diag.Impossible, "no %s fits %s and %s%s; widen them", r.typeName(v.Go), low, high, stepClause(keywords))
+			if low.Bound == annotations.Lower && high.Bound == annotations.Upper && !hasValueBetween(low, high, step) {
+				r.errorf(at.atKeyword(low).atKeyword(high), diag.Impossible, "no %s fits %s and %s%s; widen them", r.typeName(v.Go), low, high, stepClause(keywords))
 				return keywords
 			}
 		}
@@ -145,10 +138,11 @@ func stepClause(keywords annotations.Keywords) string {
 
 func isExclusive(k annotations.Keyword) bool { return strings.HasPrefix(k.Name, "exclusive") }
 
-func roomBetween(low, high annotations.Keyword, step *big.Rat) bool {
+// hasValueBetween reports whether some value lies within two bounds, and is a multiple of step if that is not nil.
+func hasValueBetween(low, high annotations.Keyword, step *big.Rat) bool {
 	least, open := rat(low.Text), isExclusive(low)
 	if step != nil {
-		least, open = nextMultiple(least, step, 1, open), false
+		least, open = nextMultiple(least, step, annotations.Lower, open), false
 	}
 	order := least.Cmp(rat(high.Text))
 	return order < 0 || order == 0 && !open && !isExclusive(high)
@@ -157,10 +151,10 @@ func roomBetween(low, high annotations.Keyword, step *big.Rat) bool {
 // admitsZero reports whether a number, length or count of zero is within the bounds.
 func admitsZero(keywords annotations.Keywords) bool {
 	return !slices.ContainsFunc(keywords, func(k annotations.Keyword) bool {
-		if side(k.Name) == 0 {
+		if k.Bound == 0 {
 			return false
 		}
 		sign := rat(k.Text).Sign()
-		return sign == side(k.Name) || sign == 0 && isExclusive(k)
+		return sign == int(k.Bound) || sign == 0 && isExclusive(k)
 	})
 }

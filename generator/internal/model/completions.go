@@ -9,11 +9,11 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
-// Completion suggests values for one argument: either its Values, or what its Func returns.
+// Completion suggests values for one argument. It has either Values or a Func that returns them.
 type Completion struct {
 	Argument string
 	Values   []string
-	Func     *Func // its Input holds the other arguments that it takes
+	Func     *Func // its Input holds those of the other arguments that it takes
 }
 
 func (b *builder) completions() {
@@ -33,11 +33,11 @@ func (b *builder) completions() {
 		add(&p.Entry, p.Name)
 	}
 	for _, fn := range b.pkg.Funcs {
-		for _, d := range fn.Directives.All("complete") {
-			if name, argument := d.Cut(); owners[name] == nil {
-				b.diags.Addf(d.Pos, diag.Directive, "%s is no prompt or resource template of this package%s", name, oneOf(name, names))
+		for _, d := range annotations.Complete.All(fn.Directives) {
+			if name := d.Value.Owner; owners[name] == nil {
+				b.diags.Addf(d.Pos, diag.Directive, "%s is no prompt or resource template of this package%s", name, annotations.ChooseFrom(name, names))
 			} else {
-				b.completion(fn, d, owners[name], argument)
+				b.completion(fn, d.Directive, owners[name], d.Value.Argument)
 			}
 		}
 	}
@@ -55,6 +55,7 @@ func (e *Entry) completionOf(argument string) *Completion {
 	return nil
 }
 
+// completeEnums adds a completion for each enum or boolean argument that has none.
 func (e *Entry) completeEnums() {
 	for _, f := range e.Arguments() {
 		c := &Completion{Argument: f.Name}
@@ -63,7 +64,7 @@ func (e *Entry) completeEnums() {
 		}
 		for _, raw := range f.Value.Inner().Rules.Enum {
 			value := string(raw)
-			_ = json.Unmarshal(raw, &value) // only a string loses its quotes
+			_ = json.Unmarshal(raw, &value) // this unquotes a string, and leaves a number as it is
 			c.Values = append(c.Values, value)
 		}
 		if c.Values != nil && e.completionOf(f.Name) == nil && !f.Value.Inner().Rules.Keywords.Is("writeOnly") {
@@ -75,7 +76,7 @@ func (e *Entry) completeEnums() {
 func (b *builder) completion(fn annotations.Func, d annotations.Directive, owner *Entry, name string) {
 	argument := owner.argument(name)
 	if argument == nil {
-		b.diags.Addf(d.Pos, diag.Directive, "%s has no argument %s%s", owner.Name, name, oneOf(name, owner.argumentNames()))
+		b.diags.Addf(d.Pos, diag.Directive, "%s has no argument %s%s", owner.Name, name, annotations.ChooseFrom(name, owner.argumentNames()))
 		return
 	}
 	if first := owner.completionOf(argument.Name); first != nil {
@@ -90,7 +91,8 @@ func (b *builder) completion(fn annotations.Func, d annotations.Directive, owner
 	owner.Completions = append(owner.Completions, &Completion{Argument: argument.Name, Func: &s.Func})
 }
 
-// completionParams binds the text typed so far, and those of the owner's other arguments that the function takes.
+// completionParams resolves the parameters of a completion function. They are the
+// text typed so far, and any of the other arguments of the prompt or template.
 func (s *signature) completionParams(owner *Entry, completed *Field) {
 	others := s.in.newSynthetic(s.Object.Name()+"Args", site{pos: s.Pos})
 	for i, v := range s.paramVars() {
@@ -104,14 +106,15 @@ func (s *signature) completionParams(owner *Entry, completed *Field) {
 		case field != nil && field != completed && s.Input == nil && !s.Object.Signature().Variadic():
 			f := &Field{Name: field.Name}
 			p = Param{Source: PlainParam, Path: others.add(f, v, s.site(v))}
-			if f.Required = false; types.Identical(v.Type(), field.Value.Go) {
-				f.Value = field.Value // with the owner's rules
+			f.Required = false
+			if types.Identical(v.Type(), field.Value.Go) {
+				f.Value = field.Value // so that it has the same rules as in the owner
 			}
 		case types.Identical(v.Type(), types.Typ[types.String]) && !s.Takes(PrefixParam):
 			p.Source = PrefixParam
 		default:
 			s.errorf(s.site(v), diag.Signature, "a completion takes a context, one string for the text so far, and other arguments of %s by name or as its struct; %s is none of these%s",
-				owner.Name, v.Name(), oneOf(v.Name(), without(owner.argumentNames(), []string{completed.Name})))
+				owner.Name, v.Name(), annotations.ChooseFrom(v.Name(), without(owner.argumentNames(), []string{completed.Name})))
 		}
 		s.Params = append(s.Params, p)
 	}
@@ -120,7 +123,8 @@ func (s *signature) completionParams(owner *Entry, completed *Field) {
 	}
 }
 
-// partial is a struct that the user is still filling in: nothing is required, and Validate does not run.
+// partial returns a version of a struct for when the user is still filling it in.
+// No field is required, and Validate is not called.
 func partial(whole *Value, completed *Field) *Value {
 	var object Object
 	for _, f := range slices.DeleteFunc(slices.Clone(whole.Fields()), func(f *Field) bool { return f == completed }) {

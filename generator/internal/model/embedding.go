@@ -11,7 +11,7 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
-// candidate is a field that may be seen under a JSON name.
+// candidate is a struct field that JSON has under a name, unless another field with that name hides it.
 type candidate struct {
 	name  string
 	owner types.Type
@@ -32,11 +32,11 @@ func (r *resolver) visibleFields(v *Value, at site) []candidate {
 		var next []candidate
 		var expanded typeutil.Map
 		for _, outer := range level {
-			// A struct embedded twice at one depth clashes with itself, but is entered once.
+			// A struct embedded twice at one depth conflicts with itself. What it embeds is visited only once.
 			again := expanded.Set(outer.owner, true) != nil
 			visited.Set(outer.owner, true)
 			for _, c := range r.declaredFields(outer, at) {
-				if embedded, ok := c.flattens(); !ok {
+				if embedded, ok := c.promotedStruct(); !ok {
 					byName[c.name] = append(byName[c.name], c)
 				} else if !again {
 					c.owner = embedded
@@ -48,21 +48,22 @@ func (r *resolver) visibleFields(v *Value, at site) []candidate {
 	}
 
 	var visible []candidate
-	for _, rivals := range byName {
-		slices.SortStableFunc(rivals, dominance)
-		if len(rivals) == 1 || dominance(rivals[0], rivals[1]) != 0 {
-			visible = append(visible, rivals[0])
+	for _, sameName := range byName {
+		slices.SortStableFunc(sameName, comparePrecedence)
+		if len(sameName) == 1 || comparePrecedence(sameName[0], sameName[1]) != 0 {
+			visible = append(visible, sameName[0])
 		} else {
-			v.note(rivals[1].notes.Pos, diag.AmbiguousField, "%q is also the name of the field at %s, so encoding/json and mcpgen drop both; rename one in its json tag",
-				rivals[1].name, annotations.Brief(rivals[0].notes.Pos))
+			v.deferFinding(sameName[1].notes.Pos, diag.AmbiguousField, "%q is also the name of the field at %s, so encoding/json and mcpgen drop both; rename one in its json tag",
+				sameName[1].name, annotations.Brief(sameName[0].notes.Pos))
 		}
 	}
 	slices.SortFunc(visible, func(a, b candidate) int { return slices.Compare(a.index, b.index) })
 	return visible
 }
 
-// dominance puts shallower fields first, and at one depth those that a tag names.
-func dominance(a, b candidate) int {
+// comparePrecedence orders fields as encoding/json does: the least deeply embedded first,
+// and at equal depth those that have a name in their tag.
+func comparePrecedence(a, b candidate) int {
 	untagged := func(c candidate) int {
 		if c.tag.Name == "" {
 			return 1
@@ -72,21 +73,23 @@ func dominance(a, b candidate) int {
 	return cmp.Or(cmp.Compare(len(a.path), len(b.path)), cmp.Compare(untagged(a), untagged(b)))
 }
 
-// flattens returns the struct whose fields an embedded field promotes.
-func (c candidate) flattens() (types.Type, bool) {
+// promotedStruct returns the type of an embedded struct whose fields JSON promotes.
+// It reports false for any other field.
+func (c candidate) promotedStruct() (types.Type, bool) {
 	t, _ := pointee(c.field().Type())
 	_, isStruct := t.Underlying().(*types.Struct)
 	return t, c.field().Embedded() && isStruct && c.tag.Name == ""
 }
 
-// declaredFields lists one struct's own fields. They inherit the flags that hide an embedded struct.
+// declaredFields returns the fields that one struct declares. If the struct is
+// embedded, they inherit its flags -, readOnly and writeOnly.
 func (r *resolver) declaredFields(outer candidate, at site) (fields []candidate) {
 	inherited, others := outer.tag.Keywords.Take("-", "readOnly", "writeOnly")
 	for _, k := range others {
-		r.errorf(at.blame(k), diag.Keyword, "%s has no effect on an embedded struct; put it on the struct's fields, or name the struct in a json tag", k.Name)
+		r.errorf(at.atKeyword(k), diag.Keyword, "%s has no effect on an embedded struct; put it on the struct's fields, or name the struct in a json tag", k.Name)
 	}
 	if outer.path != nil {
-		ofType, _ := r.annotated(outer.owner, site{}).keywords.Take("readOnly", "writeOnly")
+		ofType, _ := r.withAnnotations(outer.owner, site{}).keywords.Take("readOnly", "writeOnly")
 		inherited = inherited.Over(ofType)
 	}
 	st := outer.owner.Underlying().(*types.Struct)
@@ -111,10 +114,10 @@ func (r *resolver) declaredFields(outer candidate, at site) (fields []candidate)
 	return fields
 }
 
-// reach returns the way for generated code to get from t to target, a field
-// or method at the end of some embedded fields. Those that it cannot name it
-// passes by Go's promotion, if that leads to the same place.
-func (b *builder) reach(t types.Type, embedded []*types.Var, target types.Object) (path Path, ok bool) {
+// pathTo returns the path by which generated code gets from t to target, a field or
+// method behind some embedded fields. The path skips an embedded field that the code
+// cannot name, and relies on Go's promotion instead. ok is false if that does not work.
+func (b *builder) pathTo(t types.Type, embedded []*types.Var, target types.Object) (path Path, ok bool) {
 	selects := func(obj types.Object) bool {
 		found, _, _ := types.LookupFieldOrMethod(t, true, b.pkg.Types, obj.Name())
 		return b.accessible(obj) && found != nil && found.Pos() == obj.Pos()
@@ -124,13 +127,14 @@ func (b *builder) reach(t types.Type, embedded []*types.Var, target types.Object
 		if selects(f) {
 			path, t = append(path, Hop{f.Name(), isPointer}), inner
 		} else if isPointer {
-			return nil, false // it could be nil
+			return nil, false // generated code could neither test it for nil nor allocate it
 		}
 	}
 	return path, selects(target)
 }
 
-// findValidators finds a type's own Validate or, failing that, those of the types that it embeds.
+// findValidators sets v.Validators to the type's own Validate method or, if it has
+// none, to those of the types that it embeds.
 func (r *resolver) findValidators(v *Value, at site) {
 	var visit func(t types.Type, embedded []*types.Var)
 	visit = func(t types.Type, embedded []*types.Var) {
@@ -142,9 +146,9 @@ func (r *resolver) findValidators(v *Value, at site) {
 		for i := 0; ok && i < st.NumFields(); i++ {
 			f := st.Field(i)
 			tag := annotations.ParseTag(st.Tag(i), at.pos, new(diag.List))
-			inner, flattens := candidate{path: []*types.Var{f}, tag: tag}.flattens()
-			hidden := tag.Skip || tag.Keywords.Is("-") || r.flagged("readOnly", inner, tag.Keywords)
-			if flattens && !hidden && !slices.Contains(embedded, f) {
+			inner, promoted := candidate{path: []*types.Var{f}, tag: tag}.promotedStruct()
+			hidden := tag.Skip || tag.Keywords.Is("-") || r.hasFlag("readOnly", inner, tag.Keywords)
+			if promoted && !hidden && !slices.Contains(embedded, f) {
 				visit(inner, append(slices.Clip(embedded), f))
 			}
 		}
@@ -156,10 +160,10 @@ func (r *resolver) findValidators(v *Value, at site) {
 
 func (r *resolver) addValidator(v *Value, fn *types.Func, embedded []*types.Var, at site) {
 	if signatureOf(fn) != "() error" {
-		v.note(r.reader.Of(fn).Pos, diag.ValidateMethod, "mcpgen does not call this Validate, since it is not func() error; give it that signature, or call it in the function")
+		v.deferFinding(r.reader.Of(fn).Pos, diag.ValidateMethod, "mcpgen does not call this Validate, since it is not func() error; give it that signature, or call it in the function")
 		return
 	}
-	path, ok := r.reach(v.Go, embedded, fn)
+	path, ok := r.pathTo(v.Go, embedded, fn)
 	if !ok {
 		r.errorf(at, diag.Type, "%s embeds an unexported type whose Validate cannot be reached from here; copy the fields into a type of your own", r.typeName(v.Go))
 	}

@@ -1,22 +1,17 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"go/token"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 )
 
-// Entry is what tools, resources and prompts have in common.
+// Entry holds what tools, resources and prompts have in common.
 type Entry struct {
 	Name        string
 	NamePos     token.Position
@@ -36,13 +31,13 @@ type Tool struct {
 	Entry
 	Hints       bind.Hints
 	Task        bind.Task
-	HidesOutput bool // //mcp:output none
+	HidesOutput bool // it has //mcp:output none
 }
 
 // Prompt is a function with //mcp:prompt.
 type Prompt struct{ Entry }
 
-// Entries returns all that the service lists.
+// Entries returns the service's tools, resources and prompts.
 func (s *Service) Entries() (all []*Entry) {
 	for _, tool := range s.Tools {
 		all = append(all, &tool.Entry)
@@ -77,7 +72,8 @@ func (b *builder) entries() {
 			s.Resources = append(s.Resources, resource)
 			claim("resource", resource.URI, resource.Entry)
 		case annotations.OnPrompt:
-			prompt := &Prompt{b.entry(fn, "prompt", nil)}
+			d, _ := annotations.Prompt.Get(fn.Directives)
+			prompt := &Prompt{b.entry(fn, d.Directive, d.Value)}
 			s.Prompts = append(s.Prompts, prompt)
 			claim("prompt", prompt.Name, prompt.Entry)
 		}
@@ -89,96 +85,62 @@ func (b *builder) entries() {
 	slices.SortStableFunc(s.Prompts, func(x, y *Prompt) int { return strings.Compare(x.Name, y.Name) })
 }
 
-// entry resolves a function with the directive kind. Its plain parameters take the names of any variables.
-func (b *builder) entry(fn annotations.Func, kind string, variables []string) Entry {
-	directive, _ := fn.Directives.Get(kind)
+// entry resolves what tools, resources and prompts share. The directive is the one
+// that serves the function. If name is empty, the name comes from the function's.
+func (b *builder) entry(fn annotations.Func, directive annotations.Directive, name string) Entry {
+	ds := fn.Directives
 	e := Entry{
-		Name: annotations.SnakeCase(fn.Object.Name()), NamePos: directive.Pos,
-		Title: fn.Directives.Args("title"), Description: fn.Doc,
+		Name: cmp.Or(name, annotations.SnakeCase(fn.Object.Name())), NamePos: directive.Pos,
+		Title: annotations.Title.Value(ds), Description: fn.Doc, Icons: annotations.Icon.Values(ds),
+		Meta: b.meta(ds), Aliases: aliases(ds),
+		Policy: bind.Policy{
+			Scopes: sortedSet(annotations.Scope.Values(ds)), Groups: sortedSet(annotations.Group.Values(ds)), Rate: annotations.Rate.Value(ds),
+		},
 	}
-	if fn.Place != annotations.OnResource {
-		e.Name = cmp.Or(directive.Args, e.Name)
-	}
-	if written := fn.Directives.All("description"); written != nil {
-		var lines []string
-		for _, d := range written {
-			lines = append(lines, d.Args)
-		}
+	if lines := annotations.Description.Values(ds); lines != nil {
 		e.Description = strings.TrimSpace(strings.Join(lines, "\n"))
 	}
-	for _, d := range fn.Directives.All("icon") {
-		if u, err := url.Parse(d.Args); err != nil || u.Scheme != "data" && (u.Scheme != "https" || u.Host == "") {
-			b.diags.Addf(d.Pos, diag.Directive, "clients load icons only from https: and data: URLs; give one of those")
-		}
-		e.Icons = append(e.Icons, d.Args)
-	}
-	e.Meta = b.meta(fn.Directives.All("meta"))
-	e.Aliases, e.Policy = aliases(fn.Directives), b.policy(fn.Directives)
 
-	s := b.signature(fn, kind+" "+e.Name)
-	s.variables = variables
+	s := b.signature(fn, directive.Name+" "+e.Name)
 	e.Questions = s.parseQuestions()
 	if s.callable() {
 		s.params(e.Questions)
 		s.results()
 		for i, q := range e.Questions {
-			s.wordQuestion(q, e.Questions[:i])
+			s.resolveWording(q, e.Questions[:i])
 		}
 	}
 	e.Func = s.Func
 	return e
 }
 
-// metaKey is the protocol's grammar, and reservedMeta the prefixes that it keeps for itself.
-var (
-	metaKey      = regexp.MustCompile(`^(([A-Za-z]([A-Za-z0-9-]*[A-Za-z0-9])?\.)*[A-Za-z]([A-Za-z0-9-]*[A-Za-z0-9])?/)?[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$`)
-	reservedMeta = regexp.MustCompile(`^[^./]+\.(modelcontextprotocol|mcp)(\.[^/]*)?/`)
-)
+func sortedSet(lists [][]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
+}
 
-func (b *builder) meta(directives annotations.Directives) bind.Meta {
+func (b *builder) meta(ds annotations.Directives) bind.Meta {
 	meta := bind.Meta{}
-	for _, d := range directives {
-		key, value := d.Cut()
-		var compact bytes.Buffer
-		switch err := json.Compact(&compact, []byte(value)); {
-		case !IsMetaKey(key):
-			b.diags.Addf(d.Pos, diag.Directive, "%q is malformed or reserved as a key of _meta; write one such as com.example/name", key)
-		case err != nil:
-			b.diags.Addf(d.Pos, diag.Directive, "the value of %s is not JSON (%v); put text in double quotes", key, err)
-		case meta[key] != "":
-			b.diags.Addf(d.Pos, diag.Directive, "%s is given twice; keep one", key)
-		default:
-			meta[key] = compact.String()
+	for _, d := range annotations.Meta.All(ds) {
+		if meta[d.Value.Key] != "" {
+			b.diags.Addf(d.Pos, diag.Directive, "%s is given twice; keep one", d.Value.Key)
 		}
+		meta[d.Value.Key] = d.Value.JSON
 	}
 	return meta
 }
 
-// duration reads the first word of a directive.
-func (b *builder) duration(d annotations.Directive) time.Duration {
-	word, _ := d.Cut()
-	duration, err := time.ParseDuration(word)
-	if err != nil || duration < time.Millisecond {
-		b.diags.Addf(d.Pos, diag.Directive, "%s cannot be %q; give it at least 1ms, with a unit, as in 30s, 5m or 24h", d, word)
-	}
-	return duration
-}
-
 func (b *builder) tool(fn annotations.Func) *Tool {
-	tool := &Tool{Entry: b.entry(fn, "tool", nil)}
+	d, _ := annotations.Tool.Get(fn.Directives)
+	task, _ := annotations.Task.Get(fn.Directives)
+	tool := &Tool{
+		Entry: b.entry(fn, d.Directive, d.Value),
+		Hints: annotations.Hints.Value(fn.Directives), Task: task.Value, HidesOutput: annotations.Output.Value(fn.Directives),
+	}
 	if tool.Description == "" {
 		b.diags.Addf(fn.Pos, diag.Description, "tool %s has no description, so a model cannot know when to call it; write a doc comment, or //mcp:description TEXT", tool.Name)
 	}
-	if d, ok := fn.Directives.Get("hints"); ok {
-		tool.Hints = b.hints(d)
-	}
-	if d, ok := fn.Directives.Get("task"); ok {
-		tool.Task = b.task(d, tool)
-	}
-	if d, ok := fn.Directives.Get("output"); ok {
-		if tool.HidesOutput = d.Args == "none"; !tool.HidesOutput {
-			b.diags.Addf(d.Pos, diag.Directive, "%s takes only the word none; write %s", d, d.Synopsis())
-		}
+	if tool.Task&bind.TaskAsksFirst != 0 && tool.Questions == nil {
+		b.diags.Addf(task.Pos, diag.Directive, "askfirst has no effect, since tool %s has no question; remove it, or add //mcp:ask", tool.Name)
 	}
 	return tool
 }

@@ -20,13 +20,13 @@ func qualifiedName(t types.Type) string {
 	return named.Obj().Name()
 }
 
-// isStandard reports whether t is named by Go itself or its standard library.
+// isStandard reports whether t is a named type of the standard library, or error.
 func (b *builder) isStandard(t types.Type) bool {
 	named, ok := types.Unalias(t).(*types.Named)
 	return ok && b.reader.IsStandard(named.Obj().Pkg())
 }
 
-// pointee returns T of *T, and whether t was a pointer.
+// pointee returns T and true for the type *T, and otherwise t and false.
 func pointee(t types.Type) (types.Type, bool) {
 	if p, ok := types.Unalias(t).(*types.Pointer); ok {
 		return p.Elem(), true
@@ -34,7 +34,7 @@ func pointee(t types.Type) (types.Type, bool) {
 	return t, false
 }
 
-// typeName writes t as the user would in the package at hand.
+// typeName writes t as the user would in the package being generated.
 func (b *builder) typeName(t types.Type) string {
 	if _, anonymous := t.(*types.Struct); anonymous {
 		return "struct{…}"
@@ -91,7 +91,8 @@ func exported(name string) string {
 	return string(r) + name[size:]
 }
 
-// method looks a name up in the method set of *t, and returns the embedded fields on the way.
+// method looks a name up in the method set of *t. For a promoted method, via
+// holds the indexes of the embedded fields that lead to it.
 func method(t types.Type, name string) (fn *types.Func, via []int) {
 	if _, isPointer := t.Underlying().(*types.Pointer); isPointer || types.IsInterface(t) {
 		return nil, nil

@@ -35,11 +35,11 @@ const maxInputFile = 1 << 20
 
 // inputFile reads the file that //mcp:input names, if there is the directive.
 func (b *builder) inputFile(directives annotations.Directives) *InputFile {
-	d, ok := directives.Get("input")
+	d, ok := annotations.Input.Get(directives)
 	if !ok {
 		return nil
 	}
-	f := &InputFile{Name: d.Args}
+	f := &InputFile{Name: d.Value}
 	name := filepath.Join(b.pkg.Dir, filepath.FromSlash(f.Name))
 	text, fault := b.readInModule(name)
 	if path.IsAbs(f.Name) || strings.ContainsAny(f.Name, `\:`) {

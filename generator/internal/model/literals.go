@@ -17,7 +17,7 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
-// quote spells a string as the codec does, which compares enum values by their bytes.
+// quote encodes a string exactly as the codec does, since it compares enum values byte by byte.
 func quote(s string) json.RawMessage {
 	var w jx.Writer
 	w.Str(string([]rune(s)))
@@ -59,7 +59,7 @@ func unquoted(v *Value, s Scalar) *Value {
 	return &Value{Go: v.Go, Shape: s}
 }
 
-// number spells a number as the codec would write that value of v's type.
+// number encodes a number exactly as the codec would for a value of v's type.
 func number(v *Value, text string) (json.RawMessage, error) {
 	if !annotations.IsNumber(text) {
 		return nil, errors.New("write a number")
@@ -91,11 +91,12 @@ func number(v *Value, text string) (json.RawMessage, error) {
 func (r *resolver) literal(v *Value, k annotations.Keyword, at site) json.RawMessage {
 	raw, err := literal(v, k.Text)
 	if err != nil {
-		r.errorf(at.blame(k), diag.BadDefault, "%s is not a valid %s; %v", k, r.typeName(v.Go), err)
+		r.errorf(at.atKeyword(k), diag.BadDefault, "%s is not a valid %s; %v", k, r.typeName(v.Go), err)
 	}
 	return raw
 }
 
+// literals sets the examples and the default.
 func (r *resolver) literals(v *Value, keywords annotations.Keywords, at site) {
 	examples, _ := keywords.Take("example")
 	for _, k := range examples {
@@ -114,7 +115,7 @@ func (r *resolver) literals(v *Value, keywords annotations.Keywords, at site) {
 		}
 		v.Rules.Default = &Literal{fmt.Appendf(nil, "[%s]", bytes.Join(items, []byte(","))), defaults[0]}
 	case len(defaults) > 1:
-		r.errorf(at.blame(defaults[1]), diag.Keyword, "default is given twice; keep one")
+		r.errorf(at.atKeyword(defaults[1]), diag.Keyword, "default is given twice; keep one")
 	default:
 		v.Rules.Default = &Literal{r.literal(v, defaults[0], at), defaults[0]}
 	}
@@ -133,26 +134,29 @@ func hasValue(values []enumValue, raw json.RawMessage) bool {
 // enum sets the allowed values: the type's constants, narrowed by the enum keywords.
 func (r *resolver) enum(v *Value, keywords annotations.Keywords, at site) {
 	var values []enumValue
-	if at.enum != nil {
-		values = r.constants(v, *at.enum)
+	directive, isEnum := annotations.Enum.Get(at.directives)
+	if isEnum {
+		values = r.constants(v, directive.Directive)
 	}
-	// A result may spell one of these otherwise than the tag does: 1h as 1h0m0s.
+	// These types may be written differently from the tag, such as 1h0m0s for 1h, so results get no enum.
 	s, _ := v.Shape.(Scalar)
-	respelt := !r.input && slices.Contains([]string{"Duration", "Time", "Number"}, s.Codec)
-	if listed, _ := keywords.Take("enum"); listed != nil && !respelt {
+	mayDiffer := !r.input && slices.Contains([]string{"Duration", "Time", "Number"}, s.Codec)
+	if listed, _ := keywords.Take("enum"); listed != nil && !mayDiffer {
 		var chosen []enumValue
 		for _, k := range listed {
 			raw := r.literal(v, k, at)
 			switch {
 			case len(listed) == 1 && strings.ContainsAny(k.Text, ",|"):
-				r.errorf(at.blame(k), diag.Keyword, "%s allows just that one value; write enum=a,enum=b", k)
+				r.errorf(at.atKeyword(k), diag.Keyword, "%s allows just that one value; write enum=a,enum=b", k)
 			case values != nil && !hasValue(values, raw):
-				r.errorf(at.blame(k), diag.Keyword, "%s is not one of the constants of %s; remove it, or declare it", k, r.typeName(v.Go))
+				r.errorf(at.atKeyword(k), diag.Keyword, "%s is not one of the constants of %s; remove it, or declare it", k, r.typeName(v.Go))
 			case !hasValue(chosen, raw):
 				chosen = append(chosen, enumValue{json: raw})
 			}
 		}
-		if values = slices.DeleteFunc(values, func(e enumValue) bool { return !hasValue(chosen, e.json) }); at.enum == nil {
+		if isEnum {
+			values = slices.DeleteFunc(values, func(e enumValue) bool { return !hasValue(chosen, e.json) })
+		} else {
 			values = chosen
 		}
 	}
@@ -166,6 +170,7 @@ func (r *resolver) enum(v *Value, keywords annotations.Keywords, at site) {
 	v.Rules.Description = strings.TrimSpace(strings.Join(lines, "\n"))
 }
 
+// constants returns the values of a type that has //mcp:enum.
 func (r *resolver) constants(v *Value, directive annotations.Directive) (values []enumValue) {
 	s, _ := v.Shape.(Scalar)
 	named, _ := types.Unalias(v.Go).(*types.Named)
@@ -207,7 +212,7 @@ func (r *resolver) constants(v *Value, directive annotations.Directive) (values 
 	return values
 }
 
-// constantsOf indexes a package once, so that many enums cost no more than its size.
+// constantsOf returns the constants of a type. It scans each package only once, however many enums it has.
 func (b *builder) constantsOf(t *types.Named) []*types.Const {
 	if !b.indexed[t.Obj().Pkg()] {
 		b.indexed[t.Obj().Pkg()] = true

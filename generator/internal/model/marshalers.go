@@ -13,7 +13,8 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
-// hasMarshaler looks for MarshalX on outputs and UnmarshalX on inputs.
+// hasMarshaler reports whether t has the method for a format, "JSON" or "Text":
+// an unmarshaler for inputs, or a marshaler for outputs.
 func (r *resolver) hasMarshaler(t types.Type, format string) bool {
 	if r.input {
 		return HasMethod(t, "Unmarshal"+format, "([]byte) error")
@@ -40,6 +41,7 @@ func (r *resolver) methodName(format string) string {
 	return "Marshal" + format
 }
 
+// declaresMarshaler reports whether t has a marshaler that is not promoted from an embedded field.
 func (r *resolver) declaresMarshaler(t types.Type) bool {
 	return slices.ContainsFunc([]string{"JSON", "Text"}, func(format string) bool {
 		fn, via := method(t, r.methodName(format))
@@ -47,15 +49,16 @@ func (r *resolver) declaresMarshaler(t types.Type) bool {
 	})
 }
 
-// runtimeHooks are methods by which a type defines its JSON only when run.
+// runtimeHooks holds the methods by which a type describes its JSON at run time.
+// mcpgen never runs the user's code, so it cannot call them.
 var runtimeHooks = []string{"JSONSchema", "JSONSchemaAlias", "JSONSchemaExtend", "JSONSchemaProperty", "ProtoReflect"}
 
-// marshaled resolves a type with its own marshalers, and reports whether it was one.
-func (r *resolver) marshaled(v *Value, at site) bool {
+// resolveMarshaled resolves a type with its own marshalers, and reports whether it was one.
+func (r *resolver) resolveMarshaled(v *Value, at site) bool {
 	declared := annotations.KindNames[at.keywords.Text("type")]
 	for _, hook := range runtimeHooks {
 		if fn, _ := method(v.Go, hook); fn != nil && declared == 0 {
-			r.undeclared(v, at, hook)
+			r.reportUnknownJSON(v, at, hook)
 			return true
 		}
 	}
@@ -65,20 +68,20 @@ func (r *resolver) marshaled(v *Value, at site) bool {
 	}
 	r.checkHiddenFields(v, codec, at)
 	switch {
-	case at.enum != nil:
+	case annotations.Enum.In(at.directives):
 		r.errorf(at, diag.Type, "%s has its own %s, so the JSON of its constants cannot be known; replace //mcp:enum with //mcp:schema enum=…,enum=…",
 			r.typeName(v.Go), r.methodName(codec))
 	case codec == "Text":
 		r.scalar(v, at, Scalar{Codec: codec, Kind: annotations.String})
 	case declared == 0:
-		r.undeclared(v, at, r.methodName(codec))
+		r.reportUnknownJSON(v, at, r.methodName(codec))
 	default:
 		r.scalar(v, at, Scalar{Codec: codec, Kind: annotations.Any})
 	}
 	return true
 }
 
-func (r *resolver) undeclared(v *Value, at site, methodName string) {
+func (r *resolver) reportUnknownJSON(v *Value, at site, methodName string) {
 	name := r.typeName(v.Go)
 	where := "//mcp:schema type=… on the type"
 	if strings.Contains(name, ".") {
@@ -88,7 +91,8 @@ func (r *resolver) undeclared(v *Value, at site, methodName string) {
 		name, methodName, where)
 }
 
-// checkHiddenFields catches the fields that a struct's marshaler would lose or leak.
+// checkHiddenFields reports a field that a struct's marshaler would drop, or a
+// write-only one that it could reveal.
 func (r *resolver) checkHiddenFields(v *Value, codec string, at site) {
 	st, ok := v.Go.Underlying().(*types.Struct)
 	if !ok {
@@ -103,23 +107,23 @@ func (r *resolver) checkHiddenFields(v *Value, codec string, at site) {
 			r.errorf(at, diag.Type, "%s gets %s from the embedded %s, which would drop its field %s; give the embedded field a name",
 				r.typeName(v.Go), r.methodName(codec), st.Field(via[0]).Name(), f.Name())
 			return
-		case !r.input && r.holdsSecret(f.Type(), string(tag), new(typeutil.Map)):
-			v.note(at.pos, diag.AnyResult, "%s has its own %s, which could write the write-only field %s; return another type, or make sure that it does not and add //mcp:allow %s",
+		case !r.input && r.holdsWriteOnly(f.Type(), string(tag), new(typeutil.Map)):
+			v.deferFinding(at.pos, diag.AnyResult, "%s has its own %s, which could write the write-only field %s; return another type, or make sure that it does not and add //mcp:allow %s",
 				r.typeName(v.Go), r.methodName(codec), f.Name(), diag.AnyResult.Name)
 		}
 	}
 }
 
-// holdsSecret reports whether a field is write-only, or has one that is anywhere inside.
-func (b *builder) holdsSecret(t types.Type, rawTag string, seen *typeutil.Map) bool {
+// holdsWriteOnly reports whether a field is write-only, or contains such a field at any depth.
+func (b *builder) holdsWriteOnly(t types.Type, rawTag string, seen *typeutil.Map) bool {
 	tag := annotations.ParseTag(rawTag, token.Position{}, new(diag.List))
-	if tag.Skip || b.flagged("writeOnly", t, tag.Keywords) {
+	if tag.Skip || b.hasFlag("writeOnly", t, tag.Keywords) {
 		return !tag.Skip
 	}
-	for ; t != nil && seen.Set(t, true) == nil; t = contents(t) {
+	for ; t != nil && seen.Set(t, true) == nil; t = elemOf(t) {
 		st, ok := t.Underlying().(*types.Struct)
 		for i := 0; ok && i < st.NumFields(); i++ {
-			if f := st.Field(i); (f.Exported() || f.Embedded()) && b.holdsSecret(f.Type(), st.Tag(i), seen) {
+			if f := st.Field(i); (f.Exported() || f.Embedded()) && b.holdsWriteOnly(f.Type(), st.Tag(i), seen) {
 				return true
 			}
 		}
@@ -127,7 +131,7 @@ func (b *builder) holdsSecret(t types.Type, rawTag string, seen *typeutil.Map) b
 	return false
 }
 
-// HasOwnSyntax reports whether only its unmarshaler says which values v takes.
+// HasOwnSyntax reports whether v has an unmarshaler, and no keyword that says which values are valid.
 func (v *Value) HasOwnSyntax() bool {
 	s, _ := v.Shape.(Scalar)
 	return (s.Codec == "Text" || s.Codec == "JSON") && !v.Rules.Keywords.Has("format") && !v.Rules.Keywords.Has("pattern") && v.Rules.Enum == nil

@@ -26,24 +26,24 @@ func (r *resolver) object(v *Value, st *types.Struct, at site) {
 		if r.isStandard(v.Go) {
 			remedies = remedies[2:]
 		}
-		r.errorf(at, diag.Type, "%s has no exported fields, so its JSON would always be {}; %s", r.typeName(v.Go), at.or(remedies...))
+		r.errorf(at, diag.Type, "%s has no exported fields, so its JSON would always be {}; %s", r.typeName(v.Go), at.remedies(remedies...))
 	}
 }
 
-// field returns nil for one that this direction leaves out.
+// field resolves a struct field. It returns nil if inputs or outputs, whichever r resolves, leave it out.
 func (r *resolver) field(outer types.Type, c candidate, from site) *Field {
 	goField := c.field()
 	f := &Field{Name: c.name, Link: r.typeName(c.owner) + "." + goField.Name(), OmitZero: c.tag.Has("omitzero")}
 	f.OmitEmpty = c.tag.Has("omitempty") || r.input && c.tag.QueryOption
 	at := site{
 		pos: c.notes.Pos, chain: from.chain.To(f.Link), doc: c.notes.Doc, keywords: c.tag.Keywords, quoted: c.tag.Has("string"),
-		allowed: append(c.notes.Directives.Allowed(), r.annotated(c.owner, site{}).allowed...), instead: leaveFieldOut,
+		allowed: append(c.notes.Directives.Allowed(), r.withAnnotations(c.owner, site{}).allowed...), workaround: leaveFieldOut,
 	}
-	if r.isStandard(c.owner) { // whose source the user cannot change
-		at.pos, at.instead = from.pos, from.instead
+	if r.isStandard(c.owner) { // the user cannot edit this field, so errors point at the use of the struct
+		at.pos, at.workaround = from.pos, from.workaround
 	}
 	if qualifiedName(goField.Type()) == RuntimePath+".Nullable" {
-		at.quoted = false // encoding/json leaves it to the type's own marshalers
+		at.quoted = false // encoding/json ignores the string option on a type with its own marshalers
 	}
 	if r.input {
 		at.validate = parseValidate(c.tag.Validate, c.notes.TagPos)
@@ -51,22 +51,23 @@ func (r *resolver) field(outer types.Type, c candidate, from site) *Field {
 	if !r.property(f, goField.Type(), at) {
 		return nil
 	}
-	path, ok := r.reach(outer, c.path[:len(c.path)-1], goField)
+	path, ok := r.pathTo(outer, c.path[:len(c.path)-1], goField)
 	if !ok {
 		r.errorf(at, diag.Type, "field %s is behind an unexported embedded field of another package, out of reach of generated code; copy the fields into a type of your own", goField.Name())
 	}
-	if slices.ContainsFunc(path, func(h Hop) bool { return h.Pointer }) && (!r.input || !c.tag.Keywords.Is("required") && !demands(at.validate, f.Value)) {
+	// An embedded pointer may be nil, so its fields are optional unless an input's tags require them.
+	if path.hasPointer() && (!r.input || !c.tag.Keywords.Is("required") && !validateRequires(at.validate, f.Value)) {
 		f.Required = false
 	}
 	f.Path = slices.Concat(path, Path{{Name: goField.Name()}})
 	return f
 }
 
-// property resolves the value of a field or parameter, and reports whether this direction has it.
+// property resolves the value of a field or parameter, and reports false if it is left out.
 func (r *resolver) property(f *Field, t types.Type, at site) bool {
-	readOnly, writeOnly := r.flagged("readOnly", t, at.keywords), r.flagged("writeOnly", t, at.keywords)
-	if writeOnly && !r.secret.IsValid() {
-		r.secret = at.pos
+	readOnly, writeOnly := r.hasFlag("readOnly", t, at.keywords), r.hasFlag("writeOnly", t, at.keywords)
+	if writeOnly && !r.writeOnlyPos.IsValid() {
+		r.writeOnlyPos = at.pos
 	}
 	if readOnly && writeOnly {
 		r.errorf(at, diag.Keyword, "readOnly and writeOnly together leave nothing; keep one, or write jsonschema:\"-\"")
@@ -75,22 +76,23 @@ func (r *resolver) property(f *Field, t types.Type, at site) bool {
 		return false
 	}
 	aliases, others := at.keywords.Take("alias")
-	if at.keywords = others; r.input {
+	at.keywords = others
+	if r.input {
 		f.Aliases = aliases
 	}
 	f.Value = r.value(t, at)
 	f.Required = !f.OmitEmpty && !f.OmitZero && !f.Value.mayBeAbsent()
 	if r.input {
 		hasDefault := f.Value.Inner().Rules.Default != nil
-		f.Required = (f.Required && !excuses(at.validate) || demands(at.validate, f.Value)) && !hasDefault
-		if k, ok := r.annotated(t, at).keywords.Get("required"); ok {
+		f.Required = (f.Required && !validateAllowsAbsent(at.validate) || validateRequires(at.validate, f.Value)) && !hasDefault
+		if k, ok := r.withAnnotations(t, at).keywords.Get("required"); ok {
 			f.Required = k.Text == "true"
 		}
 	}
 	return true
 }
 
-// mayBeAbsent reports whether the Go value can say that there is none.
+// mayBeAbsent reports whether the Go type can represent a missing value.
 func (v *Value) mayBeAbsent() bool {
 	switch s := v.Shape.(type) {
 	case Pointer, Nullable:
@@ -101,21 +103,21 @@ func (v *Value) mayBeAbsent() bool {
 	return false
 }
 
-// flagged looks for a flag in a tag, then on the type and on what it is a container of.
-func (b *builder) flagged(flag string, t types.Type, keywords annotations.Keywords) bool {
+// hasFlag reports whether a flag is set in a tag's keywords, on t, or on the element type of t.
+func (b *builder) hasFlag(flag string, t types.Type, keywords annotations.Keywords) bool {
 	var seen typeutil.Map
-	for ; t != nil && seen.Set(t, true) == nil; t = contents(t) {
-		keywords = b.annotated(t, site{keywords: keywords}).keywords
+	for ; t != nil && seen.Set(t, true) == nil; t = elemOf(t) {
+		keywords = b.withAnnotations(t, site{keywords: keywords}).keywords
 	}
 	return keywords.Is(flag)
 }
 
-func (r *resolver) union(v *Value, iface *types.Interface, directive annotations.Directive, at site) {
+func (r *resolver) union(v *Value, iface *types.Interface, directive annotations.Parsed[string], at site) {
 	var union Union
 	named, ok := types.Unalias(v.Go).(*types.Named)
 	if ok && !iface.Empty() {
 		for _, obj := range r.members(named.Obj().Pkg()) {
-			if variant, ok := r.variant(obj, iface, directive.Args, at); ok {
+			if variant, ok := r.variant(obj, iface, directive.Value, at); ok {
 				union.Variants = append(union.Variants, variant)
 			}
 		}
@@ -134,7 +136,8 @@ func (r *resolver) union(v *Value, iface *types.Interface, directive annotations
 	}
 }
 
-// variant resolves a struct anew, since in a union it has one more property.
+// variant resolves obj if it is one of a union's structs. The struct gets a Def
+// of its own, since in the union it has one more property.
 func (r *resolver) variant(obj types.Object, iface *types.Interface, property string, from site) (Variant, bool) {
 	name, _ := obj.(*types.TypeName)
 	if name == nil || name.IsAlias() {
@@ -146,11 +149,11 @@ func (r *resolver) variant(obj types.Object, iface *types.Interface, property st
 		return Variant{}, false
 	}
 	variant := Variant{Name: annotations.SnakeCase(obj.Name()), Pointer: !types.Implements(t, iface)}
-	at := r.annotated(t, site{pos: r.reader.Of(obj).Pos, chain: from.chain})
+	at := r.withAnnotations(t, site{pos: r.reader.Of(obj).Pos, chain: from.chain})
 	if codec := r.marshaler(t); codec != "" {
 		r.errorf(at, diag.Type, "variant %s has its own %s, so %q cannot be added to its JSON; remove the method, or use a struct without it", obj.Name(), r.methodName(codec), property)
 	}
-	r.leaks(t, at)
+	r.rejectWriteOnly(t, at)
 	def := r.newDef(t, baseName(t)+"Variant", at)
 	r.object(def.Body, st, at.inside())
 	if r.input {
@@ -162,14 +165,16 @@ func (r *resolver) variant(obj types.Object, iface *types.Interface, property st
 	return variant, true
 }
 
-// embedsInterface tells a mere wrapper of the union from a variant.
+// embedsInterface reports whether a struct embeds the union's interface. Such a
+// struct wraps a variant, and is not one itself.
 func embedsInterface(st *types.Struct, iface *types.Interface) bool {
 	return slices.ContainsFunc(slices.Collect(st.Fields()), func(f *types.Var) bool {
 		return f.Embedded() && types.IsInterface(f.Type()) && types.Implements(f.Type(), iface)
 	})
 }
 
-// withTag puts the property that names a variant first, taking over a field of that name.
+// withTag returns the fields with the property that names the variant first. If
+// the struct already has a field of that name, the property uses that field.
 func (r *resolver) withTag(fields []*Field, property, name string, at site) []*Field {
 	text := Scalar{Codec: "String", Kind: annotations.String}
 	tag := &Field{Name: property, Link: property, Required: true, Tag: true, Value: &Value{Go: types.Typ[types.String], Shape: text, Pos: at.pos}}
@@ -186,7 +191,7 @@ func (r *resolver) withTag(fields []*Field, property, name string, at site) []*F
 	return slices.Insert(fields, 0, tag)
 }
 
-// members lists what generated code can name in a package, in source order.
+// members returns the objects of a package that generated code can name, in source order.
 func (b *builder) members(pkg *types.Package) []types.Object {
 	if members, ok := b.scopes[pkg]; ok {
 		return members

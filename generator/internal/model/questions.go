@@ -12,35 +12,36 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
-// Question is an //mcp:ask.
+// Question is a question from //mcp:ask.
 type Question struct {
 	Key      string
 	Answer   *Value // nil for a plain confirmation
 	Optional bool
 	After    []string // the keys of the questions whose answers its text needs
 
-	// The text is either Segments joined, or what Func returns.
+	// The text is either the Segments joined together, or the result of Func.
 	Segments []Segment
 	Func     *Func
 
-	pos    token.Position
-	param  *types.Var
-	source string // quoted text, or a function's name
+	pos     token.Position
+	param   *types.Var
+	written annotations.Question
 }
 
-// Segment is literal text, or else a placeholder.
+// Segment is a part of a question's text: either literal Text, or a placeholder for a value.
 type Segment struct {
 	Text  string
-	From  *Question // whose answer holds the value; nil for the arguments
+	From  *Question // the question whose answer holds the value; nil if it is an argument
 	Path  Path
-	Value *Value // as an output
+	Value *Value // resolved as an output, since it is written into the text
 }
 
 func (s *signature) questionErrorf(q *Question, format string, args ...any) {
 	s.errorf(site{pos: q.pos}, diag.Question, format, args...)
 }
 
-// parseQuestions finds the parameters that take answers, which are then no arguments.
+// parseQuestions returns the function's questions, each with the parameter that
+// takes its answer. Those parameters are not arguments.
 func (s *signature) parseQuestions() (questions []*Question) {
 	vars := s.paramVars()
 	var names []string
@@ -48,15 +49,17 @@ func (s *signature) parseQuestions() (questions []*Question) {
 		names = append(names, v.Name())
 	}
 	keys := map[string]bool{}
-	for _, d := range s.directives.All("ask") {
-		q := &Question{pos: d.Pos, source: d.Args}
-		if name, rest := d.Cut(); rest != "" && token.IsIdentifier(name) {
+	for _, d := range annotations.Ask.All(s.Directives) {
+		q := &Question{pos: d.Pos, written: d.Value}
+		if name := d.Value.Param; name != "" {
 			i := slices.Index(names, name)
 			if i < 0 {
-				s.questionErrorf(q, "%s has no parameter %s to take the answer; name one as in Go, and put the question in double quotes", s.Object.Name(), name)
+				if !d.Malformed { // otherwise the name is probably the first word of an unquoted question
+					s.questionErrorf(q, "%s has no parameter %s to take the answer; name one as in Go, and put the question in double quotes", s.Object.Name(), name)
+				}
 				continue
 			}
-			q.param, q.source, q.Key = vars[i], rest, annotations.SnakeCase(name)
+			q.param, q.Key = vars[i], annotations.SnakeCase(name)
 			if keys[q.Key] {
 				s.questionErrorf(q, "%s is already asked for; keep one question", name)
 			}
@@ -75,7 +78,7 @@ func (s *signature) parseQuestions() (questions []*Question) {
 	return questions
 }
 
-// answer resolves the struct behind a form, which the protocol keeps flat.
+// answer resolves the struct that takes an answer. The protocol allows only flat forms.
 func (s *signature) answer(q *Question) {
 	at := s.site(q.param)
 	at.chain = at.chain.To("question " + q.Key)
@@ -98,16 +101,12 @@ func (s *signature) answer(q *Question) {
 	}
 }
 
-// wordQuestion resolves a question's text, once the arguments are known.
-func (s *signature) wordQuestion(q *Question, earlier []*Question) {
-	text, err := strconv.Unquote(q.source)
-	switch {
-	case token.IsIdentifier(q.source):
+// resolveWording resolves a question's text or function. The arguments must have been resolved.
+func (s *signature) resolveWording(q *Question, earlier []*Question) {
+	if q.written.Func != "" {
 		s.questionFunc(q, earlier)
-	case err != nil || strings.TrimSpace(text) == "":
-		s.questionErrorf(q, "%s is neither quoted text nor a function's name; write //mcp:ask [PARAM] \"Question?\"", q.source)
-	default:
-		s.questionText(q, text, earlier)
+	} else {
+		s.questionText(q, q.written.Text, earlier)
 	}
 	slices.Sort(q.After)
 	q.After = slices.Compact(q.After)
@@ -162,9 +161,9 @@ func (s *signature) placeholder(q *Question, name string, earlier []*Question) (
 		f := fields.argument(step)
 		switch {
 		case f == nil:
-			s.questionErrorf(q, "{%s} is no argument, nor a field of an earlier answer%s", name, oneOf(step, fields.argumentNames()))
+			s.questionErrorf(q, "{%s} is no argument, nor a field of an earlier answer%s", name, annotations.ChooseFrom(step, fields.argumentNames()))
 			return Segment{}
-		case slices.ContainsFunc(f.Path, func(h Hop) bool { return h.Pointer }) || within.Inner() != within:
+		case f.Path.hasPointer() || within.Inner() != within:
 			s.questionErrorf(q, "{%s} lies behind a pointer that may be nil; word the question in a function", name)
 			return Segment{}
 		case itemOf(f.Value).Inner().Rules.Keywords.Is("writeOnly") || f.Value.Inner().Rules.Keywords.Is("writeOnly"):
@@ -182,18 +181,19 @@ func (s *signature) placeholder(q *Question, name string, earlier []*Question) (
 	return seg
 }
 
-// questionFunc binds a function that takes any of the arguments and earlier answers.
+// questionFunc resolves the function that returns a question's text. It may take
+// any of the arguments and earlier answers.
 func (s *signature) questionFunc(q *Question, earlier []*Question) {
-	obj := s.pkg.Types.Scope().Lookup(q.source)
+	obj := s.pkg.Types.Scope().Lookup(q.written.Func)
 	var receiver *Receiver
 	if s.Receiver != nil {
-		if m, _, _ := types.LookupFieldOrMethod(s.Receiver.Type, true, s.pkg.Types, q.source); m != nil {
+		if m, _, _ := types.LookupFieldOrMethod(s.Receiver.Type, true, s.pkg.Types, q.written.Func); m != nil {
 			obj, receiver = m, s.Receiver
 		}
 	}
 	fn, ok := obj.(*types.Func)
 	if !ok || fn.Signature().TypeParams() != nil || fn.Signature().Variadic() {
-		s.questionErrorf(q, "%s is no plain function of this package, nor a method of the same type; name one, or write //mcp:ask [PARAM] \"Question?\"", q.source)
+		s.questionErrorf(q, "%s is no plain function of this package, nor a method of the same type; name one, or write //mcp:ask [PARAM] \"Question?\"", q.written.Func)
 		return
 	}
 	if receiver != nil {
@@ -215,7 +215,7 @@ func (s *signature) questionFunc(q *Question, earlier []*Question) {
 			p, q.After = Param{Source: AnswerParam, Question: answered, Pointer: isPointer}, append(q.After, answered.Key)
 		case s.Input != nil && types.Identical(t, s.Input.Go):
 			p = Param{Source: StructParam, Pointer: isPointer}
-		case field != nil && types.Identical(v.Type(), field.Value.Go) && !slices.ContainsFunc(field.Path, func(h Hop) bool { return h.Pointer }):
+		case field != nil && types.Identical(v.Type(), field.Value.Go) && !field.Path.hasPointer():
 			p = Param{Source: PlainParam, Path: field.Path}
 		default:
 			s.errorf(text.site(v), diag.Question, "%s is neither an argument of %s nor an earlier answer; give it the same name and type as one", v.Name(), s.Object.Name())

@@ -1,18 +1,18 @@
 package model
 
 // markRecursive finds the definitions that contain themselves, by Tarjan's
-// algorithm. Marking whole cycles, not just the edge that closes one, keeps a
-// tool's schema from depending on which tool came first.
+// algorithm. It marks every member of a cycle, so that a tool's schema does not
+// depend on which tool was resolved first.
 func markRecursive(defs []*Def) {
 	type state struct {
 		order, low int
-		open       bool
+		onStack    bool
 	}
 	states := map[*Def]*state{}
 	var stack []*Def
 	var visit func(def *Def) *state
 	visit = func(def *Def) *state {
-		s := &state{order: len(states), low: len(states), open: true}
+		s := &state{order: len(states), low: len(states), onStack: true}
 		states[def] = s
 		depth := len(stack)
 		stack = append(stack, def)
@@ -20,14 +20,14 @@ func markRecursive(defs []*Def) {
 			def.Recursive = def.Recursive || inner == def
 			if t := states[inner]; t == nil {
 				s.low = min(s.low, visit(inner).low)
-			} else if t.open {
+			} else if t.onStack {
 				s.low = min(s.low, t.order)
 			}
 		})
 		if s.low == s.order {
 			component := stack[depth:]
 			for _, member := range component {
-				states[member].open = false
+				states[member].onStack = false
 				member.Recursive = member.Recursive || len(component) > 1
 			}
 			stack = stack[:depth]

@@ -15,14 +15,14 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
-// resolver turns Go types into values, for one direction.
+// resolver turns Go types into values, either for inputs or for outputs.
 type resolver struct {
 	*builder
 	input bool
-	defs  typeutil.Map // types.Type → *Def
+	defs  typeutil.Map // maps a types.Type to its *Def
 }
 
-// site is what the place of a type's use says about it.
+// site describes one place where a type is used, such as a field or a parameter.
 type site struct {
 	pos      token.Position
 	chain    *diag.Chain
@@ -30,25 +30,24 @@ type site struct {
 	keywords annotations.Keywords
 	validate []validateRules
 	allowed  []string
-	quoted   bool // the json tag's string option, or an integer as a map's key
-	depth    int  // types entered since the last struct
-	// instead is a way to do without the type here, if there is one.
-	instead string
-
-	// Set from the type's own directives.
-	enum  *annotations.Directive
-	union *annotations.Directive
+	quoted   bool // JSON holds the value in a string: the json tag says so, or it is a map's integer key
+	depth    int  // how many types have been entered since the last struct
+	// directives holds those of the type and then those of its aliases.
+	directives annotations.Directives
+	// workaround tells the user how to do without the type here, if there is a way.
+	workaround string
 }
 
+// The workarounds for a parameter and for a field.
 const (
 	holdInReceiver = "hold it in the receiver if it is no argument"
 	leaveFieldOut  = `leave the field out with json:"-"`
 )
 
-// or ends a list of remedies with that of the site.
-func (at site) or(remedies ...string) string {
-	if at.instead != "" {
-		remedies = append(remedies, at.instead)
+// remedies joins some remedies and the site's workaround as "a, b, or c".
+func (at site) remedies(remedies ...string) string {
+	if at.workaround != "" {
+		remedies = append(remedies, at.workaround)
 	}
 	if last := len(remedies) - 1; last > 0 {
 		remedies[last] = "or " + remedies[last]
@@ -56,32 +55,34 @@ func (at site) or(remedies ...string) string {
 	return strings.Join(remedies, ", ")
 }
 
-// inside returns the site of an element, which inherits no rules.
+// inside returns the site of an element or a field, which inherits no rules.
 func (at site) inside() site {
-	return site{pos: at.pos, chain: at.chain, depth: at.depth, instead: at.instead}
+	return site{pos: at.pos, chain: at.chain, depth: at.depth, workaround: at.workaround}
 }
 
 func (b *builder) errorf(at site, rule *diag.Rule, format string, args ...any) {
 	b.diags.Add(diag.Finding{Pos: at.pos, Rule: rule, Message: fmt.Sprintf(format, args...)}, at.chain)
 }
 
-// blame moves a site to a keyword that the user wrote.
-func (at site) blame(k annotations.Keyword) site {
+// atKeyword returns the site with the position of a keyword, unless mcpgen inferred that keyword.
+func (at site) atKeyword(k annotations.Keyword) site {
 	if k.Pos.IsValid() {
 		at.pos = k.Pos
 	}
 	return at
 }
 
-func (v *Value) note(pos token.Position, rule *diag.Rule, format string, args ...any) {
+// deferFinding adds to v.Findings.
+func (v *Value) deferFinding(pos token.Position, rule *diag.Rule, format string, args ...any) {
 	v.Findings = append(v.Findings, diag.Finding{Pos: pos, Rule: rule, Message: fmt.Sprintf(format, args...)})
 }
 
-// maxDepth ends a type that leads back to itself through wrappers alone.
+// maxDepth stops the recursion on a type that contains itself only through wrappers.
 const maxDepth = 100
 
-// leaks reports a write-only type in a place of a result that cannot be left out.
-func (r *resolver) leaks(t types.Type, at site) bool {
+// rejectWriteOnly reports an error, and returns true, if a result has a write-only type
+// in a place that cannot be left out, such as a map's key.
+func (r *resolver) rejectWriteOnly(t types.Type, at site) bool {
 	leaks := !r.input && at.keywords.Is("writeOnly")
 	if leaks {
 		r.errorf(at, diag.Type, "%s is write-only, but would be part of a result; use another type here, or mark the whole field writeOnly", r.typeName(t))
@@ -89,19 +90,20 @@ func (r *resolver) leaks(t types.Type, at site) bool {
 	return leaks
 }
 
-// value resolves a use of t. After an error its Shape is nil.
+// value resolves a use of t. If that fails, the value's Shape is nil.
 func (r *resolver) value(t types.Type, at site) *Value {
-	at = r.annotated(t, at)
+	at = r.withAnnotations(t, at)
 	v := &Value{Go: t, Pos: at.pos, Allowed: at.allowed}
-	if at.depth++; at.depth > maxDepth {
+	at.depth++
+	if at.depth > maxDepth {
 		r.errorf(at, diag.Type, "%s contains itself with no ordinary struct between, or is nested over %d deep; put it in a struct with named fields", r.typeName(t), maxDepth)
 		return v
 	}
-	if r.leaks(t, at) {
+	if r.rejectWriteOnly(t, at) {
 		return v
 	}
-	if !r.special(v, at) {
-		r.structural(v, at)
+	if !r.resolveSpecial(v, at) {
+		r.resolveUnderlying(v, at)
 	}
 	if _, shared := v.Shape.(*Def); r.input && !shared {
 		r.findValidators(v, at)
@@ -109,29 +111,26 @@ func (r *resolver) value(t types.Type, at site) *Value {
 	return v
 }
 
-// annotated adds what the declarations of t, and of the aliases that lead to it, say.
-func (b *builder) annotated(t types.Type, at site) site {
+// withAnnotations adds to a site the annotations of t, and of the aliases through which it is named.
+func (b *builder) withAnnotations(t types.Type, at site) site {
 	for _, notes := range b.notesOn(t) {
-		at.keywords = at.keywords.Over(b.schemaKeywords(notes))
-		at.allowed = append(slices.Clip(at.allowed), notes.Directives.Allowed()...)
+		b.used[notes] = true
+		at.keywords = at.keywords.Over(notes.Keywords)
+		at.allowed = slices.Concat(at.allowed, notes.Directives.Allowed())
 		at.doc = cmp.Or(at.doc, notes.Doc)
-		if d, ok := notes.Directives.Get("enum"); ok {
-			at.enum = &d
-		}
-		if d, ok := notes.Directives.Get("union"); ok {
-			at.union = &d
-		}
+		at.directives = slices.Concat(notes.Directives, at.directives)
 	}
 	return at
 }
 
+// notesOn returns the notes that apply to t, beginning with those of its outermost alias.
 func (b *builder) notesOn(t types.Type) (all []*annotations.Notes) {
 	for alias, ok := t.(*types.Alias); ok; alias, ok = t.(*types.Alias) {
 		all = append(all, b.reader.Of(alias.Origin().Obj()))
 		t = alias.Rhs()
 	}
 	if named, ok := t.(*types.Named); ok {
-		if notes, ok := b.adopted.At(named).(*annotations.Notes); ok {
+		if notes, ok := b.blankAliases.At(named).(*annotations.Notes); ok {
 			all = append(all, notes)
 		}
 		if !isWellKnown(named) {
@@ -141,65 +140,56 @@ func (b *builder) notesOn(t types.Type) (all []*annotations.Notes) {
 	return all
 }
 
-func (b *builder) schemaKeywords(notes *annotations.Notes) annotations.Keywords {
-	keywords, ok := b.keywords[notes]
-	if !ok {
-		keywords = notes.Directives.Keywords(b.diags)
-		b.keywords[notes] = keywords
-	}
-	return keywords
-}
-
-// structural resolves a type by what it is made of.
-func (r *resolver) structural(v *Value, at site) {
+// resolveUnderlying resolves a value by its underlying type.
+func (r *resolver) resolveUnderlying(v *Value, at site) {
 	switch u := v.Go.Underlying().(type) {
 	case *types.Basic:
 		r.basic(v, u, at)
 	case *types.Pointer:
-		if leadsBackTo(v.Go) {
-			r.unsupported(v, at)
+		if containsItself(v.Go) {
+			r.reportUnsupported(v, at)
 			return
 		}
 		at.validate = throughPointer(at.validate)
-		// encoding/json's string option reaches through one unnamed pointer.
+		// encoding/json's string option applies through one unnamed pointer, but no further.
 		_, twice := u.Elem().Underlying().(*types.Pointer)
 		at.quoted = at.quoted && !twice && types.Identical(v.Go, u)
 		v.Shape = Pointer{r.value(u.Elem(), at)}
 	case *types.Interface:
 		switch {
-		case at.union != nil:
-			r.shared(v, at)
+		case annotations.Union.In(at.directives):
+			r.resolveDef(v, at)
 		case u.Empty():
 			r.scalar(v, at, Scalar{Codec: "Any", Kind: annotations.Any})
 		case qualifiedName(v.Go) == SDKPath+".Content":
-			r.errorf(at, diag.Type, "mcp.Content can only be a whole result; %s", at.or("return it, or a slice of it, by itself"))
+			r.errorf(at, diag.Type, "mcp.Content can only be a whole result; %s", at.remedies("return it, or a slice of it, by itself"))
 		case r.isStandard(v.Go):
-			r.unsupported(v, at)
+			r.reportUnsupported(v, at)
 		default:
-			r.errorf(at, diag.Type, "interface %s has no JSON form; %s", r.typeName(v.Go), at.or("put //mcp:union FIELD on it", "use a concrete type"))
+			r.errorf(at, diag.Type, "interface %s has no JSON form; %s", r.typeName(v.Go), at.remedies("put //mcp:union FIELD on it", "use a concrete type"))
 		}
 	case *types.Struct:
-		r.shared(v, at)
+		r.resolveDef(v, at)
 	case *types.Slice, *types.Array, *types.Map:
-		if leadsBackTo(v.Go) {
-			r.shared(v, at)
+		if containsItself(v.Go) {
+			r.resolveDef(v, at)
 		} else {
 			r.collection(v, at)
 		}
 	default:
-		r.unsupported(v, at)
+		r.reportUnsupported(v, at)
 	}
 }
 
-func (r *resolver) unsupported(v *Value, at site) {
-	r.errorf(at, diag.Type, "%s has no JSON form; %s", r.typeName(v.Go), at.or("use another type"))
+func (r *resolver) reportUnsupported(v *Value, at site) {
+	r.errorf(at, diag.Type, "%s has no JSON form; %s", r.typeName(v.Go), at.remedies("use another type"))
 }
 
 func (r *resolver) basic(v *Value, b *types.Basic, at site) {
 	s := Scalar{Quoted: at.quoted}
 	switch info := b.Info(); {
 	case b.Kind() == types.Invalid:
-		r.invalid(at)
+		r.reportInvalid(at)
 		return
 	case info&types.IsString != 0:
 		s.Codec, s.Kind = "String", annotations.String
@@ -210,18 +200,19 @@ func (r *resolver) basic(v *Value, b *types.Basic, at site) {
 	case info&types.IsFloat != 0:
 		s.Codec, s.Kind = "Float", annotations.Number
 	default:
-		r.unsupported(v, at)
+		r.reportUnsupported(v, at)
 		return
 	}
 	r.scalar(v, at, s)
 }
 
-func (b *builder) invalid(at site) {
+// reportInvalid reports a type that the type checker could not resolve.
+func (b *builder) reportInvalid(at site) {
 	b.errorf(at, diag.Source, "this type does not compile: %s; mend that first", cmp.Or(b.pkg.TypeError(at.pos), "see go build"))
 }
 
-// leadsBackTo reports whether t contains itself with no struct between, as in type Tree map[string]Tree.
-func leadsBackTo(t types.Type) bool {
+// containsItself reports whether t contains itself with no struct in between, as in type Tree map[string]Tree.
+func containsItself(t types.Type) bool {
 	if _, named := types.Unalias(t).(*types.Named); !named {
 		return false
 	}
@@ -230,14 +221,15 @@ func leadsBackTo(t types.Type) bool {
 		if seen.Set(elem, true) != nil {
 			return false
 		}
-		if elem = contents(elem); elem == nil || types.Identical(elem, t) {
+		elem = elemOf(elem)
+		if elem == nil || types.Identical(elem, t) {
 			return elem != nil
 		}
 	}
 }
 
-// contents returns what a pointer, a collection or a generic wrapper holds, or nil.
-func contents(t types.Type) types.Type {
+// elemOf returns the element type of a pointer, collection or generic wrapper, or nil.
+func elemOf(t types.Type) types.Type {
 	if container, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
 		return container.Elem()
 	}
@@ -273,6 +265,7 @@ func (r *resolver) collection(v *Value, at site) {
 	}
 }
 
+// suitsOnlyItems reports whether a keyword on a list is meant for its items.
 func suitsOnlyItems(k annotations.Keyword) bool {
 	switch k.Name {
 	case "type":
@@ -285,13 +278,14 @@ func suitsOnlyItems(k annotations.Keyword) bool {
 
 func (r *resolver) isByte(t types.Type) bool {
 	b, ok := t.Underlying().(*types.Basic)
-	return ok && b.Kind() == types.Uint8 && r.marshaler(t) == "" && r.annotated(t, site{}).enum == nil
+	return ok && b.Kind() == types.Uint8 && r.marshaler(t) == "" && !annotations.Enum.In(r.withAnnotations(t, site{}).directives)
 }
 
-// key resolves a map's key by encoding/json's rules, in which MarshalJSON has no part.
+// key resolves a map's key as encoding/json does, which ignores MarshalJSON there.
 func (r *resolver) key(t types.Type, at site) *Value {
 	v := &Value{Go: t, Pos: at.pos}
-	if at = r.annotated(t, at); r.leaks(t, at) {
+	at = r.withAnnotations(t, at)
+	if r.rejectWriteOnly(t, at) {
 		return v
 	}
 	at.keywords, _ = at.keywords.Split(func(k annotations.Keyword) bool { return k.Suits != annotations.All })
@@ -315,18 +309,19 @@ func (r *resolver) key(t types.Type, at site) *Value {
 	return v
 }
 
-// shared resolves a type whose inside is the same at every use.
-func (r *resolver) shared(v *Value, at site) {
+// resolveDef resolves a value as a [Def], whose body is resolved only at the type's first use.
+func (r *resolver) resolveDef(v *Value, at site) {
 	def, ok := r.defs.At(v.Go).(*Def)
 	if !ok {
 		def = r.newDef(v.Go, baseName(v.Go), at)
 		r.defs.Set(v.Go, def)
-		inside := site{pos: at.pos, chain: at.chain, instead: at.instead}
+		inside := site{pos: at.pos, chain: at.chain, workaround: at.workaround}
 		switch u := v.Go.Underlying().(type) {
 		case *types.Struct:
 			r.object(def.Body, u, inside)
 		case *types.Interface:
-			r.union(def.Body, u, *at.union, inside)
+			directive, _ := annotations.Union.Get(at.directives)
+			r.union(def.Body, u, directive, inside)
 		default:
 			r.collection(def.Body, inside)
 		}

@@ -1,11 +1,8 @@
 package model
 
 import (
-	"mime"
-	"net/url"
-	"regexp"
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
@@ -21,63 +18,38 @@ type Resource struct {
 	Cache      bind.Cache
 }
 
-var (
-	uriScheme   = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:`)
-	defaultMIME = map[ResultKind]string{Text: "text/plain", Bytes: "application/octet-stream", Structured: "application/json"}
-)
+var defaultMIME = map[ResultKind]string{Text: "text/plain", Bytes: "application/octet-stream", Structured: "application/json"}
 
 func (b *builder) resource(fn annotations.Func) *Resource {
-	directive, _ := fn.Directives.Get("resource")
-	r := &Resource{URI: directive.Args}
-	variables, err := bind.Variables(r.URI)
-	if r.IsTemplate = variables != nil; err == nil && !r.IsTemplate {
-		_, err = url.Parse(r.URI)
+	uri, _ := annotations.Resource.Get(fn.Directives)
+	cache, _ := annotations.Cache.Get(fn.Directives)
+	r := &Resource{Entry: b.entry(fn, uri.Directive, ""), URI: uri.Value.Text, IsTemplate: uri.Value.Variables != nil, Cache: cache.Value}
+	r.MIME = cmp.Or(annotations.MIME.Value(fn.Directives), defaultMIME[r.Result])
+	if !uri.Malformed {
+		b.checkVariables(r, uri.Value.Variables)
 	}
-	r.Entry = b.entry(fn, "resource", variables)
-	switch {
-	case err != nil:
-		b.diags.Addf(directive.Pos, diag.Template, "%s is neither a URI nor an RFC 6570 template (%v); write one such as books://{isbn}", r.URI, err)
-	case !HasScheme(r.URI):
-		b.diags.Addf(directive.Pos, diag.Template, "%s has no scheme; write it like docs://%s", r.URI, strings.TrimLeft(r.URI, "/"))
-	default:
-		b.bindVariables(r, variables)
-	}
-
-	r.MIME = defaultMIME[r.Result]
-	if d, ok := fn.Directives.Get("mime"); ok {
-		if name, _, err := mime.ParseMediaType(d.Args); err != nil || !strings.Contains(name, "/") {
-			b.diags.Addf(d.Pos, diag.Directive, "%q is not a MIME type; write one such as text/markdown", d.Args)
-		}
-		r.MIME = d.Args
-	}
-	if d, ok := fn.Directives.Get("cache"); ok {
-		_, scope := d.Cut()
-		if r.Cache = (bind.Cache{TTL: b.duration(d), Public: scope == "public"}); scope != "" && scope != "private" && !r.Cache.Public {
-			b.diags.Addf(d.Pos, diag.Directive, "%s takes only public after its duration; write %s", d, d.Synopsis())
-		}
-		if r.Cache.Public && r.Policy.Scopes != nil {
-			b.diags.Addf(d.Pos, diag.Directive, "a public cache may hand this resource to callers who lack the scope %s; remove public, or the //mcp:scope", r.Policy.Scopes[0])
-		}
+	if r.Cache.Public && r.Policy.Scopes != nil {
+		b.diags.Addf(cache.Pos, diag.Directive, "a public cache may hand this resource to callers who lack the scope %s; remove public, or the //mcp:scope", r.Policy.Scopes[0])
 	}
 	return r
 }
 
-// bindVariables checks that variables and arguments pair off.
-func (b *builder) bindVariables(r *Resource, variables []string) {
+// checkVariables checks that each variable of the template has an argument, and each argument a variable.
+func (b *builder) checkVariables(r *Resource, variables []string) {
 	at := site{pos: r.NamePos}
-	unbound, stray := without(r.argumentNames(), variables), without(variables, r.argumentNames())
+	withoutVariable, withoutArgument := without(r.argumentNames(), variables), without(variables, r.argumentNames())
 	for i, name := range variables {
 		if slices.Index(variables, name) < i {
 			b.errorf(at, diag.Template, "{%s} stands twice in the template; rename one", name)
-		} else if slices.Contains(stray, name) {
-			b.errorf(at, diag.Template, "%s has no parameter or field for {%s}%s", r.Object.Name(), name, addOr(name, unbound))
+		} else if slices.Contains(withoutArgument, name) {
+			b.errorf(at, diag.Template, "%s has no parameter or field for {%s}%s", r.Object.Name(), name, addOrChooseFrom(name, withoutVariable))
 		}
 	}
 	for _, f := range r.Arguments() {
 		at := site{pos: f.Value.Pos, chain: r.Chain.To(f.Link)}
 		switch {
-		case slices.Contains(unbound, f.Name):
-			if stray == nil { // or else it is likely the same mistake
+		case slices.Contains(withoutVariable, f.Name):
+			if withoutArgument == nil { // otherwise both are probably one typo, which has been reported
 				b.errorf(at, diag.Template, "%s has no variable for %s; add {%[2]s} or {?%[2]s} to it, or remove the argument", r.URI, f.Name)
 			}
 		case f.Aliases != nil:
@@ -88,11 +60,11 @@ func (b *builder) bindVariables(r *Resource, variables []string) {
 	}
 }
 
-func addOr(name string, spare []string) string {
-	if spare == nil {
+func addOrChooseFrom(name string, names []string) string {
+	if names == nil {
 		return "; add one of that name"
 	}
-	return oneOf(name, spare)
+	return annotations.ChooseFrom(name, names)
 }
 
 func without(names, others []string) (rest []string) {
@@ -104,7 +76,8 @@ func without(names, others []string) (rest []string) {
 	return rest
 }
 
-// isScalar is also true of a value that has already been reported.
+// isScalar reports whether v is a string, number or boolean. It is also true
+// if v could not be resolved, so that one mistake gives one diagnostic.
 func isScalar(v *Value) bool {
 	return v.Kind()&(annotations.Array|annotations.Object|annotations.Any) == 0
 }

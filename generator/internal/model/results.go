@@ -15,22 +15,22 @@ type ResultKind int
 // The kinds of result.
 const (
 	NoResult   ResultKind = iota
-	Structured            // if Output is synthetic, each result is one of its fields
+	Structured            // a value for JSON; if Output is synthetic, each result is one of its fields
 	Text
 	Bytes
-	Suggestions
-	Block
+	Suggestions // the []string of a completion
+	Block       // mcp.Content
 	Blocks
 	ToolResult
-	Part // of a resource
+	Part // *mcp.ResourceContents
 	Parts
 	ResourceResult
-	Message
+	Message // *mcp.PromptMessage
 	Messages
 	PromptResult
 )
 
-// sdkResults maps the SDK's types, as the user writes them.
+// sdkResults maps the SDK's result types, as [sdkName] writes them, to their kinds.
 var sdkResults = map[string]ResultKind{
 	"Content": Block, "[]Content": Blocks, "*CallToolResult": ToolResult,
 	"*ResourceContents": Part, "[]*ResourceContents": Parts, "*ReadResourceResult": ResourceResult,
@@ -39,7 +39,7 @@ var sdkResults = map[string]ResultKind{
 
 var contentTypes = []string{"*TextContent", "*ImageContent", "*AudioContent", "*ResourceLink", "*EmbeddedResource"}
 
-// allowedResults holds what each kind of function can return, and how to say so.
+// allowedResults holds what each kind of function can return, with the words for a diagnostic.
 var allowedResults = map[annotations.Place]struct {
 	kinds []ResultKind
 	words string
@@ -67,10 +67,10 @@ func (s *signature) valueResults() []*types.Var {
 func (s *signature) results() {
 	results := s.valueResults()
 	for _, v := range results {
-		// Before an error, a lone value that happens to have an Error method is only data.
+		// In func() (T, error), a concrete T is data even if it has an Error method.
 		isData := s.ReturnsError && len(results) == 1 && !types.IsInterface(v.Type())
 		if t, _ := pointee(v.Type()); isInvalid(t) {
-			s.invalid(s.site(v))
+			s.reportInvalid(s.site(v))
 			return
 		} else if types.Implements(v.Type(), errorInterface) && !isData {
 			s.errorf(s.site(v), diag.Signature, "%s would be sent as a result; an error must come last, with the type error", s.typeName(v.Type()))
@@ -91,7 +91,7 @@ func (s *signature) results() {
 		s.errorf(at, diag.Signature, "%s returns one of the SDK's results beside a value, and only one can be sent; remove it and return the value alone, or the other way round", s.Object.Name())
 	case len(results) > 1:
 		s.Result, s.Output = kind, s.namedResults(results)
-	case len(results) == 1 && s.flagged("writeOnly", results[0].Type(), nil):
+	case len(results) == 1 && s.hasFlag("writeOnly", results[0].Type(), nil):
 		s.errorf(at, diag.Signature, "%s is write-only, so it cannot be a result; return another type", s.typeName(results[0].Type()))
 	case kind == Structured:
 		s.Result, s.Output = kind, s.structured(results[0], at)
@@ -105,7 +105,7 @@ func isSDKResult(v *types.Var) bool {
 	return ok && (sdkResults[name] != NoResult || slices.Contains(contentTypes, strings.TrimPrefix(name, "[]")))
 }
 
-// unservable is the kind of a result that is nearly one of the SDK's.
+// unservable is the kind of one of the SDK's results that lacks its pointer.
 const unservable ResultKind = -1
 
 func (s *signature) resultKind(t types.Type) ResultKind {
@@ -120,7 +120,8 @@ func (s *signature) resultKind(t types.Type) ResultKind {
 			return unservable
 		}
 	}
-	// A tool's named string keeps its schema; elsewhere there is none to keep.
+	// A tool's result of a named string type is structured, so that it keeps its schema.
+	// Other entries have no output schema, so only the underlying type matters.
 	if s.place != annotations.OnTool && s.out.marshaler(t) == "" {
 		t = t.Underlying()
 	}
@@ -149,8 +150,8 @@ func sdkName(t types.Type) (string, bool) {
 	return prefix + name, ok
 }
 
-// structured wraps a tool's result unless it is an object, since one output
-// schema of another type makes older clients drop every tool.
+// structured resolves a single result. A tool's result that is not an object is
+// wrapped in one, since older clients drop every tool if one output schema has another type.
 func (s *signature) structured(v *types.Var, at site) *Value {
 	t, _ := pointee(v.Type())
 	_, isMap := t.Underlying().(*types.Map)

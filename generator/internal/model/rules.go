@@ -11,7 +11,7 @@ import (
 	"github.com/mcpgen/mcpgen/internal/suggest"
 )
 
-// What a value looks like inside a string.
+// quotedKeywords holds the keywords that describe a value of each kind when JSON holds it in a string.
 var quotedKeywords = map[annotations.Kinds]string{
 	annotations.Integer: `pattern=^(0|-?[1-9][0-9]*)$,example=42`,
 	annotations.Number:  `pattern=^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$,example=0.5`,
@@ -31,7 +31,7 @@ func (r *resolver) scalar(v *Value, at site, s Scalar) {
 	if s.Quoted {
 		for _, k := range at.keywords {
 			if k.Suits != annotations.All && k.Name != "enum" {
-				r.errorf(at.blame(k), diag.Keyword, "%s cannot be published for a value that JSON holds inside a string; enforce it in a Validate method instead", k.Name)
+				r.errorf(at.atKeyword(k), diag.Keyword, "%s cannot be published for a value that JSON holds inside a string; enforce it in a Validate method instead", k.Name)
 			}
 		}
 		at.keywords, _ = at.keywords.Split(func(k annotations.Keyword) bool { return k.Suits == annotations.All || k.Name == "enum" })
@@ -44,15 +44,15 @@ func (r *resolver) scalar(v *Value, at site, s Scalar) {
 	r.rules(v, at, inherent)
 }
 
-// rules interprets the keywords for a value whose shape is settled. Inherent
-// bounds, unlike a type's keywords, cannot be overridden.
+// rules sets v.Rules from the site's keywords. The value's Shape must be set.
+// inherent holds the bounds of the Go type itself, which a tag can only narrow.
 func (r *resolver) rules(v *Value, at site, inherent string) {
-	if at.union != nil && !isUnion(v) {
-		r.diags.Addf(at.union.Pos, diag.Directive, "%s is not an interface; put //mcp:union on the interface that the variants implement", r.typeName(v.Go))
+	if d, ok := annotations.Union.Get(at.directives); ok && !isUnion(v) {
+		r.diags.Addf(d.Pos, diag.Directive, "%s is not an interface; put //mcp:union on the interface that the variants implement", r.typeName(v.Go))
 	}
 	before := r.diags.Errors()
 	defer func() { v.broken = r.diags.Errors() > before }()
-	keywords := r.suited(v, at)
+	keywords := r.dropUnsuited(v, at)
 	keywords = r.tighten(keywords, r.inferred(inherent), at)
 	keywords = r.applyValidate(v, keywords, at)
 
@@ -61,34 +61,33 @@ func (r *resolver) rules(v *Value, at site, inherent string) {
 	r.literals(v, keywords, at)
 	keywords = r.checkBounds(v, keywords, at)
 	if k, ok := keywords.Get("format"); ok && formats.Lookup(k.Text) == nil {
-		v.note(at.blame(k).pos, diag.UnknownFormat, "%s is published but not enforced%s", k, cmp.Or(suggest.Clause(k.Text, formats.Names()), "; add a pattern or a Validate method if it must hold"))
+		v.deferFinding(at.atKeyword(k).pos, diag.UnknownFormat, "%s is published but not enforced%s", k, cmp.Or(suggest.Clause(k.Text, formats.Names()), "; add a pattern or a Validate method if it must hold"))
 	}
 
-	_, keywords = keywords.Take("description", "type", "enum", "default", "example", "required", "readOnly")
+	v.Rules.Keywords, _ = keywords.Split(func(k annotations.Keyword) bool {
+		return k.CopyTo == annotations.AllSchemas || k.CopyTo == annotations.InputSchemas && r.input
+	})
 	if !r.input {
-		// Results carry no bounds: the server cannot mend what it has already done.
-		keywords, _ = keywords.Take("title", "format", "deprecated")
 		v.Rules.Default, v.Rules.Examples = nil, nil
 	}
-	v.Rules.Keywords = keywords
-	if k, _ := keywords.Get("nullable"); k.Text == "true" {
-		v.note(k.Pos, diag.Nullable, "some hosts mishandle a value that may be null; remove nullable, since an optional field can be left out")
+	if k, _ := v.Rules.Keywords.Get("nullable"); k.Text == "true" {
+		v.deferFinding(k.Pos, diag.Nullable, "some hosts mishandle a value that may be null; remove nullable, since an optional field can be left out")
 	}
 }
 
-// suited reports and drops the keywords that do not suit v.
-func (r *resolver) suited(v *Value, at site) (kept annotations.Keywords) {
+// dropUnsuited reports and drops the keywords that do not suit v.
+func (r *resolver) dropUnsuited(v *Value, at site) (kept annotations.Keywords) {
 	kind := v.Kind()
 	for _, k := range at.keywords {
 		switch {
 		case k.Name == "name":
-			r.errorf(at.blame(k), diag.Keyword, "name= renames only a plain parameter; name a field in its json tag")
-		case k.Name == "-" || k.Name == "alias":
-			r.errorf(at.blame(k), diag.Keyword, "%s suits only a field; put it in the field's tag", k.Name)
-		case k.Name == "type" && annotations.KindNames[k.Text] != kind && !r.declaresOtherDirection(v):
-			r.errorf(at.blame(k), diag.Keyword, "%s contradicts %s, whose JSON type is %s; remove it, or change the Go type", k, r.typeName(v.Go), kind)
+			r.errorf(at.atKeyword(k), diag.Keyword, "name= renames only a plain parameter; name a field in its json tag")
+		case k.FieldOnly:
+			r.errorf(at.atKeyword(k), diag.Keyword, "%s suits only a field; put it in the field's tag", k.Name)
+		case k.Name == "type" && annotations.KindNames[k.Text] != kind && !r.hasOnlyOppositeMarshaler(v):
+			r.errorf(at.atKeyword(k), diag.Keyword, "%s contradicts %s, whose JSON type is %s; remove it, or change the Go type", k, r.typeName(v.Go), kind)
 		case k.Suits&kind == 0 || isUnion(v) && k.Suits != annotations.All:
-			r.errorf(at.blame(k), diag.Keyword, "%s does not suit %s, whose JSON type is %s; %s", k.Name, r.typeName(v.Go), kind, alternative(k.Name, kind))
+			r.errorf(at.atKeyword(k), diag.Keyword, "%s does not suit %s, whose JSON type is %s; %s", k.Name, r.typeName(v.Go), kind, remedyForUnsuited(k, kind))
 		default:
 			kept = append(kept, k)
 		}
@@ -96,8 +95,9 @@ func (r *resolver) suited(v *Value, at site) (kept annotations.Keywords) {
 	return kept
 }
 
-// declaresOtherDirection reports whether type= may be meant for a marshaler that only the other direction uses.
-func (r *resolver) declaresOtherDirection(v *Value) bool {
+// hasOnlyOppositeMarshaler reports whether type= may be meant for the other direction:
+// the type has MarshalJSON or UnmarshalJSON, but not the one that r needs.
+func (r *resolver) hasOnlyOppositeMarshaler(v *Value) bool {
 	other := resolver{input: !r.input}
 	return other.hasMarshaler(v.Go, "JSON") && !r.hasMarshaler(v.Go, "JSON")
 }
@@ -107,12 +107,10 @@ func isUnion(v *Value) bool {
 	return ok && types.IsInterface(def.Body.Go)
 }
 
-// alternative names the bound that the user may have had in mind.
-func alternative(name string, kind annotations.Kinds) string {
-	if end := strings.ToLower(name[:3]); end == "min" || end == "max" {
-		if keyword := boundKeyword(end, kind); keyword != "" && keyword != name {
-			return "did you mean " + keyword + "?"
-		}
+// remedyForUnsuited suggests what to do about a keyword that does not suit a kind of value.
+func remedyForUnsuited(k annotations.Keyword, kind annotations.Kinds) string {
+	if meant := boundKeyword(k.Bound, kind); meant != "" && meant != k.Name && !isExclusive(k) {
+		return "did you mean " + meant + "?"
 	}
 	if kind == annotations.Any {
 		return "add type=, or remove it"
@@ -120,17 +118,12 @@ func alternative(name string, kind annotations.Kinds) string {
 	return "remove it"
 }
 
-// boundKeyword returns the keyword that sets the "min" or "max" of a kind, or "".
-func boundKeyword(end string, kind annotations.Kinds) string {
-	switch kind {
-	case annotations.String:
-		return end + "Length"
-	case annotations.Array:
-		return end + "Items"
-	case annotations.Object:
-		return end + "Properties"
-	case annotations.Integer, annotations.Number:
-		return end + "imum"
+// boundKeyword returns the keyword that sets an inclusive bound on a kind of value, or "".
+func boundKeyword(end annotations.Bound, kind annotations.Kinds) string {
+	for _, spec := range annotations.KeywordSpecs {
+		if end != 0 && spec.Bound == end && spec.Suits&kind != 0 {
+			return spec.Name // the table has the exclusive bounds after the inclusive ones
+		}
 	}
 	return ""
 }

@@ -1,6 +1,6 @@
-// Package model resolves a package's annotations and types into all that the
-// later stages need. They never see syntax, and every mistake that can be
-// found without a schema is found here.
+// Package model combines a package's annotations with its Go types into a
+// [Service], which holds everything that the later stages need. It reports
+// every mistake that can be found without a schema.
 package model
 
 import (
@@ -22,29 +22,29 @@ import (
 // Constructor is the name of the one function that generated code exports.
 const Constructor = "MCPService"
 
-// Service is what one package serves.
+// Service describes what one package serves.
 type Service struct {
 	Package      *load.Package
 	Name         string
 	Instructions string
 	Allowed      []string    // rules silenced for the whole package
 	Constraint   string      // the build constraint that all its functions share
-	Receivers    []*Receiver // by name
+	Receivers    []*Receiver // sorted by name
 	Errors       []Error
-	Tools        []*Tool // by name, like the other entries
+	Tools        []*Tool // sorted by name, as are Resources and Prompts
 	Resources    []*Resource
 	Prompts      []*Prompt
 
-	used map[*annotations.Notes]annotations.Keywords // has the notes of each type that an entry reaches
+	used map[*annotations.Notes]bool // the notes of each type that an entry uses
 }
 
 // Receiver is a type with annotated methods.
 type Receiver struct {
 	Type    *types.Named
-	Pointer bool // some method needs it
+	Pointer bool // some method has a pointer receiver
 }
 
-// Error is a public error variable or type, by its qualified name.
+// Error names an error variable or type that has //mcp:error.
 type Error struct {
 	Package, PackageName, Name string
 	IsType                     bool
@@ -57,20 +57,20 @@ type builder struct {
 	service *Service
 	in, out *resolver
 
-	adopted   typeutil.Map // types.Type → *annotations.Notes, from type _ = T
-	keywords  map[*annotations.Notes]annotations.Keywords
-	scopes    map[*types.Package][]types.Object
-	enums     map[*types.TypeName][]*types.Const
-	indexed   map[*types.Package]bool // in enums
-	receivers map[*types.Named]*Receiver
-	allDefs   []*Def
-	secret    token.Position // of a write-only field, if there is any
+	blankAliases typeutil.Map // maps T to the *annotations.Notes on the declaration type _ = T
+	used         map[*annotations.Notes]bool
+	scopes       map[*types.Package][]types.Object // caches members
+	enums        map[*types.TypeName][]*types.Const
+	indexed      map[*types.Package]bool // the packages whose constants are in enums
+	receivers    map[*types.Named]*Receiver
+	allDefs      []*Def
+	writeOnlyPos token.Position // the first write-only field found, if any
 }
 
 func newBuilder(pkg *annotations.Package, reader *annotations.Reader, diags *diag.List) *builder {
 	b := &builder{
 		pkg: pkg, reader: reader, diags: diags,
-		keywords: map[*annotations.Notes]annotations.Keywords{}, scopes: map[*types.Package][]types.Object{},
+		used: map[*annotations.Notes]bool{}, scopes: map[*types.Package][]types.Object{},
 		enums: map[*types.TypeName][]*types.Const{}, indexed: map[*types.Package]bool{}, receivers: map[*types.Named]*Receiver{},
 	}
 	b.in = &resolver{builder: b, input: true}
@@ -78,64 +78,63 @@ func newBuilder(pkg *annotations.Package, reader *annotations.Reader, diags *dia
 	return b
 }
 
-// Build resolves a package, and returns nil if it serves nothing. After an
-// error the service is incomplete, but fit to look for more errors in.
+// Build resolves a package. It returns nil if the package serves nothing. After an
+// error the service is incomplete, but later stages can still check it for more errors.
 func Build(pkg *annotations.Package, reader *annotations.Reader, diags *diag.List) *Service {
 	if pkg.Funcs == nil {
-		switch {
-		case pkg.LeftOut:
-		case pkg.Server != nil:
-			d, _ := pkg.Server.Directives.Get("server")
-			pkg.Report(diags, pkg.Server, d.Pos, diag.EmptyServer, "server %s has nothing to serve; put //mcp:tool on a function", d.Args)
-		case pkg.Outputs != nil:
-			pkg.Report(diags, new(annotations.Notes), pkg.Outputs[0].Pos, diag.EmptyServer, "%s has no effect in a package that serves nothing; move it to the one that does", pkg.Outputs[0])
+		switch d, isServer := annotations.Server.Get(pkg.Directives); {
+		case pkg.ExcludesFuncs:
+		case isServer:
+			pkg.Report(diags, pkg.Server, d.Pos, diag.EmptyServer, "server %s has nothing to serve; put //mcp:tool on a function", d.Value)
+		case pkg.Directives != nil:
+			pkg.Report(diags, new(annotations.Notes), pkg.Directives[0].Pos, diag.EmptyServer, "%s has no effect in a package that serves nothing; move it to the one that does", pkg.Directives[0])
 		}
 		return nil
 	}
 	s := &Service{Package: pkg.Package, Name: defaultName(pkg.Path), Allowed: pkg.Allowed}
 	if pkg.Server != nil {
-		s.Name, s.Instructions = pkg.Server.Directives.Args("server"), pkg.Server.Doc
+		s.Name, s.Instructions = annotations.Server.Value(pkg.Directives), pkg.Server.Doc
 	}
 	b := newBuilder(pkg, reader, diags)
-	b.service, s.used = s, b.keywords
+	b.service, s.used = s, b.used
 	if decl := pkg.Declared()[Constructor]; decl != nil {
 		diags.Addf(decl.Pos, diag.Name, "mcpgen declares %s; rename this one", Constructor)
 	}
 	if pos, ok := pkg.Imported()[Constructor]; ok {
 		diags.Addf(reader.Position(pos), diag.Name, "mcpgen declares %s; import this under another name", Constructor)
 	}
-	b.adoptTypes()
+	b.readBlankAliases()
 	b.publicErrors()
 	b.entries()
 	b.checkBuilds()
 	markRecursive(b.allDefs)
-	b.guardSecrets()
+	b.flagAnyResults()
 	slices.SortFunc(s.Receivers, func(x, y *Receiver) int { return strings.Compare(x.Type.Obj().Name(), y.Type.Obj().Name()) })
 	return s
 }
 
-// defaultName is the folder's name, taken from the import path since a
-// module's own folder is named differently from one checkout to the next.
+// defaultName returns the last element of an import path. The name of the folder
+// would not do, since a module's root folder has a different name in each checkout.
 func defaultName(importPath string) string {
 	unversioned, _, _ := module.SplitPathVersion(importPath)
 	return path.Base(unversioned)
 }
 
-// adoptTypes applies the directives on blank aliases to the types that they name.
-func (b *builder) adoptTypes() {
+// readBlankAliases finds each declaration type _ = T, whose directives apply to T.
+func (b *builder) readBlankAliases() {
 	for _, alias := range b.pkg.TypeNames {
 		notes := b.reader.Of(alias)
-		if !alias.IsAlias() || alias.Name() != "_" || len(notes.Directives) == len(notes.Directives.All("error")) {
+		if !alias.IsAlias() || alias.Name() != "_" || len(notes.Directives) == len(annotations.PublicError.All(notes.Directives)) {
 			continue
 		}
 		switch t := types.Unalias(alias.Type()).(type) {
 		case *types.Named:
-			if first, ok := b.adopted.Set(t, notes).(*annotations.Notes); ok {
+			if first, ok := b.blankAliases.Set(t, notes).(*annotations.Notes); ok {
 				b.diags.Addf(notes.Pos, diag.Directive, "%s is already annotated at %s; join the two", b.typeName(t), annotations.Brief(first.Pos))
 			}
 		default:
 			if t == types.Typ[types.Invalid] {
-				b.invalid(site{pos: notes.Pos})
+				b.reportInvalid(site{pos: notes.Pos})
 			} else {
 				b.diags.Addf(notes.Pos, diag.Directive, "%s is not a named type; give the alias a name, and use that in your fields", b.typeName(t))
 			}
@@ -165,7 +164,8 @@ func (b *builder) publicErrors() {
 	}
 }
 
-// publicError returns what generated code calls an annotated error, or nil if it cannot match one.
+// publicError returns the variable or type by which generated code can match an
+// annotated error, or nil if there is none.
 func publicError(obj types.Object) types.Object {
 	switch obj := obj.(type) {
 	case *types.Var:
@@ -191,7 +191,8 @@ func publicError(obj types.Object) types.Object {
 	return nil
 }
 
-// checkBuilds makes sure that the output compiles in every build that has it.
+// checkBuilds sets the build constraint of the generated file, and reports the
+// declarations that would stop that file from compiling in some build.
 func (b *builder) checkBuilds() {
 	shared := b.pkg.Constraint(b.pkg.Funcs[0].Decl)
 	if !slices.ContainsFunc(b.pkg.Funcs, func(fn annotations.Func) bool { return b.pkg.Constraint(fn.Decl) != shared }) {
@@ -216,9 +217,10 @@ func (b *builder) checkBuilds() {
 	}
 }
 
-// guardSecrets marks the results that reflection would write, with no regard for writeOnly.
-func (b *builder) guardSecrets() {
-	if !b.secret.IsValid() {
+// flagAnyResults flags each any in a result if the service has a write-only field.
+// An any is encoded by reflection, which does not know about writeOnly.
+func (b *builder) flagAnyResults() {
+	if !b.writeOnlyPos.IsValid() {
 		return
 	}
 	seen := map[*Value]bool{}
@@ -229,8 +231,8 @@ func (b *builder) guardSecrets() {
 		}
 		seen[v] = true
 		if s, _ := v.Shape.(Scalar); s.Codec == "Any" {
-			v.note(v.Pos, diag.AnyResult, "an any in a result could carry out the write-only field at %s; give it a type, or make sure that it cannot and add //mcp:allow %s",
-				annotations.Brief(b.secret), diag.AnyResult.Name)
+			v.deferFinding(v.Pos, diag.AnyResult, "an any in a result could carry out the write-only field at %s; give it a type, or make sure that it cannot and add //mcp:allow %s",
+				annotations.Brief(b.writeOnlyPos), diag.AnyResult.Name)
 		}
 		for _, part := range v.Parts() {
 			visit(part)
@@ -243,7 +245,8 @@ func (b *builder) guardSecrets() {
 	}
 }
 
-// receiver returns the service's entry for a method's receiver.
+// receiver returns the Receiver for a method's receiver, and adds it to the service
+// if it is new. It returns nil if generated code cannot name the type.
 func (b *builder) receiver(recv *types.Var) *Receiver {
 	t, isPointer := pointee(recv.Type())
 	named, ok := types.Unalias(t).(*types.Named)

@@ -19,24 +19,26 @@ type Func struct {
 	Receiver *Receiver
 	Params   []Param
 	Input    *Value // a struct; nil if there are no arguments
-	// InputFile is published in place of Input's schema. With it, Input may also be a map or untyped.
+	// InputFile, if not nil, is published in place of Input's schema. Input may then also be a map or an any.
 	InputFile *InputFile
 
 	Result       ResultKind
-	Output       *Value // of a Structured result
+	Output       *Value // set if Result is Structured
 	ReturnsError bool
 
-	Timeout time.Duration
-	Pos     token.Position
-	Chain   *diag.Chain
-	Allowed []string
+	// Directives lets later stages read a directive that needs no resolving.
+	Directives annotations.Directives
+	Timeout    time.Duration
+	Pos        token.Position
+	Chain      *diag.Chain // names the function in diagnostics about its types
+	Allowed    []string    // the rules that its //mcp:allow silences
 }
 
 // Param says where one of a function's parameters comes from.
 type Param struct {
 	Source   ParamSource
-	Path     Path      // from Input for a PlainParam; from bind.Request for a RequestParam
-	Question *Question // of an AnswerParam
+	Path     Path      // the field of Input for a PlainParam, or of bind.Request for a RequestParam
+	Question *Question // set for an AnswerParam
 	Pointer  bool      // a StructParam or an AnswerParam is taken by pointer
 	Variadic bool
 }
@@ -48,13 +50,13 @@ type ParamSource int
 const (
 	ContextParam ParamSource = iota
 	RequestParam             // the SDK's request
-	StructParam              // all the arguments
+	StructParam              // a struct of all the arguments
 	PlainParam               // one argument
-	AnswerParam
-	PrefixParam // what has been typed of the argument to complete
+	AnswerParam              // the answer to a question
+	PrefixParam              // in a completion, the text that the user has typed so far
 )
 
-// Takes reports whether the function has a parameter of any of some kinds.
+// Takes reports whether the function has a parameter of any of these kinds.
 func (f *Func) Takes(sources ...ParamSource) bool {
 	return slices.ContainsFunc(f.Params, func(p Param) bool { return slices.Contains(sources, p.Source) })
 }
@@ -67,7 +69,7 @@ func (f *Func) Arguments() []*Field {
 	return f.Input.Fields()
 }
 
-// argument finds one by its name in JSON or in Go.
+// argument finds an argument by its JSON name, or else by its Go name.
 func (f *Func) argument(name string) *Field {
 	for _, field := range f.Arguments() {
 		if field.Name == name {
@@ -89,31 +91,19 @@ func (f *Func) argumentNames() (names []string) {
 	return names
 }
 
-// oneOf is the remedy for a name that is not among names.
-func oneOf(name string, names []string) string {
-	if names == nil {
-		return "; there is none to choose from"
-	}
-	return cmp.Or(suggest.Clause(name, names), "; choose from "+strings.Join(names, ", "))
-}
-
-// signature is a function being resolved.
+// signature holds a function while its parameters and results are being resolved.
 type signature struct {
 	*builder
 	Func
-	place      annotations.Place
-	directives annotations.Directives
-	variables  []string // of a URI template
+	place annotations.Place
 }
 
-func (b *builder) signature(fn annotations.Func, link string) *signature {
-	s := &signature{builder: b, place: fn.Place, directives: fn.Directives}
-	s.Func = Func{Object: fn.Object, Pos: fn.Pos, Chain: (*diag.Chain)(nil).To(link), Allowed: fn.Directives.Allowed()}
-	s.InputFile = b.inputFile(fn.Directives)
-	if d, ok := fn.Directives.Get("timeout"); ok {
-		s.Timeout = b.duration(d)
-	}
-	return s
+// signature begins to resolve a function. Diagnostics about its types call it by the label.
+func (b *builder) signature(fn annotations.Func, label string) *signature {
+	return &signature{builder: b, place: fn.Place, Func: Func{
+		Object: fn.Object, Directives: fn.Directives, InputFile: b.inputFile(fn.Directives), Timeout: annotations.Timeout.Value(fn.Directives),
+		Pos: fn.Pos, Chain: (*diag.Chain)(nil).To(label), Allowed: fn.Directives.Allowed(),
+	}}
 }
 
 // callable finds the receiver, and reports whether generated code can call the function.
@@ -150,13 +140,15 @@ func (s *signature) paramVars() []*types.Var {
 
 func isContext(v *types.Var) bool { return qualifiedName(v.Type()) == "context.Context" }
 
-// sdkRequests holds each kind's request type, its type argument, and its field in bind.Request.
+// sdkRequests holds the SDK's request type for each kind of entry, with its type
+// argument and its field in bind.Request.
 var sdkRequests = map[annotations.Place]struct{ name, params, field string }{
 	annotations.OnTool:     {"CallToolRequest", "CallToolParamsRaw", "Tool"},
 	annotations.OnResource: {"ReadResourceRequest", "ReadResourceParams", "Resource"},
 	annotations.OnPrompt:   {"GetPromptRequest", "GetPromptParams", "Prompt"},
 }
 
+// params decides where the value of each parameter comes from, and resolves Input.
 func (s *signature) params(questions []*Question) {
 	vars := s.paramVars()
 	var plain []int
@@ -167,7 +159,8 @@ func (s *signature) params(questions []*Question) {
 		case q >= 0:
 			p = Param{Source: AnswerParam, Question: questions[q], Pointer: isPointer}
 		case isContext(v):
-			if p.Source = ContextParam; i > 0 {
+			p.Source = ContextParam
+			if i > 0 {
 				s.errorf(s.site(v), diag.Signature, "the context must be the first parameter; move it there")
 			}
 		case qualifiedName(t) == SDKPath+".ServerRequest":
@@ -190,7 +183,7 @@ func (s *signature) params(questions []*Question) {
 		if t, isPointer := pointee(v.Type()); s.in.isPlainStruct(t) || s.takesAll(v) {
 			s.Params[plain[0]] = Param{Source: StructParam, Pointer: isPointer}
 			at := s.site(v)
-			at.instead = holdInReceiver
+			at.workaround = holdInReceiver
 			s.Input = s.in.value(t, at)
 			return
 		}
@@ -207,16 +200,16 @@ func (r *resolver) isPlainStruct(t types.Type) bool {
 	return isStruct && !isWrapper && !isWellKnown(t) && r.marshaler(t) == ""
 }
 
-// paramKeywords reads //mcp:param, by the parameters' Go names.
+// paramKeywords returns the keywords from //mcp:param, by the Go name of the parameter.
 func (s *signature) paramKeywords(plain []int) map[string]annotations.Keywords {
 	var names []string
 	for _, i := range plain {
 		names = append(names, s.paramVars()[i].Name())
 	}
 	keywords := map[string]annotations.Keywords{}
-	for _, d := range s.directives.All("param") {
-		if name, text := d.Cut(); slices.Contains(names, name) {
-			keywords[name] = keywords[name].WithArgs(text, d.Pos, s.diags)
+	for _, d := range annotations.Param.All(s.Directives) {
+		if name := d.Value.Param; slices.Contains(names, name) {
+			keywords[name] = keywords[name].Join(d.Value.Keywords, s.diags)
 		} else if slices.ContainsFunc(s.paramVars(), func(v *types.Var) bool { return v.Name() == name }) {
 			s.diags.Addf(d.Pos, diag.Directive, "%s is not an argument, so it takes no keywords; remove this, or put an answer's in its fields' tags", name)
 		} else {
@@ -238,11 +231,11 @@ func (s *signature) plainParams(indexes []int, keywords map[string]annotations.K
 		}
 		renamed, others := keywords[v.Name()].Take("name")
 		if hidden, _ := others.Take("-", "readOnly"); hidden != nil {
-			s.errorf(at.blame(hidden[0]), diag.Keyword, "%s would leave %s without a value; remove the parameter instead", hidden[0], v.Name())
+			s.errorf(at.atKeyword(hidden[0]), diag.Keyword, "%s would leave %s without a value; remove the parameter instead", hidden[0], v.Name())
 		}
-		at.keywords, at.instead = others, holdInReceiver
+		at.keywords, at.workaround = others, holdInReceiver
 		name := annotations.SnakeCase(v.Name())
-		if slices.Contains(s.variables, v.Name()) {
+		if slices.Contains(annotations.Resource.Value(s.Directives).Variables, v.Name()) {
 			name = v.Name()
 		}
 		s.Params[i].Path = args.add(&Field{Name: cmp.Or(renamed.Text("name"), name), OmitEmpty: s.Params[i].Variadic}, v, at)

@@ -14,7 +14,7 @@ func (v *Value) IsSynthetic() bool {
 	return ok && def.Synthetic
 }
 
-// synthetic is a struct being made of parameters or results.
+// synthetic builds a struct that has a field for each plain parameter, or for each result.
 type synthetic struct {
 	*resolver
 	def    *Def
@@ -29,7 +29,7 @@ func (r *resolver) newSynthetic(name string, at site) *synthetic {
 	return &synthetic{resolver: r, def: def}
 }
 
-// add resolves f as the property for v, and returns the way to its Go field.
+// add adds a field for v, resolves it into f, and returns the path to the Go field.
 func (s *synthetic) add(f *Field, v *types.Var, at site) Path {
 	name := exported(v.Name())
 	for slices.ContainsFunc(s.vars, func(other *types.Var) bool { return other.Name() == name }) {

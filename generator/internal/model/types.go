@@ -4,45 +4,47 @@ import (
 	"encoding/json"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
-// Value is one use of a Go type, as an input or as an output. The two are
-// resolved apart, since they differ in fields, marshalers and rules.
+// Value is one use of a Go type, in an input or in an output. The two are
+// resolved separately, since they differ in fields, marshalers and rules.
 type Value struct {
 	Go    types.Type
 	Shape Shape
-	Rules Rules // of a Pointer, Wrapper or Nullable, those of its Elem count
-	// Validators lead to the Validate methods to run on an input.
+	Rules Rules // a Pointer, Wrapper or Nullable has its rules on its Elem
+	// Validators holds the path to each Validate method that runs on an input.
 	Validators []Path
 
-	Pos      token.Position
-	Allowed  []string
-	Findings []diag.Finding // to report for each function that reaches here without allowing them
+	Pos     token.Position
+	Allowed []string // the rules that //mcp:allow silences here
+	// Findings are reported later, for each function that uses the value and does not allow them.
+	Findings []diag.Finding
 
 	broken      bool
-	rejectsZero bool // the validate tag fails a field that is left out
+	rejectsZero bool // the validate tag would refuse the field if it were left out
 }
 
 // Shape says how a value is laid out in Go and in JSON.
 type Shape interface{ shape() }
 
 type (
-	// Scalar is read and written by a pair of functions in runtime/codec,
-	// without a look inside: an any is one too.
+	// Scalar is a value that a pair of functions in runtime/codec reads and
+	// writes whole. That includes an any, and a type with its own marshalers.
 	Scalar struct {
-		Codec    string // as in codec.Int and codec.WriteInt
+		Codec    string // names the pair: "Int" stands for codec.Int and codec.WriteInt
 		Kind     annotations.Kinds
-		Declared bool // Kind is the user's word, so results are held to it
+		Declared bool // Kind comes from the type keyword, so results are checked against it
 		Quoted   bool // written inside a string
 	}
-	// Pointer is left out when nil.
+	// Pointer is a pointer. A nil one is left out.
 	Pointer struct{ Elem *Value }
-	// Wrapper stands for one of its fields, as sql.NullString does.
+	// Wrapper is a struct whose JSON is that of one of its fields, such as sql.NullString.
 	Wrapper struct {
-		Field    string // empty for the wrapper itself
+		Field    string // empty if the wrapper itself is read and written
 		Presence Presence
 		Finite   bool // it has an InfinityModifier, which must be unset
 		Elem     *Value
@@ -56,9 +58,9 @@ type (
 	}
 	// Map is a map.
 	Map struct{ Key, Elem *Value }
-	// Object is a struct. It stands only as a Def's body.
+	// Object is a struct. It appears only as the body of a Def.
 	Object struct{ Fields []*Field }
-	// Union is an interface with //mcp:union. It stands only as a Def's body.
+	// Union is an interface with //mcp:union. It appears only as the body of a Def.
 	Union struct{ Variants []Variant }
 	// Def is a type that is resolved once for all its uses.
 	Def struct {
@@ -81,10 +83,10 @@ func (Object) shape()   {}
 func (Union) shape()    {}
 func (*Def) shape()     {}
 
-// Presence says how a [Wrapper] tells that it holds nothing.
+// Presence says how a [Wrapper] represents a missing value.
 type Presence int
 
-// The ways of holding nothing.
+// The ways to represent a missing value.
 const (
 	AlwaysPresent Presence = iota
 	ValidFlag
@@ -95,18 +97,22 @@ const (
 type Field struct {
 	Name     string
 	Link     string // how diagnostics name it
-	Path     Path   // nil for a variant's name that no Go field holds
+	Path     Path   // nil if the property names a union's variant and has no Go field
 	Value    *Value
 	Required bool
-	Aliases  annotations.Keywords // former names, of an input
+	Aliases  annotations.Keywords // its former names; only inputs have them
 	// OmitEmpty and OmitZero are the json tag's options.
 	OmitEmpty, OmitZero bool
 	// Tag is set on the property that names a union's variant.
 	Tag bool
 }
 
-// Path leads from a struct through its embedded fields.
+// Path is a sequence of field selections from a struct, such as .Base.ID.
 type Path []Hop
+
+func (p Path) hasPointer() bool {
+	return slices.ContainsFunc(p, func(h Hop) bool { return h.Pointer })
+}
 
 // Hop is one field on a [Path].
 type Hop struct {
@@ -121,10 +127,10 @@ type Variant struct {
 	Pointer bool // only its pointer implements the interface
 }
 
-// Rules is what a schema says of a value besides its shape.
+// Rules holds what a schema says about a value, apart from its shape.
 type Rules struct {
 	Description string
-	// Keywords holds those that go into the schema as they are.
+	// Keywords holds the keywords that are copied to the schema.
 	Keywords annotations.Keywords
 	Enum     []json.RawMessage
 	Default  *Literal
@@ -139,7 +145,7 @@ type Literal struct {
 	Keyword annotations.Keyword
 }
 
-// Inner looks through the shapes that JSON does not see.
+// Inner returns the value inside any pointers and wrappers, which JSON does not show.
 func (v *Value) Inner() *Value {
 	switch s := v.Shape.(type) {
 	case Pointer:
@@ -173,7 +179,7 @@ func (v *Value) Kind() annotations.Kinds {
 	return annotations.Object
 }
 
-// Parts returns the values directly inside v. That of a Def is its body.
+// Parts returns the values directly inside v. The only part of a Def is its body.
 func (v *Value) Parts() (parts []*Value) {
 	switch s := v.Shape.(type) {
 	case Pointer:

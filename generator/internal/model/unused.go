@@ -9,16 +9,17 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
-// Unused resolves the package's annotated types that a service, which may be
-// nil, does not reach. It also returns the positions of their directives.
+// Unused resolves the package's annotated types that the service does not use, so
+// that their directives can be checked. The service may be nil. Unused also
+// returns the positions of those directives.
 func Unused(pkg *annotations.Package, reader *annotations.Reader, service *Service, diags *diag.List) (values []*Value, directives map[token.Position]bool) {
 	b := newBuilder(pkg, reader, diags)
-	b.adoptTypes()
+	b.readBlankAliases()
 	directives = map[token.Position]bool{}
 	for _, obj := range pkg.TypeNames {
 		notes, t := reader.Of(obj), obj.Type()
-		shaping := slices.Concat(notes.Directives.All("enum"), notes.Directives.All("union"), notes.Directives.All("schema"))
-		if shaping == nil || isGeneric(t) || service.reaches(notes) {
+		shaping := slices.DeleteFunc(slices.Clone(notes.Directives), func(d annotations.Directive) bool { return !d.ShapesType })
+		if len(shaping) == 0 || isGeneric(t) || service != nil && service.used[notes] {
 			continue
 		}
 		for _, d := range shaping {
@@ -29,22 +30,15 @@ func Unused(pkg *annotations.Package, reader *annotations.Reader, service *Servi
 		}
 		r, at := b.in, site{pos: notes.Pos}
 		if b.in.marshaler(t) == "" && b.out.marshaler(t) != "" {
-			r = b.out // it can only be meant for results
+			r = b.out // a type with a marshaler but no unmarshaler is meant for results
 		}
-		if d, ok := notes.Directives.Get("enum"); ok && r.marshaler(t) != "" {
-			at.pos = d.Pos // the two together are the mistake
+		if d, ok := annotations.Enum.Get(notes.Directives); ok && r.marshaler(t) != "" {
+			at.pos = d.Pos // an enum cannot have a marshaler, and only errors at directives are kept
 		}
 		values = append(values, r.value(t, at))
 	}
 	markRecursive(b.allDefs)
 	return values, directives
-}
-
-func (s *Service) reaches(notes *annotations.Notes) (used bool) {
-	if s != nil {
-		_, used = s.used[notes]
-	}
-	return used
 }
 
 func isGeneric(t types.Type) bool {

@@ -10,10 +10,11 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 )
 
-// urlAuthority is the part of RFC 3986's that net/url accepts.
+// urlAuthority matches those authorities of RFC 3986 that net/url accepts.
 const urlAuthority = `//([^/?#@]*@)?([\w.-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?([/?#]|$)`
 
-// stringRules maps the rules without a parameter to keywords that accept no more than they do.
+// stringRules maps the validator's rules for strings to keywords. The keywords
+// never accept a value that the rule would refuse.
 var stringRules = map[string]string{
 	"email":            `format=email,pattern=^[^"]+@([A-Za-z0-9-]+\.)+[A-Za-z]([A-Za-z0-9-]*[A-Za-z])?$`,
 	"url":              `format=uri,pattern=^([^:Ff][^:]*|ftps?):(` + urlAuthority + `|[^/?#])|^file:///[^/?#]`,
@@ -23,7 +24,7 @@ var stringRules = map[string]string{
 	"uuid_rfc4122":     "format=uuid",
 	"uuid4":            `format=uuid,pattern=^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$`,
 	"ipv4":             "format=ipv4",
-	"ipv6":             `format=ipv6,pattern=^[0:]*([1-9A-Ea-e]|[Ff]{1,3}([^Ff]|$)|$)`, // not IPv4 in disguise
+	"ipv6":             `format=ipv6,pattern=^[0:]*([1-9A-Ea-e]|[Ff]{1,3}([^Ff]|$)|$)`, // excludes IPv4-mapped addresses
 	"hostname_rfc1123": "format=hostname",
 	"hostname":         `format=hostname,pattern=^[A-Za-z]`,
 	"alpha":            `pattern=^[A-Za-z]+$`,
@@ -36,7 +37,7 @@ var stringRules = map[string]string{
 	"e164":             `pattern=^\+[1-9][0-9]{7,14}$`,
 
 	"datetime=2006-01-02":                "format=date",
-	"datetime=2006-01-02T15:04:05Z07:00": "format=date-time,pattern=T[0-9:]{6}[0-5][^z]*$", // capitals, and no leap second
+	"datetime=2006-01-02T15:04:05Z07:00": "format=date-time,pattern=T[0-9:]{6}[0-5][^z]*$", // requires upper-case letters, and excludes leap seconds
 }
 
 var (
@@ -47,7 +48,7 @@ var (
 // translate returns the keywords for one rule, or false if there are none that mean the same.
 func (r *resolver) translate(v *Value, rule string) (annotations.Keywords, bool) {
 	kind := v.Kind()
-	if !seenAsJSON(v) || strings.Contains(rule, "|") {
+	if !sameInGoAndJSON(v) || strings.Contains(rule, "|") {
 		return nil, false
 	}
 	name, param, _ := strings.Cut(rule, "=")
@@ -73,15 +74,15 @@ func (r *resolver) translate(v *Value, rule string) (annotations.Keywords, bool)
 			values = append(values, keyword("enum", strings.ReplaceAll(word, "'", "")))
 		}
 		return values, true
-	case rule == "unique" && list.Elem != nil && seenAsJSON(list.Elem.Inner()) && list.Elem.Kind()&(annotations.String|annotations.Integer|annotations.Boolean) != 0:
+	case rule == "unique" && list.Elem != nil && sameInGoAndJSON(list.Elem.Inner()) && list.Elem.Kind()&(annotations.String|annotations.Integer|annotations.Boolean) != 0:
 		return annotations.Keywords{keyword("uniqueItems", "true")}, true
 	}
 	text, ok := boundRule(name, param, kind)
 	return r.inferred(text), ok
 }
 
-// seenAsJSON reports whether the validator, which looks at the Go value, sees what JSON does.
-func seenAsJSON(v *Value) bool {
+// sameInGoAndJSON reports whether v's Go value, which the validator checks, is the same as its JSON value.
+func sameInGoAndJSON(v *Value) bool {
 	switch s := v.Shape.(type) {
 	case Scalar:
 		return !s.Quoted && slices.Contains([]string{"String", "Int", "Float", "Bool"}, s.Codec)
@@ -93,7 +94,7 @@ func seenAsJSON(v *Value) bool {
 
 // boundRule translates min, max, len, eq, gt, gte, lt and lte.
 func boundRule(name, param string, kind annotations.Kinds) (keywords string, ok bool) {
-	low, high := boundKeyword("min", kind), boundKeyword("max", kind)
+	low, high := boundKeyword(annotations.Lower, kind), boundKeyword(annotations.Upper, kind)
 	count, err := strconv.ParseUint(param, 10, 30)
 	isCount := kind&annotations.Numeric == 0
 	if low == "" || !annotations.IsNumber(param) || isCount && (err != nil || name == "lt" && count == 0) {

@@ -13,11 +13,12 @@ import (
 	"github.com/mcpgen/mcpgen/internal/pattern"
 )
 
-// validateRules is one tag of go-playground/validator, or what is left of it at some depth.
+// validateRules holds the rules of one go-playground/validator tag. Inside a
+// collection, it holds only the rules that apply at that depth.
 type validateRules struct {
 	rules   []string
 	pos     token.Position
-	pointer bool // they were written on a pointer, which required only asks to be set
+	pointer bool // the rules are on a pointer, where "required" only means that it is not nil
 }
 
 func parseValidate(tags []string, pos token.Position) (all []validateRules) {
@@ -68,42 +69,42 @@ func splitKeys(tags []validateRules) (keys, values []validateRules) {
 	return keys, values
 }
 
-// omitsEmpty reports whether a rule makes the validator skip the rest for a field that is
-// left out. The conditional ones, such as required_if, are the user's to enforce.
+// omitsEmpty reports whether a rule makes the validator skip the later rules when the
+// field is left out. The user must enforce the conditional ones, such as required_if.
 func omitsEmpty(rule string) bool {
 	return rule == "omitempty" || rule == "omitzero" || strings.HasPrefix(rule, "required_") || strings.HasPrefix(rule, "excluded_")
 }
 
-// excuses reports whether the tags say that a field may be left out.
-func excuses(tags []validateRules) bool {
+// validateAllowsAbsent reports whether the tags say that a field may be left out.
+func validateAllowsAbsent(tags []validateRules) bool {
 	own, _ := dive(tags)
 	return slices.ContainsFunc(own, func(tag validateRules) bool { return slices.ContainsFunc(tag.rules, omitsEmpty) })
 }
 
-// demands reports whether the validator would fail a field that was left out.
-func demands(tags []validateRules, v *Value) bool {
+// validateRequires reports whether the validator would fail a field that was left out.
+func validateRequires(tags []validateRules, v *Value) bool {
 	return v.Inner().rejectsZero && (tags != nil || !v.mayBeAbsent())
 }
 
 // applyValidate adds what the validate and binding tags say to keywords.
 func (r *resolver) applyValidate(v *Value, keywords annotations.Keywords, at site) annotations.Keywords {
-	v.rejectsZero = partRejectsZero(v) && !excuses(at.validate)
+	v.rejectsZero = partRejectsZero(v) && !validateAllowsAbsent(at.validate)
 	for _, tag := range at.validate {
-		seesZero := true // until a rule has the validator skip it
+		checksZero := true // the validator checks a zero value, until a rule such as omitempty
 		for _, rule := range tag.rules {
 			canBeNil := tag.pointer || v.Kind()&(annotations.Array|annotations.Object|annotations.Any) != 0
-			seesZero = seesZero && !omitsEmpty(rule) && (rule != "omitnil" || !canBeNil)
+			checksZero = checksZero && !omitsEmpty(rule) && (rule != "omitnil" || !canBeNil)
 			switch rule {
 			case "", "omitempty", "omitzero", "omitnil":
 			case "required":
-				v.rejectsZero = v.rejectsZero || seesZero
+				v.rejectsZero = v.rejectsZero || checksZero
 			default:
 				more, ok := r.translate(v, rule)
 				keywords = r.addRule(v, keywords, translation{rule, more, ok, tag.pos}, at)
-				v.rejectsZero = v.rejectsZero || seesZero && rejectsZero(v.Kind(), more)
+				v.rejectsZero = v.rejectsZero || checksZero && rejectsZero(v.Kind(), more)
 			}
 			// Any rule at all, even dive, fails on nil.
-			v.rejectsZero = v.rejectsZero || seesZero && tag.pointer
+			v.rejectsZero = v.rejectsZero || checksZero && tag.pointer
 		}
 		v.rejectsZero = v.rejectsZero || tag.pointer && len(tag.rules) == 0
 	}
@@ -113,7 +114,7 @@ func (r *resolver) applyValidate(v *Value, keywords annotations.Keywords, at sit
 		}
 	}
 	if k, _ := keywords.Get("nullable"); k.Text == "true" && v.rejectsZero {
-		r.errorf(at.blame(k), diag.Impossible, "nullable would let in a zero value, which the validate rules refuse; remove it, or begin them with omitempty")
+		r.errorf(at.atKeyword(k), diag.Impossible, "nullable would let in a zero value, which the validate rules refuse; remove it, or begin them with omitempty")
 	}
 	return keywords
 }
@@ -126,7 +127,7 @@ func partRejectsZero(v *Value) bool {
 	return slices.ContainsFunc(v.Fields(), func(f *Field) bool { return f.Required && f.Value.Inner().rejectsZero })
 }
 
-// translation is a rule, and the keywords that say it if any can.
+// translation is a validator's rule with the equivalent keywords. ok is false if there are none.
 type translation struct {
 	rule     string
 	keywords annotations.Keywords
@@ -142,7 +143,7 @@ func (r *resolver) addRule(v *Value, keywords annotations.Keywords, t translatio
 		}
 	}
 	if !t.ok {
-		v.note(t.pos, diag.ValidateTag, "%s; enforce it in a Validate() error method of the struct, and put //mcp:allow %s on the field or the struct", why, diag.ValidateTag.Name)
+		v.deferFinding(t.pos, diag.ValidateTag, "%s; enforce it in a Validate() error method of the struct, and put //mcp:allow %s on the field or the struct", why, diag.ValidateTag.Name)
 		return keywords
 	}
 	for i := range t.keywords {
@@ -160,7 +161,7 @@ func (r *resolver) narrowEnum(keywords, more annotations.Keywords, at site) anno
 			return slices.ContainsFunc(listed, func(l annotations.Keyword) bool { return l.Text == k.Text })
 		})
 		if both == nil {
-			r.errorf(at.blame(more[0]), diag.Impossible, "oneof and enum have no value in common; keep one of them")
+			r.errorf(at.atKeyword(more[0]), diag.Impossible, "oneof and enum have no value in common; keep one of them")
 		}
 		keywords, more = others, both
 	}
@@ -178,14 +179,14 @@ func rejectsZero(kind annotations.Kinds, keywords annotations.Keywords) bool {
 	return !admitsZero(keywords) || keywords.Has("format") && kind == annotations.String || err == nil && !matches(nil)
 }
 
-// excludeZero makes required mean what it does to the validator: not the zero value.
+// excludeZero adds the rules that refuse v's zero value, which is what "required" means to the validator.
 func (r *resolver) excludeZero(v *Value, keywords annotations.Keywords, pos token.Position, at site) annotations.Keywords {
 	s, _ := v.Shape.(Scalar)
 	required := translation{rule: "required", ok: true, pos: pos}
 	known := knownScalars[tableKey(v.Go)]
 	switch u := v.Go.Underlying().(type) {
 	case *types.Interface:
-		required.ok = v.Kind() != annotations.Any // null is a value to JSON Schema
+		required.ok = v.Kind() != annotations.Any // an any accepts null, which no keyword can refuse
 	case *types.Array:
 		required.ok = false
 	case *types.Slice:
@@ -194,12 +195,12 @@ func (r *resolver) excludeZero(v *Value, keywords annotations.Keywords, pos toke
 		}
 	case *types.Basic:
 		switch isString := u.Info()&types.IsString != 0; {
-		case s.Codec == "Number", seenAsJSON(v) && s.Codec != "Bool" && rejectsZero(s.Kind, keywords):
+		case s.Codec == "Number", sameInGoAndJSON(v) && s.Codec != "Bool" && rejectsZero(s.Kind, keywords):
 		case s.Quoted && s.Codec != "Float":
 			v.Rules.Excluded = quote(map[string]string{"Bool": "false", "String": `""`, "Int": "0"}[s.Codec])
 		case isString && s.Kind == annotations.String:
 			required.keywords = r.inferred("minLength=1")
-		case !seenAsJSON(v):
+		case !sameInGoAndJSON(v):
 			required.ok = false
 		case s.Codec == "Bool":
 			v.Rules.Excluded = json.RawMessage("false")
@@ -210,7 +211,7 @@ func (r *resolver) excludeZero(v *Value, keywords annotations.Keywords, pos toke
 		}
 	}
 	if known.nonZero != "" {
-		// It narrows the type's own pattern, which has no position.
+		// This pattern replaces the type's built-in one, which can be told from the user's by having no position.
 		_, keywords = keywords.Split(func(k annotations.Keyword) bool { return k.Name == "pattern" && !k.Pos.IsValid() })
 		required.keywords, required.ok = r.inferred("pattern="+known.nonZero), true
 	}

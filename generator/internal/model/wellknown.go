@@ -9,7 +9,7 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
-// Import paths that the model knows types from.
+// The import paths of packages whose types get special treatment.
 const (
 	RuntimePath = "github.com/mcpgen/mcpgen/runtime"
 	SDKPath     = "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -18,11 +18,11 @@ const (
 	metav1 = "k8s.io/apimachinery/pkg/apis/meta/v1."
 )
 
-// known is a type that stands for one JSON value.
+// known describes a library's type whose JSON is a single value.
 type known struct {
 	Scalar
 	keywords string
-	nonZero  string // a pattern that no spelling of its zero value matches, for validate:"required"
+	nonZero  string // for validate:"required": a pattern that excludes the zero value
 }
 
 func knownString(codec, keywords, nonZero string) known {
@@ -79,7 +79,7 @@ var (
 			`pattern=^[-+]?[0-9]{1,30}(\.[0-9]{1,30})?([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$,example=500Mi`, ""),
 	}
 
-	// knownWrappers adds to the types that [sqlNull] recognises by their shape.
+	// knownWrappers holds the wrappers that [isSQLNull] does not recognise.
 	knownWrappers = map[string]Wrapper{
 		"github.com/google/uuid.NullUUID":              {Field: "UUID", Presence: ValidFlag},
 		"github.com/gofrs/uuid.NullUUID":               {Field: "UUID", Presence: ValidFlag},
@@ -110,7 +110,8 @@ var (
 	}
 )
 
-// tableKey is qualifiedName without go-github's major version, which changes monthly.
+// tableKey returns the key of t in the tables above. It is the qualified name
+// without go-github's major version, which changes monthly.
 func tableKey(t types.Type) string {
 	const github = "github.com/google/go-github/"
 	name := qualifiedName(t)
@@ -129,11 +130,12 @@ func isWellKnown(t types.Type) bool {
 
 // inferred parses keywords that mcpgen itself supplies.
 func (b *builder) inferred(text string) annotations.Keywords {
-	return annotations.Keywords{}.With(text, token.Position{}, b.diags)
+	return annotations.ParseKeywords(text, token.Position{}, b.diags)
 }
 
-// special resolves a type that is not what it is made of, and reports whether it was one.
-func (r *resolver) special(v *Value, at site) bool {
+// resolveSpecial resolves a type whose JSON does not follow from its underlying type.
+// It reports false for any other type.
+func (r *resolver) resolveSpecial(v *Value, at site) bool {
 	if w, ok := r.wrapper(v.Go); ok {
 		r.wrap(v, w, at)
 		return true
@@ -143,17 +145,17 @@ func (r *resolver) special(v *Value, at site) bool {
 		v.Shape = Nullable{r.value(fieldType(v.Go, "Value"), at)}
 		return true
 	}
-	return r.wellKnown(v, at) || r.marshaled(v, at)
+	return r.resolveWellKnown(v, at) || r.resolveMarshaled(v, at)
 }
 
-func (r *resolver) wellKnown(v *Value, at site) bool {
+func (r *resolver) resolveWellKnown(v *Value, at site) bool {
 	k, ok := knownScalars[tableKey(v.Go)]
 	if !ok {
 		return false
 	}
 	own := r.inferred(k.keywords)
 	if given, ok := at.keywords.Get("format"); ok && own.Has("format") && given.Text != own.Text("format") {
-		r.errorf(at.blame(given), diag.Keyword, "%s always has format=%s; remove %s, or use a type that suits it, such as runtime.Date or string",
+		r.errorf(at.atKeyword(given), diag.Keyword, "%s always has format=%s; remove %s, or use a type that suits it, such as runtime.Date or string",
 			r.typeName(v.Go), own.Text("format"), given)
 	}
 	at.keywords = at.keywords.Over(own)
@@ -170,18 +172,18 @@ func (r *resolver) wrapper(t types.Type) (Wrapper, bool) {
 	if !ok || isWellKnown(t) {
 		return Wrapper{}, false
 	}
-	if sqlNull(t, st) && r.marshaler(t) == "" {
+	if isSQLNull(t, st) && r.marshaler(t) == "" {
 		return Wrapper{Field: st.Field(0).Name(), Presence: ValidFlag}, true
 	}
-	// A struct that only embeds a well-known type, and overrides no marshaler, stands for it.
+	// A struct that only embeds a well-known type, and overrides no marshaler, has that type's JSON.
 	if st.NumFields() == 1 && st.Field(0).Embedded() && isWellKnown(st.Field(0).Type()) && !r.declaresMarshaler(t) {
 		return Wrapper{Field: st.Field(0).Name()}, true
 	}
 	return Wrapper{}, false
 }
 
-// sqlNull recognises database/sql's Null types, and those that sqlc writes after their pattern.
-func sqlNull(t types.Type, st *types.Struct) bool {
+// isSQLNull recognises database/sql's Null types, and the similar ones that sqlc generates.
+func isSQLNull(t types.Type, st *types.Struct) bool {
 	scan, _ := method(t, "Scan")
 	return scan != nil && strings.Contains(qualifiedName(t), ".Null") &&
 		st.NumFields() == 2 && st.Field(0).Exported() && st.Field(1).Name() == "Valid"
@@ -190,7 +192,7 @@ func sqlNull(t types.Type, st *types.Struct) bool {
 func (r *resolver) wrap(v *Value, w Wrapper, at site) {
 	if w.Field == "" {
 		w.Elem = &Value{Go: v.Go, Pos: at.pos}
-		r.wellKnown(w.Elem, at)
+		r.resolveWellKnown(w.Elem, at)
 	} else {
 		w.Elem = r.value(fieldType(v.Go, w.Field), at)
 	}

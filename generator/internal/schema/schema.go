@@ -205,29 +205,17 @@ func applyRules(s *jsonschema.Schema, v *model.Value) *jsonschema.Schema {
 	if rules.Base64 {
 		s.ContentEncoding = "base64"
 	}
-	texts := map[string]*string{"title": &s.Title, "format": &s.Format, "pattern": &s.Pattern}
-	flags := map[string]*bool{"uniqueItems": &s.UniqueItems, "writeOnly": &s.WriteOnly, "deprecated": &s.Deprecated}
-	numbers := map[string]*json.Number{
-		"minimum": &s.Minimum, "maximum": &s.Maximum, "multipleOf": &s.MultipleOf,
-		"exclusiveMinimum": &s.ExclusiveMinimum, "exclusiveMaximum": &s.ExclusiveMaximum,
-	}
-	counts := map[string]**uint64{
-		"minLength": &s.MinLength, "maxLength": &s.MaxLength, "minItems": &s.MinItems, "maxItems": &s.MaxItems,
-		"minProperties": &s.MinProperties, "maxProperties": &s.MaxProperties,
-	}
 	for _, k := range rules.Keywords {
 		switch {
-		case k.Name == "header":
-			s.Extras = map[string]any{"x-mcp-header": k.Text}
-		case texts[k.Name] != nil:
-			*texts[k.Name] = k.Text
-		case flags[k.Name] != nil:
-			*flags[k.Name] = k.Text == "true"
-		case numbers[k.Name] != nil:
-			*numbers[k.Name] = json.Number(k.Text)
-		case counts[k.Name] != nil:
-			n, _ := strconv.ParseUint(k.Text, 10, 64) // the keyword's syntax was checked
-			*counts[k.Name] = &n
+		case k.Name == "nullable": // orNull publishes it
+		case k.ExtensionKey != "":
+			if s.Extras == nil {
+				s.Extras = map[string]any{}
+			}
+			s.Extras[k.ExtensionKey] = k.JSON()
+		default:
+			// This sets the field of s that has the keyword's name. The keyword's syntax has been checked.
+			_ = json.Unmarshal([]byte(`{"`+k.Name+`":`+string(k.JSON())+`}`), s)
 		}
 	}
 	return s

@@ -9,20 +9,20 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
-// These let code that writes annotations make sure of how they will be read.
+// The importer writes annotations, and uses the functions in this file to check how they will be read.
 
-// Describe returns the description that the lines of a doc comment give the declaration of name.
+// Describe returns the description that a declaration of name would get from the lines of a doc comment.
 func Describe(lines []string, name string) string {
 	return describe(strings.Join(lines, "\n")+"\n", name)
 }
 
-// IsProse reports whether a comment is neither a directive nor a near miss of one.
+// IsProse reports whether a comment is neither a directive nor a mistyped one.
 func IsProse(comment string) bool {
-	d, err := parseDirective(comment)
+	d, err := readComment(comment)
 	return d == nil && err == nil
 }
 
-// SpellArgument returns what to write after //mcp:title or the like for it to be read as text.
+// SpellArgument quotes text if a directive such as //mcp:title would otherwise remove quotes from it.
 func SpellArgument(text string) string {
 	if unquote(text) != text {
 		return strconv.Quote(text)
@@ -33,7 +33,8 @@ func SpellArgument(text string) string {
 // CanName reports whether a json tag can give a field this name.
 func CanName(name string) bool { return name != "" && isJSONName(name) }
 
-// Spell returns the text that is read as ks, in a tag and in a directive, if there is any.
+// Spell returns text that parses as ks, both in a tag and in a directive.
+// It reports false if there is no such text.
 func (ks Keywords) Spell() (text string, ok bool) {
 	for _, comma := range []string{",", `\,`} {
 		var parts []string
@@ -42,7 +43,7 @@ func (ks Keywords) Spell() (text string, ok bool) {
 		}
 		var diags diag.List
 		text = strings.Join(parts, ",")
-		read := Keywords{}.WithArgs(text, token.Position{}, &diags)
+		read := parseKeywords(text, inDirective, token.Position{}, &diags)
 		if diags.Errors() == 0 && slices.Equal(read, ks) {
 			return text, true
 		}

@@ -7,14 +7,8 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
-// IsMetaKey reports whether //mcp:meta takes a key.
-func IsMetaKey(key string) bool { return metaKey.MatchString(key) && !reservedMeta.MatchString(key) }
-
-// HasScheme reports whether a URI begins as //mcp:resource needs it to.
-func HasScheme(uri string) bool { return uriScheme.MatchString(uri) }
-
-// Takes reports whether the tag of a number of this type could have these bounds,
-// enum values, default and examples. Bounds on a length or a count do not depend on the type.
+// Takes reports whether a number of this Go type may have these bounds, enum
+// values, default and examples. The importer asks before it writes a tag.
 func Takes(number types.BasicKind, keywords annotations.Keywords) bool {
 	r := resolver{builder: &builder{diags: new(diag.List)}, input: true}
 	v := &Value{Go: types.Typ[number], Shape: Scalar{Codec: "Float", Kind: annotations.Number}}

@@ -10,4 +10,7 @@
 // whatever the transport: authorize, limit, decode and validate, ask the user,
 // [Middleware], the function, encode, audit. Functions run concurrently, as HTTP
 // handlers do. Their errors stay in the log unless they are public: see [Errorf].
+//
+// A function may keep its arguments, whose memory is never reused. It must not
+// change a result after returning it, since the result is encoded afterwards.
 package runtime

@@ -23,7 +23,7 @@ const (
 func Slice(d *Decoder, v any, read Reader) {
 	slice := target(v)
 	d.container(jx.Array, func() {
-		if !d.keeping() {
+		if !d.Keeping() {
 			d.fillSlice(slice, 0, read)
 			return
 		}
@@ -51,7 +51,7 @@ func (d *Decoder) checkAndFillSlice(slice reflect.Value, count int, read Reader)
 	d.fillSlice(slice, 0, read)
 	d.trying = false
 	d.refund(level)
-	if d.keeping() {
+	if d.Keeping() {
 		d.in.pos, d.tried = start, true
 		d.fillSlice(slice, count, read)
 		d.tried = false
@@ -67,7 +67,7 @@ func (d *Decoder) fillSlice(slice reflect.Value, count int, read Reader) {
 	slice.Grow(count)
 	slice.SetLen(count)
 	d.items(func(i int) {
-		if count > 0 && !d.keeping() {
+		if count > 0 && !d.Keeping() {
 			count = 0
 			slice.SetZero()
 			d.refund(level)
@@ -118,7 +118,7 @@ func (d *Decoder) items(read func(index int)) {
 		d.at(step{rank: count, isIndex: true}, cmp.Or(n.items, anyValue), false)
 		read(count)
 		d.hashMember()
-		if n.unique && d.found.total == before && seen.again == 0 && (count < maxSurplus || d.keeping()) {
+		if n.unique && d.found.total == before && seen.again == 0 && (count < maxSurplus || d.Keeping()) {
 			d.spend(mapEntrySize)
 			seen.add(count, d.got)
 		}
@@ -175,7 +175,7 @@ func Map(d *Decoder, v any, readKey, read Reader) {
 			read(d, value.Interface())
 			d.hashMember()
 			switch {
-			case d.keeping():
+			case d.Keeping():
 				d.spend(mapGrowth(m.Len(), size))
 				m.SetMapIndex(key.Elem(), value.Elem())
 			case valid && m.Len() < maxSurplus: // only to notice a repeated key

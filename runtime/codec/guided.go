@@ -1,7 +1,7 @@
 package codec
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/go-faster/jx"
 )
@@ -25,6 +25,7 @@ func (s *Schema) Wanted() string { return s.rules().root.wanted() }
 // PeekMembers returns the members of the object at hand, which may have been
 // sent as JSON text, without reading it. A value that is not a string is nil.
 func (d *Decoder) PeekMembers() map[string][]byte {
+	defer d.refund(d.spent()) // the caller keeps the map only for a moment
 	members := map[string][]byte{}
 	typ := d.in.nextType()
 	start := d.in.pos
@@ -54,6 +55,17 @@ func (d *Decoder) PeekType() jx.Type { return d.in.nextType() }
 
 // Skip passes over the value at hand.
 func (d *Decoder) Skip() { d.skip() }
+
+// Items calls read to read each item of the array at hand.
+func (d *Decoder) Items(read func(index int)) {
+	d.array(func(i int) {
+		level := d.spent()
+		read(i)
+		if !d.Keeping() {
+			d.refund(level)
+		}
+	})
+}
 
 // Spend counts bytes against the limit on decoded size.
 func (d *Decoder) Spend(size int) { d.spend(size) }
@@ -111,26 +123,17 @@ func (d *Decoder) Reread(json []byte, read func()) {
 	d.node, d.opts.Repair = n, repair
 }
 
-// HostKeys returns those of the arguments' keys that are to be dropped unless the tool declares them.
-func (d *Decoder) HostKeys(keys []string) map[string]bool {
-	dropped := map[string]bool{}
-	if len(d.frames) == 0 && d.repairs() {
-		kept := d.dropHostKeys(slices.Clone(keys))
-		for _, key := range keys {
-			if len(kept) > 0 && kept[0] == key {
-				kept = kept[1:]
-			} else {
-				dropped[key] = true
-			}
-		}
-	}
-	return dropped
+// HostKeys returns a test for those keys of the arguments, which are at hand,
+// that are to be dropped unless the tool declares them.
+func (d *Decoder) HostKeys() func(key string) bool {
+	_, n8n := d.PeekMembers()[n8nKey]
+	return func(key string) bool { return d.isHostKey(key, n8n) }
 }
 
 // other offers the value of a key that the rules do not list to [Options.Other].
 func (d *Decoder) other(key string) bool {
 	d.at(step{key: key, rank: unranked, hidden: d.top().secret}, anyValue, false)
-	if !d.opts.Other(d, key) {
+	if !d.opts.Other(d, strings.Clone(key)) {
 		return false
 	}
 	d.hashMember()

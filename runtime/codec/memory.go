@@ -52,10 +52,10 @@ func (d *Decoder) spent() int { return d.memory.used - d.memory.forGood }
 // refund notes that the values read since spending was at a level have been thrown away.
 func (d *Decoder) refund(level int) { d.memory.used = level + d.memory.forGood }
 
-// keeping reports whether anything can still use the value at hand. Once there
+// Keeping reports whether anything can still use the value at hand. Once there
 // is a problem the function will not run, so only the Validate method of an
 // enclosing value that is faultless so far can.
-func (d *Decoder) keeping() bool { return d.found.total == d.tolerated && !d.trying }
+func (d *Decoder) Keeping() bool { return d.found.total == d.tolerated && !d.trying }
 
 // scratch is a variable for values that are then copied or thrown away.
 type scratch struct {

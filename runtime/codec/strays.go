@@ -31,8 +31,9 @@ func (d *Decoder) reportStrays() {
 	o := &d.top().object
 	keys, fields := d.strays[o.strays:], d.presence[o.fields:]
 	d.strays = d.strays[:o.strays]
-	if len(d.frames) == 1 && d.repairs() {
-		keys = d.dropHostKeys(keys)
+	if len(d.frames) == 1 {
+		n8n := slices.Contains(keys, n8nKey)
+		keys = slices.DeleteFunc(keys, func(key string) bool { return d.isHostKey(key, n8n) })
 	}
 	slices.Sort(keys)
 	keys = slices.Compact(keys)
@@ -70,21 +71,21 @@ func (g *guess) closest(key string, among []string) string {
 	return g.meant
 }
 
-// dropHostKeys removes what Cline, Gemini CLI and n8n add to every call. n8n's
-// keys are common words, so they go only in the company of its toolCallId.
-func (d *Decoder) dropHostKeys(keys []string) []string {
-	n8n := slices.Contains(keys, "toolCallId")
-	return slices.DeleteFunc(keys, func(key string) bool {
-		switch key {
-		case "task_progress", "wait_for_previous", "toolCallId":
-			return true
-		case "sessionId", "action", "chatInput", "tool":
-			if n8n {
-				return true
-			}
+// n8nKey is in every call from n8n. Its other keys are common words, so they
+// are dropped only from a call that has this one.
+const n8nKey = "toolCallId"
+
+// isHostKey reports whether to drop a key, as one that Cline, Gemini CLI or n8n adds to every call.
+func (d *Decoder) isHostKey(key string, n8n bool) bool {
+	switch key {
+	case "task_progress", "wait_for_previous", n8nKey:
+		return d.repairs()
+	case "sessionId", "action", "chatInput", "tool":
+		if n8n {
+			return d.repairs()
 		}
-		return slices.Contains(d.opts.IgnoreKeys, key)
-	})
+	}
+	return d.repairs() && slices.Contains(d.opts.IgnoreKeys, key)
 }
 
 func (d *Decoder) unknown(n *node, key, meant string) {

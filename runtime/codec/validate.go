@@ -96,7 +96,7 @@ func (d *Decoder) remember(text []byte) {
 }
 
 func (d *Decoder) rememberSecret(text []byte) {
-	if d.secret() && d.keeping() {
+	if d.secret() && d.Keeping() {
 		d.spendForGood(len(text) + 2*stringSize) // the list keeps room to spare
 		d.secrets = append(d.secrets, string(text))
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpgen/mcpgen/internal/jsontree"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
+	"github.com/mcpgen/mcpgen/internal/jsonschema/validator"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/handwritten"
 )
@@ -70,6 +70,7 @@ func TestReplies(t *testing.T) {
 		{property(shapes), `{"v":{"kind":"square"}}`, `/v/side [required] missing; must be an integer`},
 		{property(shapes), `{"v":{"kind":"sqare"}}`, `/v/kind [enum] must be one of "circle", "square"; got "sqare"; did you mean "square"?`},
 		{property(shapes), `{"v":{}}`, `/v/kind [required] missing; must be one of "circle", "square"`},
+		{property(`{"items":{"contains":{"const":1}}}`), `{"v":[[2],[1]]}`, `/v/0 [contains] must have at least 1 of its items be 1`},
 		{oneKey, `{"id":1}`, `{"id":1,"name":"x"}`},
 		{oneKey, `{"id":"a","name":"b"}`, " [oneOf] must have exactly one of: \"id\", or \"name\"\n/id [type] must be an integer; got \"a\""},
 		{oneKey, `{"id":1,"id":2,"z":1,"z":1}`, "/z [duplicate] must be given only once\n/id [duplicate] must be given only once"},
@@ -86,6 +87,64 @@ func TestReplies(t *testing.T) {
 	} {
 		if got, _ := caller(c.schema, codec.RepairBlanks)(c.args); !strings.Contains(got, c.want) || c.want[0] == '{' && got != c.want {
 			t.Errorf("%s\nwith %.200s\ngot  %s\nwant %s", c.schema, c.args, got, c.want)
+		}
+	}
+}
+
+func TestKeysThatNothingReads(t *testing.T) {
+	const (
+		row     = `{"type":"object","properties":{"id":{"type":"integer"}}}`
+		goTypes = `{"type":"object","properties":{"dry_run":{"type":"boolean"},"where":{"type":"string"},"spare":{"type":"string"},
+			"rows":{"type":"array","items":` + row + `},"by_name":{"type":"object","additionalProperties":` + row + `},"extra":{}}}`
+		properties = `"properties":{"dry_run":{"type":"boolean"},"where":{"type":"string"},"extra":{"type":"object"},
+			"rows":{"items":{"properties":{"id":{}}}},"by_name":{"additionalProperties":{"properties":{"id":{}}}}}`
+	)
+	for _, c := range []struct{ more, args, want string }{
+		{``, `{"dryRun":true,"wher":"id=1"}`, "2 problems.\n- dryRun: unknown argument; did you mean \"dry_run\"?\n- wher: unknown argument; did you mean \"where\"?"},
+		{``, `{"rows":[{"Id":1}]}`, "1 problem.\n- rows[0].Id: unknown field; did you mean \"id\"?"},
+		{``, `{"by_name":{"a":{"x":1}}}`, "1 problem.\n- by_name.a.x: unknown field; the known ones are \"id\""},
+		{``, `{"extra":{"any":{"key":1}},"spare":"a field reads this","task_progress":"x"}`, ""},
+		{`,"additionalProperties":true`, `{"other":1}`, ""},
+		{`,"allOf":[{"unevaluatedProperties":{}}]`, `{"other":1}`, ""},
+		{`,"additionalProperties":true`, `{"rows":[{"x":1}]}`, "1 problem.\n- rows[0].x: unknown field; the known ones are \"id\""},
+	} {
+		decode := handwritten.Decoder(`{"type":"object",`+properties+c.more+`}`, goTypes)
+		got := ""
+		if problems := decode([]byte(c.args), codec.Options{Repair: codec.RepairValues}, readByRules); problems != nil {
+			got = strings.TrimPrefix(problems.Text("t"), "Invalid arguments for t: ")
+		}
+		if got != c.want {
+			t.Errorf("%s with %s\ngot  %s\nwant %s", c.more, c.args, got, c.want)
+		}
+	}
+}
+
+// readByRules reads a struct, and passes over the value of each field.
+func readByRules(d *codec.Decoder) {
+	for d.Object(); d.Next(); {
+		d.Skip()
+	}
+}
+
+func TestLargeArguments(t *testing.T) {
+	many := func(n int, item string) string { return strings.Repeat(item+",", n-1) + item }
+	const tree = `{"type":"object","oneOf":[
+		{"properties":{"kind":{"const":"and"},"of":{"items":{"$ref":"#"}}},"required":["kind"]},
+		{"properties":{"kind":{"const":"or"},"of":{"items":{"$ref":"#"}}},"required":["kind"]}]}`
+	for _, c := range []struct {
+		schema, args string
+		valid        bool
+		maxReserved  int
+	}{
+		{property(`{"items":{"contains":{"const":1}}}`), `{"v":[` + many(10_000, `[1]`) + `]}`, true, 10 << 20},
+		{property(`{"items":{"required":["a"]}}`), `{"v":[` + many(20_000, `{}`) + `]}`, false, 32 << 10},
+		{tree, strings.Repeat(`{"of":[`, 48) + many(1000, `{"kind":"or"}`) + strings.Repeat(`],"kind":"and"}`, 48), true, 2 << 20},
+	} {
+		reserved := 0
+		opts := codec.Options{Reserve: func(n int) bool { reserved += n; return true }}
+		problems := handwritten.Decoder(c.schema, `{}`)([]byte(c.args), opts, (*codec.Decoder).Check)
+		if (problems == nil) != c.valid || reserved > c.maxReserved || c.valid && reserved < len(c.args) {
+			t.Errorf("%s: reserved %d bytes, and got %.200v", c.schema, reserved, fmt.Sprint(problems))
 		}
 	}
 }
@@ -158,14 +217,14 @@ func TestVerdicts(t *testing.T) {
 	const schemas, calls = 150, 30
 	for range schemas {
 		schema := r.schema(3, `"type":"object"`)
-		tree, _ := jsontree.Parse([]byte(schema))
-		file, faults := schemafile.Compile(tree)
+		tree, _ := jsonschema.Parse([]byte(schema))
+		file, faults := validator.Compile(tree)
 		if faults != nil {
 			t.Fatal(schema, faults)
 		}
 		isValid := func(args string) bool {
 			var value any
-			return json.Unmarshal([]byte(args), &value) == nil && file.Root.Validate(value) == nil
+			return json.Unmarshal([]byte(args), &value) == nil && file.Validate(file.Root, value) == nil
 		}
 		strict, lenient := caller(schema, codec.Strict), caller(schema, codec.RepairBlanks)
 		for range calls {

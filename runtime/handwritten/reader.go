@@ -3,32 +3,31 @@ package handwritten
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/go-faster/jx"
-	"github.com/santhosh-tekuri/jsonschema/v5"
 
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
+	"github.com/mcpgen/mcpgen/internal/jsonschema/validator"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 )
 
 // reader checks one call at a time against its own copy of a schema.
 type reader struct {
-	file   *schemafile.File
-	places map[string]*place
-	root   *place
-	start  *codec.Schema
+	validator *validator.Validator
+	secrets   map[string]bool // the names of write-only properties
+	places    map[string]*place
+	root      *place
+	start     *codec.Schema
 	call
 }
 
 // call is the state of one pass.
 type call struct {
-	d       *codec.Decoder
-	other   func(key string) bool // reads a member that the innermost object's rules do not name
-	objects []object              // to get their defaults, once no rule can mistake those for something sent
-	steps   int                   // that the validator has left
-
+	d         *codec.Decoder
+	other     func(key string) bool // reads a member that the innermost object's rules do not name
+	objects   []object              // these get their defaults last, so that no rule takes one for something sent
+	steps     int                   // how many the validator has left
 	rereading bool
 }
 
@@ -37,133 +36,163 @@ type object struct {
 	members map[string]any
 }
 
-// The validator tries every branch of a union, so nested ones can take
-// exponential time, and it keeps an error for each value that fails.
+// The validator tries every branch of a union, so nested ones can take exponential time.
 const (
 	baseSteps     = 50_000
 	stepsPerValue = 100
-	bytesPerValue = 100
 )
 
-func (r *reader) meter() map[string]jsonschema.ExtSchema {
-	return map[string]jsonschema.ExtSchema{"steps": r}
-}
+// About what a value takes in the tree, with its room to spare, and what even a small map takes.
+const (
+	bytesPerValue  = 100
+	bytesPerObject = 300
+)
 
-// Validate is called by the validator for each schema that it applies.
-func (r *reader) Validate(jsonschema.ValidationContext, any) error {
-	if r.steps--; r.steps < 0 {
-		r.d.Stop("must be simpler: they nest too many alternatives to check")
+func newReader(written, goTypes string) *reader {
+	tree, err := jsonschema.Parse([]byte(written))
+	typed, typedErr := jsonschema.Parse([]byte(goTypes))
+	v, faults := validator.Compile(tree)
+	if err != nil || typedErr != nil || faults != nil {
+		panic(fmt.Sprint("handwritten: damaged schema; run go generate: ", err, typedErr, faults))
 	}
-	return nil
+	r := &reader{validator: v, secrets: jsonschema.SecretNames(v.Root), places: map[string]*place{}, start: codec.NewSchema(`{}`)}
+	if jsonschema.WriteOnly(jsonschema.Reachable(v.Root)...) {
+		r.start = codec.NewSchema(`{"items":{"writeOnly":true}}`) // makes the codec careful with all that it echoes
+	}
+	v.Step = func() {
+		if r.steps--; r.steps < 0 {
+			r.d.Stop("must be simpler: they nest too many alternatives to check")
+		}
+	}
+	r.root = r.place(schemas{v.Root}, schemas{jsonschema.Read(typed)})
+	return r
 }
 
 // decode returns the arguments, repaired and with their defaults.
-func (r *reader) decode(args []byte, opts codec.Options) (value any, problems *codec.Problems) {
+func (r *reader) decode(args []byte, opts codec.Options) (repaired []byte, problems *codec.Problems) {
 	defer func() { r.call = call{} }()
 	opts.Other = func(_ *codec.Decoder, key string) bool { return r.other(key) }
 	problems = codec.Decode(r.start, args, opts, func(d *codec.Decoder) {
 		r.call = call{d: d, steps: baseSteps}
-		value = r.value(r.root)
-		for _, o := range r.objects {
-			r.fill(o, nil)
+		if value := r.value(r.root); d.Found() == 0 {
+			for _, o := range r.objects {
+				r.fill(o, nil)
+			}
+			d.Spend(len(args))
+			repaired = marshal(value)
 		}
 	})
-	return value, problems
+	return repaired, problems
 }
 
-// fill adds defaults, and the defaults inside those, short of a circle.
+// fill adds defaults, and the defaults inside those, unless they lead in a circle.
 func (r *reader) fill(o object, filling []*place) {
 	for _, name := range o.names {
 		member := r.member(o.place, name)
-		if _, sent := o.members[name]; sent || member.fallback.Missing() || slices.Contains(filling, member) {
+		fallback := jsonschema.First("default", member.certain...)
+		if _, sent := o.members[name]; sent || fallback.Missing() || slices.Contains(filling, member) {
 			continue
 		}
-		r.d.Spend(bytesPerValue + len(member.fallback.JSON()))
-		o.members[name] = schemafile.Instance(member.fallback)
+		r.d.Spend(bytesPerValue + len(fallback.JSON()))
+		o.members[name] = fallback.Any()
 		if inner, ok := o.members[name].(map[string]any); ok {
 			r.fill(object{member, inner}, append(filling, member))
 		}
 	}
 }
 
-// value reads the value at hand. What it returns counts only if there is no problem.
+var typeOfToken = [...]jsonschema.Type{
+	jx.String: jsonschema.String, jx.Number: jsonschema.Number, jx.Bool: jsonschema.Boolean,
+	jx.Array: jsonschema.Array, jx.Object: jsonschema.Object, jx.Null: jsonschema.Null, jx.Invalid: 0,
+}
+
+// nextType returns the type to read the value at hand as: its own, or else the
+// only one that the codec could repair it to, or else none.
+func (r *reader) nextType(p *place) jsonschema.Type {
+	if typ := p.types & typeOfToken[r.d.PeekType()]; typ != 0 || !isOneType(p.types) {
+		return typ
+	}
+	return p.types &^ jsonschema.Null
+}
+
+// value reads the value at hand. It returns nil if that has a problem, or if nothing needs it.
 func (r *reader) value(p *place) (value any) {
 	d, before := r.d, r.d.Found()
 	d.Spend(bytesPerValue)
 	if !r.rereading {
 		r.steps += stepsPerValue
 	}
-	p = r.narrow(p)
-	kind := p.kinds & kindOfType[d.PeekType()]
-	if kind == 0 && isOneKind(p.kinds) {
-		kind = p.kinds &^ schemafile.Null // the codec may yet repair it
-	}
-	if kind == 0 {
-		d.Follow(r.guide(p, p.kinds))
+	p = r.choose(p)
+	typ := r.nextType(p)
+	if typ == 0 {
+		d.Follow(r.codecRules(p, p.types))
 		d.Mistyped()
 		return nil
 	}
-	d.Follow(r.guide(p, kind))
-	switch kind {
-	case schemafile.Object:
+	d.Follow(r.codecRules(p, typ))
+	checked := typ&(jsonschema.Object|jsonschema.Array) == 0 || p.unions != nil || anyOf(p.certain, hasRulesOnTheWhole)
+	if checked {
+		defer d.Passed(d.Mark()) // the checks need all of the value, even after a problem elsewhere
+	}
+	switch typ {
+	case jsonschema.Object:
 		value = r.object(p)
-	case schemafile.Array:
+	case jsonschema.Array:
 		value = r.array(p)
 	default:
 		codec.Any(d, &value)
 	}
-	if number, ok := value.(json.Number); ok && d.Found() == before && !schemafile.IsModest(string(number)) {
-		d.Reject("invalid", fmt.Sprintf("have at most %d digits", schemafile.MaxDigits))
-		return nil
+	if number, ok := value.(json.Number); ok && d.Found() == before && jsonschema.TooManyDigits(string(number)) {
+		d.Reject("invalid", fmt.Sprintf("have at most %d digits", jsonschema.MaxDigits))
 	}
-	if members, _ := value.(map[string]any); d.Found() > before {
-		r.checkKeys(p, members)
-		return nil
+	if checked && !d.Absent() {
+		r.check(p, value, d.Found() == before)
 	}
-	if !d.Absent() {
-		r.check(p, value)
+	if !d.Keeping() {
+		return nil
 	}
 	return value
 }
 
-func (r *reader) array(p *place) (items []any) {
+func (r *reader) array(p *place) []any {
 	var item *place
-	index, same := 0, false
-	codec.Slice(r.d, &items, func(_ *codec.Decoder, v any) {
+	items, same := []any{}, false
+	r.d.Items(func(index int) {
 		if !same {
 			item, same = r.item(p, index)
 		}
-		index++
-		*v.(*any) = r.value(item)
+		if value := r.value(item); r.d.Keeping() {
+			items = append(items, value)
+		}
 	})
 	return items
 }
 
-// object returns nil if the value is none.
+// object returns nil if the value at hand is not one.
 func (r *reader) object(p *place) any {
-	d, members := r.d, map[string]any{}
-	var injected map[string]bool
-	if r.other == nil { // the arguments themselves
-		injected = d.HostKeys(slices.Collect(maps.Keys(d.PeekMembers())))
-	}
-	outer, isObject := r.other, d.PeekType() == jx.Object
+	d, members, outer := r.d, map[string]any{}, r.other
 	defer func() { r.other = outer }()
+	d.Spend(bytesPerObject)
+	isHostKey := func(string) bool { return false }
+	if outer == nil && !r.rereading { // the arguments themselves
+		isHostKey = d.HostKeys()
+	}
 	r.other = func(key string) bool {
-		switch _, again := members[key]; {
-		case injected[key] || !p.admits(key):
+		if isHostKey(key) || !p.admits(key) || p.loses(key) {
 			return false
-		case again:
-			d.Duplicate()
-		case r.file.IsSecret(key):
-			d.Follow(writeOnly)
-			fallthrough
-		default:
-			d.Spend(len(key))
-			members[key] = r.value(r.place(schemafile.Member(key, p.certain...)...))
 		}
+		if _, again := members[key]; again {
+			d.Duplicate()
+			return true
+		}
+		if r.secrets[key] {
+			d.Follow(writeOnly)
+		}
+		d.Spend(len(key))
+		members[key] = r.value(r.member(p, key))
 		return true
 	}
-	before := d.Found()
+	before, isObject := d.Found(), d.PeekType() == jx.Object
 	for d.Object(); d.Next(); {
 		name := d.Field()
 		if value := r.value(r.member(p, name)); !d.Absent() {
@@ -173,7 +202,9 @@ func (r *reader) object(p *place) any {
 	if !isObject && len(members) == 0 && (d.Absent() || d.Found() > before) {
 		return nil
 	}
-	r.objects = append(r.objects, object{p, members})
+	if d.Found() == 0 {
+		r.objects = append(r.objects, object{p, members})
+	}
 	return members
 }
 

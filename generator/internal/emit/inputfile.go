@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"github.com/dave/jennifer/jen"
+
 	"github.com/mcpgen/mcpgen/generator/internal/model"
 	"github.com/mcpgen/mcpgen/generator/internal/schema"
 )
@@ -13,6 +15,9 @@ func (f *file) addInput(fields *keyed, tool *model.Tool) {
 	}
 	written := f.jsonConstant(string(schema.Written(tool.InputFile)), tool.Object.Name()+"Input")
 	fields.add("InputSchema", written)
-	fields.add("Decode", f.qualified(model.RuntimePath+"/handwritten", "handwritten", "Decoder").Call(
-		written, f.schemaConstant(tool.Input, tool.Object.Name()+"GoTypes")))
+	goTypes := jen.Lit("{}") // a function with no parameters but the request reads any key from that
+	if tool.Input != nil || !tool.Takes(model.RequestParam) {
+		goTypes = f.schemaConstant(tool.Input, tool.Object.Name()+"GoTypes")
+	}
+	fields.add("Decode", f.qualified(model.RuntimePath+"/handwritten", "handwritten", "Decoder").Call(written, goTypes))
 }

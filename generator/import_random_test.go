@@ -16,7 +16,7 @@ import (
 	"github.com/mcpgen/mcpgen/generator"
 	"github.com/mcpgen/mcpgen/generator/contract"
 	"github.com/mcpgen/mcpgen/internal/gocmd"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema/validator"
 )
 
 var (
@@ -66,7 +66,7 @@ func TestImportRandomSchemas(t *testing.T) {
 				t.Errorf("%s\n%s\n%s", change, want.InputSchema, must(json.Marshal(got.InputSchema)))
 			}
 		}
-		root, before, now := decoded(want.InputSchema).(node), validator(want.InputSchema), validator(got.InputSchema)
+		root, before, now := decoded(want.InputSchema).(node), validatorFor(want.InputSchema), validatorFor(got.InputSchema)
 		for range 100 {
 			call := g.instance(root, root, 0)
 			if before(call) != now(call) {
@@ -88,8 +88,8 @@ func decoded(text []byte) any {
 	return *must(v, dec.Decode(v))
 }
 
-func validator(schema []byte) func(any) bool {
-	c := schemafile.NewCompiler()
+func validatorFor(schema []byte) func(any) bool {
+	c := validator.NewCompiler()
 	compiled := must(c.MustCompile, c.AddResource("mcpgen:///s.json", bytes.NewReader(schema)))("mcpgen:///s.json")
 	return func(v any) bool { return compiled.Validate(v) == nil }
 }

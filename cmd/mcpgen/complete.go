@@ -11,6 +11,7 @@ import (
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/target"
 	"github.com/mcpgen/mcpgen/generator/contract"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // completeFromContract completes a target's folder, and then what follows it.
@@ -55,7 +56,7 @@ func toolChoices(c *contract.Contract, args []string, typed string) (choices []c
 func argumentChoices(input arguments.Schema, given []string, typed string) (choices []cobra.Completion) {
 	if key, _, ok := strings.Cut(typed, "="); ok {
 		property := input.Property(key)
-		if slices.Contains(property.Types(), "boolean") {
+		if property.Allows(jsonschema.Boolean) {
 			return []cobra.Completion{key + "=true", key + "=false"}
 		}
 		for _, value := range slices.Concat(property.Choices(), property.Items().Choices()) {
@@ -63,9 +64,9 @@ func argumentChoices(input arguments.Schema, given []string, typed string) (choi
 		}
 		return choices
 	}
-	for _, m := range input.Keyword("properties").Members {
-		if property := input.Property(m.Key); !isGiven(m.Key, given) || slices.Contains(property.Types(), "array") {
-			choices = append(choices, choice(m.Key+"=", property.Keyword("description").Text))
+	for _, f := range input.Fields() {
+		if !isGiven(f.Name, given) || f.Allows(jsonschema.Array) {
+			choices = append(choices, choice(f.Name+"=", f.Keyword("description").Text))
 		}
 	}
 	return choices

@@ -3,9 +3,10 @@ package contract
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // Impact is what a change means to those who rely on the old contract.
@@ -40,17 +41,17 @@ type Change struct {
 
 // Place says where the change is.
 func (c Change) Place() string {
-	place := c.Kind
+	where := c.Kind
 	if c.Name != "" {
-		place += fmt.Sprintf(" %q", c.Name)
+		where += fmt.Sprintf(" %q", c.Name)
 	}
 	if c.Part != "" {
-		place += ", " + c.Part
+		where += ", " + c.Part
 	}
 	if c.Path != "" {
-		place += fmt.Sprintf(" field %q", c.Path)
+		where += fmt.Sprintf(" field %q", c.Path)
 	}
-	return place
+	return where
 }
 
 // String says where the change is, and what it is.
@@ -81,13 +82,13 @@ func (v verdict) unless(isSafe bool) verdict {
 	return v
 }
 
-// place is where differences are being found, and records them.
-type place struct {
+// location is where differences are being found, and records them.
+type location struct {
 	changes          *[]Change
 	kind, name, part string
 	path             *step
-	// doubt, if set, is why no change of meaning here can be judged.
-	doubt string
+	// whyUndecidable, if set, is why no change of meaning here can be judged.
+	whyUndecidable string
 }
 
 // step is the end of a path. Paths are spelt out only for changes.
@@ -108,41 +109,41 @@ func (s *step) String() string {
 	return strings.TrimPrefix(path, ".")
 }
 
-func (at place) to(text string) place {
+func (at location) to(text string) location {
 	at.path = &step{at.path, text}
 	return at
 }
 
-func (at place) in(part string) place {
+func (at location) in(part string) location {
 	at.part = part
 	return at
 }
 
-func (at place) doubting(why string) place {
-	at.doubt = why
+func (at location) undecidable(why string) location {
+	at.whyUndecidable = why
 	return at
 }
 
-// say records a change that has no values to show.
-func (at place) say(v verdict, keyword, message string) {
-	at.record(v, keyword, message, jsontree.Value{}, jsontree.Value{})
+// recordMessage records a change that has no values to show.
+func (at location) recordMessage(v verdict, keyword, message string) {
+	at.record(v, keyword, message, jsonschema.Value{}, jsonschema.Value{})
 }
 
 // compare records a change if a keyword's values differ.
-func (at place) compare(v verdict, keyword string, before, now jsontree.Value) {
-	if !equal(before, now) {
+func (at location) compare(v verdict, keyword string, before, now jsonschema.Value) {
+	if !jsonschema.Equal(before, now) {
 		at.changed(v, keyword, before, now)
 	}
 }
 
-func (at place) changed(v verdict, keyword string, before, now jsontree.Value) {
+func (at location) changed(v verdict, keyword string, before, now jsonschema.Value) {
 	a, b := excerpts(before.JSON(), now.JSON())
 	at.record(v, keyword, fmt.Sprintf("%s changed from %s to %s", keyword, a, b), before, now)
 }
 
-func (at place) record(v verdict, keyword, message string, before, now jsontree.Value) {
-	if at.doubt != "" && v.impact != Wording {
-		v = undecided(at.doubt)
+func (at location) record(v verdict, keyword, message string, before, now jsonschema.Value) {
+	if at.whyUndecidable != "" && v.impact != Wording {
+		v = undecided(at.whyUndecidable)
 	}
 	*at.changes = append(*at.changes, Change{
 		Impact: v.impact, Kind: at.kind, Name: at.name, Part: at.part, Path: at.path.String(), Keyword: keyword,
@@ -150,7 +151,17 @@ func (at place) record(v verdict, keyword, message string, before, now jsontree.
 	})
 }
 
-func raw(v jsontree.Value) json.RawMessage {
+// valueOf returns a field of an entry as JSON. An empty field gives a missing value.
+func valueOf[T any](field T) jsonschema.Value {
+	data, _ := json.Marshal(field) // it was read from JSON, or is about to be written as JSON
+	if slices.Contains([]string{"null", `""`, "[]", "{}"}, string(data)) {
+		return jsonschema.Value{}
+	}
+	v, _ := jsonschema.Parse(data)
+	return v
+}
+
+func raw(v jsonschema.Value) json.RawMessage {
 	if v.Missing() {
 		return nil
 	}

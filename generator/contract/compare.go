@@ -8,7 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // Compare returns the changes from one contract to another, entry by entry.
@@ -17,7 +17,7 @@ import (
 func Compare(before, now *Contract) []Change {
 	c := comparison{extrasKnown: !before.FromLists && !now.FromLists, aliasesHidden: now.FromLists}
 	if before.Server.Name != "" && now.Server.Name != "" {
-		at := place{changes: &c.changes, kind: "server"}
+		at := location{changes: &c.changes, kind: "server"}
 		at.compare(safe, "name", valueOf(before.Server.Name), valueOf(now.Server.Name))
 		at.compare(wording, "instructions", valueOf(before.Server.Instructions), valueOf(now.Server.Instructions))
 	}
@@ -70,20 +70,20 @@ func (t *ResourceTemplate) names() names {
 	return n
 }
 
-func entries[T any](c *comparison, kind string, before, now []T, namesOf func(*T) names, compare func(at place, before, now *T)) {
+func entries[T any](c *comparison, kind string, before, now []T, namesOf func(*T) names, compare func(at location, before, now *T)) {
 	if before == nil || now == nil {
 		return
 	}
 	hasAliases := kind == "tool" || kind == "prompt"
 	for _, p := range match(before, now, namesOf) {
-		at := place{changes: &c.changes, kind: kind, name: namesOf(cmp.Or(p.now, p.before)).name}
+		at := location{changes: &c.changes, kind: kind, name: namesOf(cmp.Or(p.now, p.before)).name}
 		switch {
 		case p.before == nil:
-			at.say(safe, "", "added")
+			at.recordMessage(safe, "", "added")
 		case p.now == nil && hasAliases:
-			at.say(c.removed("calls to it will fail", "//mcp:alias "+at.name), "", "removed")
+			at.recordMessage(c.removed("calls to it will fail", "//mcp:alias "+at.name), "", "removed")
 		case p.now == nil:
-			at.say(breaks("reading it will fail", "keep serving it at this URI, beside any new one"), "", "removed")
+			at.recordMessage(breaks("reading it will fail", "keep serving it at this URI, beside any new one"), "", "removed")
 		default:
 			at.names(namesOf(p.before), namesOf(p.now), hasAliases && c.extrasKnown)
 			compare(at, p.before, p.now)
@@ -99,33 +99,33 @@ func (c *comparison) removed(reason, alias string) verdict {
 	return breaks(reason, "restore it; if it was renamed, keep the old name with "+alias)
 }
 
-func (c *comparison) tool(at place, before, now *Tool) {
-	at.presentation(before, now, "title", "description", "icons")
+func (c *comparison) tool(at location, before, now *Tool) {
+	at.descriptiveKeys(before, now, "title", "description", "icons")
 	at.hints(cmp.Or(before.Annotations, new(mcp.ToolAnnotations)), cmp.Or(now.Annotations, new(mcp.ToolAnnotations)))
 	c.input(at.in("input"), c.readInput(before.InputSchema, before.Extra), c.readInput(now.InputSchema, now.Extra))
 	c.output(at, before.OutputSchema, now.OutputSchema)
 	c.extra(at, before.Extra, now.Extra)
 }
 
-func (c *comparison) output(at place, before, now json.RawMessage) {
+func (c *comparison) output(at location, before, now json.RawMessage) {
 	was, is := readSchema(before), readSchema(now)
 	switch at := at.in("output"); {
 	case was.missing && !is.missing:
-		at.record(safe, "outputSchema", "added", jsontree.Value{}, is.root.value)
+		at.record(safe, "outputSchema", "added", jsonschema.Value{}, is.root.Value)
 	case is.missing && !was.missing:
 		v := breaks("clients rely on the shape of the result", "keep returning it in that shape, with its schema")
-		at.record(v, "outputSchema", "removed", was.root.value, jsontree.Value{})
+		at.record(v, "outputSchema", "removed", was.root.Value, jsonschema.Value{})
 	default:
 		(&schemaComparison{comparison: c, output: true}).run(at, was, is)
 	}
 }
 
-func (c *comparison) input(at place, before, now *document) {
+func (c *comparison) input(at location, before, now *document) {
 	(&schemaComparison{comparison: c}).run(at, before, now)
 }
 
-// presentation compares the keys of an entry that only describe it, and its _meta.
-func (at place) presentation(before, now any, keys ...string) {
+// descriptiveKeys compares the keys of an entry that only describe it, and its _meta.
+func (at location) descriptiveKeys(before, now any, keys ...string) {
 	was, is := valueOf(before), valueOf(now)
 	for _, key := range keys {
 		at.compare(wording, key, was.Get(key), is.Get(key))
@@ -133,12 +133,12 @@ func (at place) presentation(before, now any, keys ...string) {
 	at.compare(safe, "_meta", was.Get("_meta"), is.Get("_meta"))
 }
 
-func (at place) hints(before, now *mcp.ToolAnnotations) {
+func (at location) hints(before, now *mcp.ToolAnnotations) {
 	at.compare(wording, "annotations.title", valueOf(before.Title), valueOf(now.Title))
 	was, is := promises(before), promises(now)
 	for i, p := range was {
 		switch lost := p.made && !is[i].made; {
-		case equal(p.value, is[i].value): // what readOnlyHint implied is reported with it
+		case jsonschema.Equal(p.value, is[i].value): // what readOnlyHint implied is reported with it
 		case lost:
 			at.changed(breaks(p.reliance, "keep the promise, and give the new behaviour to a new tool"), p.hint, p.value, is[i].value)
 		case p.made == is[i].made:
@@ -152,7 +152,7 @@ func (at place) hints(before, now *mcp.ToolAnnotations) {
 // promise is what a hint lets a host assume.
 type promise struct {
 	hint     string
-	value    jsontree.Value
+	value    jsonschema.Value
 	made     bool
 	reliance string
 }
@@ -167,14 +167,14 @@ func promises(a *mcp.ToolAnnotations) []promise {
 	}
 }
 
-func (c *comparison) resource(at place, before, now *Resource) {
-	at.presentation(before, now, "name", "title", "description", "icons", "annotations", "size")
+func (c *comparison) resource(at location, before, now *Resource) {
+	at.descriptiveKeys(before, now, "name", "title", "description", "icons", "annotations", "size")
 	at.mimeType(before.MIMEType, now.MIMEType)
 	c.extra(at, before.Extra, now.Extra)
 }
 
-func (c *comparison) template(at place, before, now *ResourceTemplate) {
-	at.presentation(before, now, "name", "title", "description", "icons", "annotations")
+func (c *comparison) template(at location, before, now *ResourceTemplate) {
+	at.descriptiveKeys(before, now, "name", "title", "description", "icons", "annotations")
 	at.mimeType(before.MIMEType, now.MIMEType)
 	if c.extrasKnown {
 		c.input(at.in("input"), c.readInput(before.Extra.InputSchema, before.Extra), c.readInput(now.Extra.InputSchema, now.Extra))
@@ -182,13 +182,13 @@ func (c *comparison) template(at place, before, now *ResourceTemplate) {
 	c.extra(at, before.Extra, now.Extra)
 }
 
-func (at place) mimeType(before, now string) {
+func (at location) mimeType(before, now string) {
 	v := breaks("clients read the contents as the old type", "keep the type, and serve the new one at another URI")
 	at.compare(v.unless(before == "" || strings.EqualFold(before, now)), "mimeType", valueOf(before), valueOf(now))
 }
 
-func (c *comparison) prompt(at place, before, now *Prompt) {
-	at.presentation(before, now, "title", "description", "icons")
+func (c *comparison) prompt(at location, before, now *Prompt) {
+	at.descriptiveKeys(before, now, "title", "description", "icons")
 	was, is := before.Extra.InputSchema, now.Extra.InputSchema
 	if was == nil || is == nil {
 		was, is = before.listedInput(), now.listedInput()
@@ -201,14 +201,14 @@ func (c *comparison) prompt(at place, before, now *Prompt) {
 func (c *comparison) readInput(schema json.RawMessage, extra Extra) *document {
 	d := readSchema(schema)
 	for pointer, former := range extra.FieldAliases {
-		if property := d.find(pointer); property != nil {
+		if property := d.nodes[d.root.At(pointer)]; property != nil {
 			property.aliases = former
 		}
 	}
 	for pointer, rules := range extra.FieldRules {
-		if n := d.find(pointer); n != nil && c.extrasKnown {
+		if n := d.nodes[d.root.At(pointer)]; n != nil && c.extrasKnown {
 			for _, rule := range valueOf(rules).Members {
-				n.rules[rule.Key] = rule.Value
+				n.Rules[rule.Key] = rule.Value
 			}
 		}
 	}
@@ -234,7 +234,7 @@ func (p *Prompt) listedInput() json.RawMessage {
 	return schema
 }
 
-func (c *comparison) extra(at place, before, now Extra) {
+func (c *comparison) extra(at location, before, now Extra) {
 	if !c.extrasKnown {
 		return
 	}
@@ -255,7 +255,7 @@ func (c *comparison) extra(at place, before, now Extra) {
 
 // task judges by the protocol, in which a client that takes tasks must also take
 // plain results, and questions at either time.
-func (c *comparison) task(at place, before, now *Task) {
+func (c *comparison) task(at location, before, now *Task) {
 	required := func(t *Task) bool { return t != nil && t.Required }
 	was, is := valueOf(before), valueOf(now)
 	switch {
@@ -275,12 +275,12 @@ func (t *Task) directive() string {
 	return strings.Join(append([]string{"//mcp:task"}, t.Words()...), " ")
 }
 
-func (c *comparison) question(at place, before, now *Question) {
+func (c *comparison) question(at location, before, now *Question) {
 	switch {
 	case before == nil:
-		at.say(breaks("calls that ran unattended will wait for an answer, or fail", "ask it in a new entry, or take an optional argument instead"), "", "added")
+		at.recordMessage(breaks("calls that ran unattended will wait for an answer, or fail", "ask it in a new entry, or take an optional argument instead"), "", "added")
 	case now == nil:
-		at.say(safe, "", "removed")
+		at.recordMessage(safe, "", "removed")
 	default:
 		v := breaks("calls from clients that cannot ask will fail", "keep the answer's parameter a pointer")
 		at.compare(v.unless(now.Optional), "optional", valueOf(before.Optional), valueOf(now.Optional))

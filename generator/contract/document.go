@@ -3,267 +3,221 @@ package contract
 import (
 	"encoding/json"
 	"maps"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// document is a schema, read for comparison.
+// document is one version of a schema, prepared for comparison.
 type document struct {
 	root    *node
-	missing bool // there was none; root allows anything
-	nodes   []*node
-	// byDialect is set if a keyword is used that not all drafts read alike.
-	byDialect bool
-	// hiddenRefs is set if a reference may lead into the document by a way that is not followed.
+	missing bool // there was no schema, so root allows anything
+	nodes   map[*jsonschema.Schema]*node
+	size    int // roughly the work of comparing each node once
+	// dependsOnDraft is set if it has a keyword that the drafts of JSON Schema read differently.
+	dependsOnDraft bool
+	// hiddenRefs is set if a reference may lead into the document in a way that the comparison does not follow.
 	hiddenRefs bool
 }
 
-// node is a schema or a part of one.
+// node is a subschema with what the comparison has worked out about it.
 type node struct {
-	value jsontree.Value
-	// Each keyword is in one of these, or is layout.
-	rules, notes map[string]jsontree.Value
-	strange      map[string]jsontree.Value // rules whose value has not the form of today's draft
+	*jsonschema.Schema
+	doc         *document
+	annotations map[string]jsonschema.Value
+	target      *node    // of $ref, if that is a plain pointer to a subschema
+	aliases     []string // of the property that the node describes
+	size        int      // roughly the work of comparing the node, without its subschemas
 
-	children map[slot]*node
-	target   *node    // of $ref, if that leads anywhere
-	aliases  []string // of the property that this describes
-
-	never  bool             // the schema false
-	types  typeSet          // by the type keyword
-	values []jsontree.Value // by enum and const; nil if they are absent
-	// orNull is set where null is a plain alternative. It is then left out of
-	// types, values and variants, so that all ways to write it compare alike.
-	orNull   bool
-	variants []*node // of anyOf, or else of oneOf
+	types    jsonschema.Type    // from the type keyword
+	values   []jsonschema.Value // from enum and const; nil if it has neither
+	variants []*node            // from anyOf, or else from oneOf
+	// orNull is set if null is simply one more valid value. Null is then left out
+	// of the three fields above, so that all ways to write this compare as equal.
+	orNull bool
 
 	view   *view
 	traits *traits
 }
 
-// slot names a child: by keyword and, in a map or a list, by key or index.
-type slot struct{ keyword, key string }
+// simpleRules are the keywords that the comparison understands and that apply no
+// other schema to the same value.
+var simpleRules = setOf(strings.Fields(`type enum const format syntax
+	minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern contentEncoding
+	items minItems maxItems uniqueItems properties required additionalProperties propertyNames minProperties maxProperties`))
+
+var combinators = []string{"allOf", "anyOf", "oneOf"}
+
+// isOpaque reports whether the comparison can only tell that a rule changed, and not in which direction.
+func isOpaque(keyword string) bool {
+	return !simpleRules[keyword] && keyword != "$ref" && !slices.Contains(combinators, keyword)
+}
 
 func readSchema(schema json.RawMessage) *document {
-	value, _ := jsontree.Parse(schema) // valid, if it is there
-	d := &document{missing: value.Missing() || value.Kind == jsontree.Null}
+	value, _ := jsonschema.Parse(schema) // it is valid JSON or empty
+	d := &document{missing: value.Missing() || value.Type == jsonschema.Null, nodes: map[*jsonschema.Schema]*node{}}
 	if d.missing {
-		value = jsontree.Value{Kind: jsontree.Object}
+		value = jsonschema.Value{Type: jsonschema.Object}
 	}
-	d.root = d.read(value)
+	root := jsonschema.Read(value)
+	if !jsonschema.OneSchema.Fits(value) {
+		root.Malformed["schema"] = value
+	}
+	jsonschema.Walk([]*jsonschema.Schema{root}, d.addNode)
+	d.root = d.nodes[root]
 	d.link()
 	return d
 }
 
-func (d *document) read(value jsontree.Value) *node {
-	n := &node{
-		value: value, never: value.Kind == jsontree.Boolean && value.Text == "false", children: map[slot]*node{},
-		rules: map[string]jsontree.Value{}, notes: map[string]jsontree.Value{}, strange: map[string]jsontree.Value{},
+// addNode makes the node for s, and returns the subschemas of s.
+func (d *document) addNode(s *jsonschema.Schema) (subschemas []*jsonschema.Schema) {
+	n := &node{Schema: s, doc: d, annotations: map[string]jsonschema.Value{}}
+	keywords := map[string]bool{}
+	for _, m := range s.Members {
+		if _, isKeyword := jsonschema.Keywords[m.Key]; isKeyword {
+			keywords[m.Key] = s.Malformed[m.Key].Missing()
+		} else {
+			n.annotations[m.Key] = m.Value
+		}
 	}
-	d.nodes = append(d.nodes, n)
-	if !aSchema.fits(value) {
-		n.strange["schema"] = value
-	}
-	for _, m := range value.Members {
-		switch k := keywords[m.Key]; {
-		case k.role == note:
-			n.notes[m.Key] = m.Value
-		case !k.form.fits(m.Value):
-			n.strange[m.Key] = m.Value
-		default:
-			if k.role != layout {
-				n.rules[m.Key] = m.Value
-			}
-			d.readChildren(n, m.Key, m.Value)
+	for keyword, wellFormed := range keywords {
+		if wellFormed {
+			subschemas = append(subschemas, s.Subs(keyword)...)
 		}
 	}
 	n.readTypes()
-	n.readVariants()
-	return n
-}
-
-func (d *document) readChildren(n *node, keyword string, value jsontree.Value) {
-	switch keywords[keyword].form {
-	case aSchema:
-		n.children[slot{keyword: keyword}] = d.read(value)
-	case schemaList:
-		for i, item := range value.Items {
-			n.children[slot{keyword, strconv.Itoa(i)}] = d.read(item)
-		}
-	case schemaMap:
-		for _, m := range value.Members {
-			n.children[slot{keyword, m.Key}] = d.read(m.Value)
-		}
-	}
+	n.size = len(n.annotations) + len(subschemas) + len(n.values) + len(n.Rules["required"].Items)
+	d.nodes[s] = n
+	d.size += 1 + n.size
+	return subschemas
 }
 
 func (n *node) readTypes() {
-	n.types = anyType
-	if names, ok := n.rules["type"]; ok {
-		n.types = typesByName[names.Text]
-		for _, name := range names.Items {
-			n.types |= typesByName[name.Text]
-		}
+	n.types, n.values = n.DeclaredTypes(), n.Values()
+	if enum, ok := n.Rules["enum"]; ok {
+		only := n.Rules["const"]
+		n.values = slices.DeleteFunc(append([]jsonschema.Value{}, enum.Items...), func(v jsonschema.Value) bool {
+			return !only.Missing() && !jsonschema.Equal(v, only)
+		})
 	}
-	enum, hasEnum := n.rules["enum"]
-	if hasEnum {
-		n.values = append([]jsontree.Value{}, enum.Items...)
-	}
-	if only, ok := n.rules["const"]; ok && hasEnum {
-		n.values = slices.DeleteFunc(n.values, func(v jsontree.Value) bool { return !equal(v, only) })
-	} else if ok {
-		n.values = []jsontree.Value{only}
-	}
-	if n.types != anyType && n.types != nullType && n.takesNull() {
-		n.orNull, n.types, n.values = true, n.types&^nullType, slices.DeleteFunc(n.values, isNull)
+	if n.types != jsonschema.Any && n.types != jsonschema.Null && n.takesNull() {
+		n.orNull, n.types, n.values = true, n.types&^jsonschema.Null, slices.DeleteFunc(n.values, isNull)
 	}
 }
 
-func isNull(v jsontree.Value) bool { return v.Kind == jsontree.Null }
+func isNull(v jsonschema.Value) bool { return v.Type == jsonschema.Null }
 
 // takesNull reports whether null is certainly valid.
 func (n *node) takesNull() bool {
-	return !n.never && n.types&nullType != 0 && (n.values == nil || slices.ContainsFunc(n.values, isNull)) &&
-		len(n.strange) == 0 && !n.uses(combinator) && !n.uses(opaque)
+	return !n.IsFalse() && n.types&jsonschema.Null != 0 && (n.values == nil || slices.ContainsFunc(n.values, isNull)) &&
+		len(n.Malformed) == 0 && !n.hasRule(func(keyword string) bool { return !simpleRules[keyword] })
 }
+
+// link connects each node to its variants and to the target of its $ref.
+func (d *document) link() {
+	rootID, innerID := !d.root.Get("$id").Missing(), false
+	for _, n := range d.nodes {
+		innerID = innerID || n != d.root && !n.Get("$id").Missing()
+	}
+	for _, n := range d.nodes {
+		n.readVariants()
+		ref, isRef := n.Rules["$ref"]
+		if ref.Text == "#" || strings.HasPrefix(ref.Text, "#/") {
+			n.target = d.nodes[n.Ref]
+		}
+		unread := slices.AppendSeq([]jsonschema.Value{n.Rules["dependencies"]}, maps.Values(n.Malformed))
+		d.hiddenRefs = d.hiddenRefs || isRef && (innerID || n.target == nil && (rootID || strings.HasPrefix(ref.Text, "#"))) ||
+			n.Has("$dynamicRef", "$recursiveRef") || slices.ContainsFunc(unread, mentionsRef)
+		d.dependsOnDraft = d.dependsOnDraft || len(n.Malformed) > 0 || n.hasRule(isOpaque) || isRef && !n.isOnly("$ref")
+	}
+}
+
+func mentionsRef(v jsonschema.Value) bool { return strings.Contains(v.JSON(), `"$ref":`) }
 
 func (n *node) readVariants() {
 	n.variants = n.list(n.unionKeyword())
-	if !n.isOnly("anyOf") {
-		return
-	}
-	others := slices.DeleteFunc(slices.Clone(n.variants), func(v *node) bool { return v.isOnly("type") && v.types == nullType })
-	if len(others) > 0 {
+	others := slices.DeleteFunc(slices.Clone(n.variants), func(v *node) bool { return v.isOnly("type") && v.types == jsonschema.Null })
+	if n.isOnly("anyOf") && len(others) > 0 {
 		n.orNull, n.variants = len(others) < len(n.variants), others
 	}
 }
 
 func (n *node) unionKeyword() string {
-	if n.has("anyOf") {
+	if n.Has("anyOf") {
 		return "anyOf"
 	}
 	return "oneOf"
 }
 
-func (n *node) has(keyword string) bool { return !n.rules[keyword].Missing() }
-
-// isOnly reports whether a keyword is the node's one rule.
+// isOnly reports whether a keyword is the node's only rule.
 func (n *node) isOnly(keyword string) bool {
-	return len(n.rules) == 1 && len(n.strange) == 0 && n.has(keyword)
+	return len(n.Rules) == 1 && len(n.Malformed) == 0 && n.Has(keyword)
 }
 
-func (n *node) allowsAnything() bool { return len(n.rules) == 0 && len(n.strange) == 0 && !n.never }
+func (n *node) allowsAnything() bool {
+	return len(n.Rules) == 0 && len(n.Malformed) == 0 && !n.IsFalse()
+}
 
-func (n *node) uses(r role) bool {
-	for keyword := range n.rules {
-		if keywords[keyword].role == r {
-			return true
+func (n *node) hasRule(matches func(keyword string) bool) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(n.Rules)), matches)
+}
+
+func (n *node) child(keyword string) *node { return n.doc.nodes[n.Sub(keyword)] }
+
+func (n *node) list(keyword string) (list []*node) {
+	for _, s := range n.Subs(keyword) {
+		if n.Has(keyword) { // and so it is not malformed
+			list = append(list, n.doc.nodes[s])
 		}
-	}
-	return false
-}
-
-func (n *node) child(keyword string) *node { return n.children[slot{keyword: keyword}] }
-
-func (n *node) list(keyword string) []*node {
-	var list []*node
-	for i := range n.rules[keyword].Items {
-		list = append(list, n.children[slot{keyword, strconv.Itoa(i)}])
 	}
 	return list
 }
 
-// keys returns those of a keyword's children, in order.
-func (n *node) keys(keyword string) []string {
-	var keys []string
-	for i := range n.rules[keyword].Items {
-		keys = append(keys, strconv.Itoa(i))
+func (n *node) propertyNames() (names []string) {
+	for _, property := range n.list("properties") {
+		names = append(names, property.Key)
 	}
-	for _, m := range n.rules[keyword].Members {
-		keys = append(keys, m.Key)
-	}
-	return keys
+	return names
 }
 
 // possibleTypes returns the types that a valid value can have.
-func (n *node) possibleTypes() typeSet {
+func (n *node) possibleTypes() jsonschema.Type {
 	if n.values == nil {
 		return n.types
 	}
 	return n.describe().valueTypes & n.types
 }
 
-// link resolves references within the document. None is ever fetched.
-func (d *document) link() {
-	hasID := func(n *node) bool { return !n.value.Get("$id").Missing() }
-	rootID, innerID := hasID(d.root), slices.ContainsFunc(d.nodes[1:], hasID)
-	for _, n := range d.nodes {
-		ref, isRef := n.rules["$ref"]
-		fragment, local := strings.CutPrefix(ref.Text, "#")
-		if pointer, err := url.PathUnescape(fragment); local && err == nil {
-			n.target = d.find(pointer)
-		}
-		unread := slices.AppendSeq([]jsontree.Value{n.rules["dependencies"]}, maps.Values(n.strange))
-		d.hiddenRefs = d.hiddenRefs || isRef && (innerID || n.target == nil && (local || rootID)) ||
-			n.has("$dynamicRef") || n.has("$recursiveRef") || slices.ContainsFunc(unread, mentionsRef)
-		d.byDialect = d.byDialect || len(n.strange) > 0 || n.uses(opaque) || isRef && !n.isOnly("$ref")
-	}
-}
-
-func mentionsRef(v jsontree.Value) bool { return strings.Contains(v.JSON(), `"$ref":`) }
-
-// find follows a JSON Pointer, and returns nil if no schema is there.
-func (d *document) find(pointer string) *node {
-	tokens := strings.Split(pointer, "/")
-	if tokens[0] != "" {
-		return nil
-	}
-	n := d.root
-	for tokens = tokens[1:]; n != nil && len(tokens) > 0; tokens = tokens[1:] {
-		at := slot{keyword: tokens[0]}
-		if keywords[at.keyword].form != aSchema {
-			if tokens = tokens[1:]; len(tokens) == 0 {
-				return nil
-			}
-			at.key = jsontree.Key(tokens[0])
-		}
-		n = n.children[at]
-	}
-	return n
-}
-
-// view is a node seen through the wrappers that have no rule of their own:
-// a bare $ref, allOf of one, anyOf of one and null.
+// view is a node with the wrappers around it removed. A wrapper has no rule of
+// its own: it is a bare $ref, an allOf of one schema, or an anyOf of one schema and null.
 type view struct {
 	*node
 	orNull bool
-	// notes are the outermost of each kind; nil if they have been compared already.
-	notes map[string]jsontree.Value
+	// annotations has the outermost value of each. It is nil if they have been compared already.
+	annotations map[string]jsonschema.Value
 }
 
-func (n *node) resolve() view {
+func (n *node) unwrap() view {
 	if n.view != nil {
 		return *n.view
 	}
-	n.view = &view{n, n.orNull, n.notes} // where a cycle of wrappers ends
+	n.view = &view{n, n.orNull, n.annotations} // a cycle of wrappers ends here
 	var inner *node
 	switch {
 	case n.isOnly("$ref"):
 		inner = n.target
 	case n.isOnly("anyOf") && len(n.variants) == 1:
 		inner = n.variants[0]
-	case n.isOnly("allOf") && len(n.rules["allOf"].Items) == 1:
-		inner = n.list("allOf")[0]
+	case n.isOnly("allOf") && len(n.Rules["allOf"].Items) == 1:
+		inner = n.child("allOf")
 	}
 	if inner != nil {
-		v := inner.resolve()
-		if v.orNull = v.orNull || n.orNull; len(n.notes) > 0 {
-			v.notes = maps.Clone(v.notes)
-			maps.Copy(v.notes, n.notes)
+		v := inner.unwrap()
+		v.orNull = v.orNull || n.orNull
+		if len(n.annotations) > 0 {
+			v.annotations = maps.Clone(v.annotations)
+			maps.Copy(v.annotations, n.annotations)
 		}
 		n.view = &v
 	}

@@ -1,10 +1,8 @@
 package contract
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -13,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // Part is a part of a tool's entry.
@@ -77,97 +75,78 @@ func CheckHosts(server string, index int, tool Tool) []HostFinding {
 }
 
 func (h *hostCheck) schema(part Part, raw json.RawMessage, maxBytes int, tooLarge string) {
-	var root map[string]any
-	d := json.NewDecoder(bytes.NewReader(raw))
-	d.UseNumber()
-	if d.Decode(&root) != nil {
-		return // there is none
+	value, _ := jsonschema.Parse(raw)
+	if value.Type != jsonschema.Object {
+		return // the tool has no such schema
 	}
 	h.part = part
 	if len(raw) > maxBytes {
 		h.addf(diag.LargeSchema, "", "the %s has %d bytes, and "+tooLarge, part, len(raw), maxBytes)
 	}
-	if root["$schema"] != nil {
+	if !value.Get("$schema").Missing() {
 		h.addf(diag.SchemaVersion, "", "VS Code omits, or Claude blocks, a tool whose schema has $schema; remove it")
 	}
 	for _, keyword := range combinators {
-		if root[keyword] != nil {
+		if !value.Get(keyword).Missing() {
 			h.addf(diag.RootCombinator, "", "Anthropic's and OpenAI's APIs refuse every request if a schema has %s at its root; move it into a property", keyword)
 		}
 	}
-	h.node(root, "")
+	h.subschema(jsonschema.Read(value))
 }
 
-var combinators = []string{"allOf", "anyOf", "oneOf"}
-
-func (h *hostCheck) node(node map[string]any, pointer string) {
-	if _, isList := node["type"].([]any); isList {
-		h.addf(diag.TypeList, pointer, "Gemini fails the request on a list of types; give one type, or use anyOf")
+func (h *hostCheck) subschema(s *jsonschema.Schema) {
+	if s.Get("type").Type == jsonschema.Array {
+		h.addf(diag.TypeList, s.Pointer(), "Gemini fails the request on a list of types; give one type, or use anyOf")
 	}
-	if node["type"] == "object" && node["properties"] == nil || node["type"] == "array" && node["items"] == nil {
-		h.addf(diag.BareContainer, pointer, "OpenAI, VS Code and Gemini refuse an object without properties and an array without items; add them")
+	if typ := s.Get("type").Text; typ == "object" && s.Get("properties").Missing() || typ == "array" && s.Get("items").Missing() {
+		h.addf(diag.BareContainer, s.Pointer(), "OpenAI, VS Code and Gemini refuse an object without properties and an array without items; add them")
 	}
 	if h.part == InputSchema {
-		h.inputNode(node, pointer)
+		h.inputSubschema(s)
 	}
 	for _, keyword := range []string{"properties", "$defs", "definitions", "patternProperties"} {
-		members, _ := node[keyword].(map[string]any)
-		for _, name := range slices.Sorted(maps.Keys(members)) {
-			at := jsontree.Join(pointer, keyword, name)
+		for _, named := range slices.SortedFunc(slices.Values(s.Subs(keyword)), jsonschema.CompareKeys) {
 			if keyword == "properties" {
-				h.property(name, members[name], at)
+				h.property(named)
 			}
-			h.child(members[name], at)
+			h.subschema(named)
 		}
 	}
-	for _, keyword := range []string{"items", "additionalProperties"} {
-		h.child(node[keyword], pointer+"/"+keyword)
-	}
-	for _, keyword := range append([]string{"prefixItems"}, combinators...) {
-		choices, _ := node[keyword].([]any)
-		for i, choice := range choices {
-			h.child(choice, pointer+"/"+keyword+"/"+strconv.Itoa(i))
-		}
+	for _, inner := range s.Subs("items", "additionalProperties", "prefixItems", "allOf", "anyOf", "oneOf") {
+		h.subschema(inner)
 	}
 }
 
-func (h *hostCheck) child(schema any, pointer string) {
-	if node, ok := schema.(map[string]any); ok {
-		h.node(node, pointer)
-	}
-}
-
-func (h *hostCheck) property(name string, schema any, pointer string) {
-	node, isObject := schema.(map[string]any)
+func (h *hostCheck) property(s *jsonschema.Schema) {
+	name, isObject := s.Key, s.Type == jsonschema.Object
 	if !isObject {
-		h.addf(diag.BooleanSchema, pointer, "the TypeScript SDK loses every tool if the schema of a property, here %q, is true or false; write an object", name)
+		h.addf(diag.BooleanSchema, s.Pointer(), "the TypeScript SDK loses every tool if the schema of a property, here %q, is true or false; write an object", name)
 	}
 	if h.part != InputSchema {
 		return
 	}
 	if !propertyName.MatchString(name) {
-		h.addf(diag.PropertyName, pointer, "Anthropic's API refuses a property named like %q; rename it with at most 64 ASCII letters, digits, _, . and -, or if the type is not yours, take a struct of your own", name)
+		h.addf(diag.PropertyName, s.Pointer(), "Anthropic's API refuses a property named like %q; rename it with at most 64 ASCII letters, digits, _, . and -, or if the type is not yours, take a struct of your own", name)
 	}
-	has := func(keyword string) bool { return node[keyword] != nil }
-	if isObject && !slices.ContainsFunc(append([]string{"type", "$ref", "enum", "const"}, combinators...), has) {
-		h.addf(diag.Untyped, pointer, "%q has no type, so some hosts send its value as a string; give it one, as with type=object", name)
+	if isObject && !s.Has("type", "$ref", "enum", "const") && !s.Has(combinators...) {
+		h.addf(diag.Untyped, s.Pointer(), "%q has no type, so some hosts send its value as a string; give it one, as with type=object", name)
 	}
 }
 
-func (h *hostCheck) inputNode(node map[string]any, pointer string) {
-	if node["$ref"] != nil {
-		h.addf(diag.Recursion, pointer, "for a $ref, as a recursive type needs, Claude Code sends a string and Copilot Studio hides the tool; inline it, or flatten the type into a list of items that name their parent")
+func (h *hostCheck) inputSubschema(s *jsonschema.Schema) {
+	if s.Has("$ref") {
+		h.addf(diag.Recursion, s.Pointer(), "for a $ref, as a recursive type needs, Claude Code sends a string and Copilot Studio hides the tool; inline it, or flatten the type into a list of items that name their parent")
 	}
-	if values, _ := node["enum"].([]any); slices.ContainsFunc(values, func(v any) bool { _, ok := v.(json.Number); return ok }) {
-		h.addf(diag.NumericEnum, pointer, "Gemini fails the request on an enum of numbers; use strings, or minimum and maximum")
+	if slices.ContainsFunc(s.Get("enum").Items, func(v jsonschema.Value) bool { return v.Type == jsonschema.Number }) {
+		h.addf(diag.NumericEnum, s.Pointer(), "Gemini fails the request on an enum of numbers; use strings, or minimum and maximum")
 	}
 	for _, keyword := range []string{"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"} {
-		bound, ok := node[keyword].(json.Number)
+		bound, ok := s.Rules[keyword]
 		if ok && strings.HasPrefix(keyword, "exclusive") {
-			h.addf(diag.ExclusiveBound, pointer, "Gemini fails the request on %s; use an inclusive bound", keyword)
+			h.addf(diag.ExclusiveBound, s.Pointer(), "Gemini fails the request on %s; use an inclusive bound", keyword)
 		}
-		if f, _ := bound.Float64(); math.Abs(f) > 1<<53 {
-			h.addf(diag.HugeBound, pointer, "Anthropic's and OpenAI's APIs refuse a bound as large as %s; remove it, since the range of the Go type is enforced anyway", bound)
+		if f, _ := strconv.ParseFloat(bound.Text, 64); math.Abs(f) > 1<<53 {
+			h.addf(diag.HugeBound, s.Pointer(), "Anthropic's and OpenAI's APIs refuse a bound as large as %s; remove it, since the range of the Go type is enforced anyway", bound.Text)
 		}
 	}
 }

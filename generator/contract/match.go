@@ -42,7 +42,7 @@ func match[T any](before, now []T, namesOf func(*T) names) []pair[T] {
 }
 
 // names reports a rename and, if both sides show their aliases, those that came and went.
-func (at place) names(before, now names, aliasesKnown bool) {
+func (at location) names(before, now names, aliasesKnown bool) {
 	if before.name != now.name {
 		message := fmt.Sprintf("renamed from %q, which still works", before.name)
 		at.record(safe, "name", message, valueOf(before.name), valueOf(now.name))

@@ -3,7 +3,7 @@ package contract
 import (
 	"fmt"
 
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // field is a key that an object describes, requires or both.
@@ -20,25 +20,17 @@ func (f *field) names() names {
 	return names{f.name, f.schema.aliases}
 }
 
-func (n *node) requiredKeys() []string {
-	var keys []string
-	for _, key := range n.rules["required"].Items {
-		keys = append(keys, key.Text)
-	}
-	return keys
-}
-
 func (n *node) fields() []field {
 	var fields []field
-	required := setOf(n.requiredKeys())
-	for _, key := range union(n.keys("properties"), n.requiredKeys()) {
-		fields = append(fields, field{key, n.children[slot{"properties", key}], required[key]})
+	required := setOf(n.Required())
+	for _, key := range union(n.propertyNames(), n.Required()) {
+		fields = append(fields, field{key, n.doc.nodes[n.Property(key)], required[key]})
 	}
 	return fields
 }
 
-func (s *schemaComparison) properties(object place, before, now *node) {
-	predecessors := map[*field]string{}
+func (s *schemaComparison) properties(object location, before, now *node) {
+	oldNames := map[*field]string{}
 	for _, p := range match(before.fields(), now.fields(), (*field).names) {
 		was, is := p.before, p.now
 		switch {
@@ -48,27 +40,27 @@ func (s *schemaComparison) properties(object place, before, now *node) {
 			is = &field{name: was.name}
 		}
 		at := object.to("." + is.name)
-		if other, ok := predecessors[is]; ok && other != was.name {
+		if other, ok := oldNames[is]; ok && other != was.name {
 			v := breaks("a call that sends both will be refused", "keep them as two fields")
-			at.say(v, "aliases", fmt.Sprintf("now stands for both %q and %q", other, was.name))
+			at.recordMessage(v, "aliases", fmt.Sprintf("now stands for both %q and %q", other, was.name))
 		}
-		predecessors[is] = was.name
+		oldNames[is] = was.name
 		s.field(at, before, was, is)
 	}
 }
 
-func (s *schemaComparison) field(at place, oldObject *node, before, now *field) {
+func (s *schemaComparison) field(at location, oldObject *node, before, now *field) {
 	switch {
 	case before.schema != nil && now.schema == nil:
 		v := s.removed("calls that send it will be refused, or it will be ignored", "alias="+before.name)
 		if s.output {
 			v = breaks("clients may read it", "keep returning it, beside any field that replaces it")
 		}
-		at.record(v, "properties", "removed", before.schema.value, jsontree.Value{})
+		at.record(v, "properties", "removed", before.schema.Value, jsonschema.Value{})
 		return
 	case before.schema == nil && now.schema != nil:
 		if now.required && !before.required && !s.output {
-			at.record(mustSend, "properties", "added, and required", jsontree.Value{}, now.schema.value)
+			at.record(mustSend, "properties", "added, and required", jsonschema.Value{}, now.schema.Value)
 			return
 		}
 		s.added(at, oldObject, now.schema)
@@ -77,7 +69,7 @@ func (s *schemaComparison) field(at place, oldObject *node, before, now *field) 
 		}
 	case before.schema != nil:
 		at.names(before.names(), now.names(), s.extrasKnown)
-		s.views(at, before.schema.resolve(), now.schema.resolve(), before.required)
+		s.views(at, before.schema.unwrap(), now.schema.unwrap(), before.required)
 	}
 	switch was, is := valueOf(before.required), valueOf(now.required); {
 	case now.required && !before.required:
@@ -91,20 +83,20 @@ func (s *schemaComparison) field(at place, oldObject *node, before, now *field) 
 var mustSend = breaks("calls that leave it out will be refused", "make it optional, or give it a default")
 
 // added judges a new property by what the old object said of keys that it did not name.
-func (s *schemaComparison) added(at place, oldObject, property *node) {
+func (s *schemaComparison) added(at location, oldObject, property *node) {
 	v := safe
 	rest := oldObject.child("additionalProperties")
-	switch open := rest == nil || rest.resolve().allowsAnything(); {
-	case oldObject.has("patternProperties"):
+	switch open := rest == nil || rest.unwrap().allowsAnything(); {
+	case oldObject.Has("patternProperties"):
 		v = undecided("the key may have been subject to patternProperties")
 	case open:
 		v = breaks("the object was open, so a call that already sends this undeclared key may be refused",
 			"confirm that none does; once an object has additionalProperties: false, additions are safe").
-			unless(s.output || property.resolve().allowsAnything() || oldObject.possibleTypes()&objectType == 0)
-	case rest.resolve().never && !rest.resolve().orNull:
+			unless(s.output || property.unwrap().allowsAnything() || oldObject.possibleTypes()&jsonschema.Object == 0)
+	case rest.unwrap().IsFalse() && !rest.unwrap().orNull:
 		v = breaks("the old schema was closed, so clients that check results will refuse it", "return it from a new tool").unless(!s.output)
 	default:
 		defer s.schema(at, rest, property)
 	}
-	at.record(v, "properties", "added", jsontree.Value{}, property.value)
+	at.record(v, "properties", "added", jsonschema.Value{}, property.Value)
 }

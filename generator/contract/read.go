@@ -13,7 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // Parse reads a contract file, or what a server answered when asked for its
@@ -97,7 +97,7 @@ func readPage(raw json.RawMessage) (page, error) {
 // checkSpelling refuses tools as a model's API or a library's objects have them,
 // which would pass for tools without arguments.
 func checkSpelling(raw json.RawMessage) error {
-	page, _ := jsontree.Parse(raw) // it has been decoded
+	page, _ := jsonschema.Parse(raw) // it has been decoded
 	for _, tool := range slices.Concat(page.Items, page.Get("tools").Items, page.Get("result").Get("tools").Items) {
 		for _, key := range []string{"input_schema", "parameters", "schema"} {
 			if tool.Get("inputSchema").Missing() && !tool.Get(key).Missing() {

@@ -5,38 +5,38 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // values compares enum and const, as the sets that they are.
-func (s *schemaComparison) values(at place, before, now *node) {
-	was, is := jsontree.Value{Kind: jsontree.Array, Items: before.values}, jsontree.Value{Kind: jsontree.Array, Items: now.values}
+func (s *schemaComparison) values(at location, before, now *node) {
+	was, is := jsonschema.Value{Type: jsonschema.Array, Items: before.values}, jsonschema.Value{Type: jsonschema.Array, Items: now.values}
 	switch {
 	case before.values == nil && now.values == nil:
 	case before.values == nil:
-		at.changed(s.misfit().unless(s.output), "enum", jsontree.Value{}, is)
+		at.changed(s.incompatible().unless(s.output), "enum", jsonschema.Value{}, is)
 	case now.values == nil:
-		at.changed(s.misfit().unless(!s.output), "enum", was, jsontree.Value{})
+		at.changed(s.incompatible().unless(!s.output), "enum", was, jsonschema.Value{})
 	default:
 		if lost := onlyIn(before.values, now.values); lost != "" {
-			at.record(s.misfit().unless(s.output), "enum", "enum lost "+lost, was, is)
+			at.record(s.incompatible().unless(s.output), "enum", "enum lost "+lost, was, is)
 		}
 		if gained := onlyIn(now.values, before.values); gained != "" {
-			at.record(s.misfit().unless(!s.output), "enum", "enum gained "+gained, was, is)
+			at.record(s.incompatible().unless(!s.output), "enum", "enum gained "+gained, was, is)
 		}
 	}
 }
 
 // onlyIn lists the first few values that are not among others.
-func onlyIn(values, others []jsontree.Value) string {
+func onlyIn(values, others []jsonschema.Value) string {
 	const shown = 5
 	known := map[string]bool{}
 	for _, v := range others {
-		known[canonical(v)] = true
+		known[v.Canonical()] = true
 	}
 	var list []string
 	for _, v := range values {
-		if !known[canonical(v)] {
+		if !known[v.Canonical()] {
 			text, _ := excerpts(v.JSON(), "")
 			list = append(list, text)
 		}
@@ -61,52 +61,52 @@ var limits = []limit{
 }
 
 // scalars compares the rules that have no schema for a value.
-func (s *schemaComparison) scalars(at place, before, now *node) {
+func (s *schemaComparison) scalars(at location, before, now *node) {
 	inner, outer := sides(s, before, now)
 	judge := func(keyword string, v verdict, fits bool) {
-		at.compare(v.unless(fits || moot(inner, outer, keyword)), keyword, before.rules[keyword], now.rules[keyword])
+		at.compare(v.unless(fits || cannotRefuse(inner, outer, keyword)), keyword, before.Rules[keyword], now.Rules[keyword])
 	}
 	for _, l := range limits {
 		for _, keyword := range []string{l.inclusive, l.exclusive} {
-			judge(keyword, s.misfit(), l.holds(inner, outer, keyword))
+			judge(keyword, s.incompatible(), l.holds(inner, outer, keyword))
 		}
 	}
-	judge("multipleOf", s.misfit(), outer.has("multipleOf") && inner.keepsTo(parseNumber(outer.rules["multipleOf"].Text)))
-	judge("uniqueItems", s.misfit(), outer.rules["uniqueItems"].Text != "true")
+	judge("multipleOf", s.incompatible(), outer.Has("multipleOf") && inner.allowsOnlyMultiplesOf(jsonschema.ParseDecimal(outer.Rules["multipleOf"].Text)))
+	judge("uniqueItems", s.incompatible(), outer.Rules["uniqueItems"].Text != "true")
 	for _, keyword := range []string{"pattern", "format", "syntax"} {
-		if before.has(keyword) && now.has(keyword) {
+		if before.Has(keyword) && now.Has(keyword) {
 			judge(keyword, undecided("one "+keyword+" cannot be shown to allow all that another does"), false)
 		} else {
-			judge(keyword, s.misfit(), false)
+			judge(keyword, s.incompatible(), false)
 		}
 	}
 	v := breaks("the same text now stands for other contents", "keep the encoding, and add a new field for the other")
-	at.compare(v.unless(inner.possibleTypes()&stringType == 0), "contentEncoding", before.rules["contentEncoding"], now.rules["contentEncoding"])
+	at.compare(v.unless(inner.possibleTypes()&jsonschema.String == 0), "contentEncoding", before.Rules["contentEncoding"], now.Rules["contentEncoding"])
 }
 
 // holds reports whether inner's bounds keep within one of outer's.
 func (l limit) holds(inner, outer *node, keyword string) bool {
-	if !outer.has(keyword) {
+	if !outer.Has(keyword) {
 		return true
 	}
-	wall := parseNumber(outer.rules[keyword].Text)
+	outerBound := jsonschema.ParseDecimal(outer.Rules[keyword].Text)
 	within := func(text string, reached bool) bool {
-		margin := parseNumber(text).compare(wall) * l.inward
+		margin := jsonschema.ParseDecimal(text).Compare(outerBound) * l.inward
 		return margin > 0 || margin == 0 && (!reached || keyword == l.inclusive)
 	}
-	if bound, ok := inner.rules[l.exclusive]; ok {
+	if bound, ok := inner.Rules[l.exclusive]; ok {
 		whole, isWhole := new(big.Int).SetString(bound.Text, 10)
-		stepsByOne := isWhole && inner.possibleTypes()&fractionType == 0
+		stepsByOne := isWhole && inner.possibleTypes()&jsonschema.Fraction == 0
 		if within(bound.Text, false) || stepsByOne && within(whole.Add(whole, big.NewInt(int64(l.inward))).String(), true) {
 			return true
 		}
 	}
 	isLeastCount := l.exclusive == "" && l.inward > 0
-	return inner.has(l.inclusive) && within(inner.rules[l.inclusive].Text, true) || isLeastCount && within("0", true)
+	return inner.Has(l.inclusive) && within(inner.Rules[l.inclusive].Text, true) || isLeastCount && within("0", true)
 }
 
-// keepsTo reports whether each number that the node allows is a multiple of step.
-func (n *node) keepsTo(step number) bool {
-	return n.has("multipleOf") && parseNumber(n.rules["multipleOf"].Text).isMultipleOf(step) ||
-		n.possibleTypes()&fractionType == 0 && parseNumber("1").isMultipleOf(step)
+// allowsOnlyMultiplesOf reports whether each number that the node allows is a multiple of step.
+func (n *node) allowsOnlyMultiplesOf(step jsonschema.Decimal) bool {
+	return n.Has("multipleOf") && jsonschema.ParseDecimal(n.Rules["multipleOf"].Text).IsMultipleOf(step) ||
+		n.possibleTypes()&jsonschema.Fraction == 0 && jsonschema.ParseDecimal("1").IsMultipleOf(step)
 }

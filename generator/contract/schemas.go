@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // schemaComparison compares two versions of one schema.
@@ -26,7 +26,7 @@ type schemaComparison struct {
 // visit keeps a shared or recursive definition from being compared twice.
 type visit struct {
 	before, now *node
-	inDoubt     bool
+	undecidable bool
 }
 
 // sides returns the inner version and the outer.
@@ -37,26 +37,23 @@ func sides[T any](s *schemaComparison, before, now T) (inner, outer T) {
 	return before, now
 }
 
-// misfit is the verdict where the outer version does not hold the inner.
-func (s *schemaComparison) misfit() verdict {
+// incompatible is the verdict where the outer version does not hold the inner.
+func (s *schemaComparison) incompatible() verdict {
 	if s.output {
 		return breaks("clients may get results that the old schema ruled out", "keep results within the old schema, and put what is new in a new field")
 	}
 	return breaks("calls that were valid may be refused", "keep accepting what the old schema did, or make the change under a new name")
 }
 
-func (s *schemaComparison) run(at place, before, now *document) {
+func (s *schemaComparison) run(at location, before, now *document) {
 	// References can pair every definition with every other. Real schemas come nowhere near this.
 	const leastBudget, rounds = 200_000, 20
-	s.seen, s.budget = map[visit]bool{}, leastBudget
-	for _, n := range slices.Concat(before.nodes, now.nodes) {
-		s.budget += rounds * (1 + n.size())
-	}
+	s.seen, s.budget = map[visit]bool{}, leastBudget+rounds*(before.size+now.size)
 
-	was, is := before.root.value, now.root.value
-	same := equal(was, is)
+	was, is := before.root.Value, now.root.Value
+	same := jsonschema.Equal(was, is)
 	dialect := wording
-	if before.byDialect || now.byDialect {
+	if before.dependsOnDraft || now.dependsOnDraft {
 		dialect = undecided("the drafts of JSON Schema read some of these keywords differently")
 	}
 	at.compare(dialect, "$schema", was.Get("$schema"), is.Get("$schema"))
@@ -67,22 +64,22 @@ func (s *schemaComparison) run(at place, before, now *document) {
 	switch {
 	case same:
 	case s.budget < 0:
-		at.say(undecided("its references make too many pairs to compare"), "", "changed")
+		at.recordMessage(undecided("its references make too many pairs to compare"), "", "changed")
 	case before.hiddenRefs || now.hiddenRefs:
-		at.say(undecided("it has a reference that is not a plain pointer to one of its own schemas"), "$ref", "changed, perhaps behind a reference")
+		at.recordMessage(undecided("it has a reference that is not a plain pointer to one of its own schemas"), "$ref", "changed, perhaps behind a reference")
 	}
 }
 
-func (s *schemaComparison) schema(at place, before, now *node) {
-	s.views(at, before.resolve(), now.resolve(), false)
+func (s *schemaComparison) schema(at location, before, now *node) {
+	s.views(at, before.unwrap(), now.unwrap(), false)
 }
 
 // views compares one use of two schemas. alwaysSent is set for a field that was required.
-func (s *schemaComparison) views(at place, before, now view, alwaysSent bool) {
-	s.budget -= 1 + len(before.notes) + len(now.notes)
-	if before.notes != nil && now.notes != nil {
-		for _, key := range sortedKeys(before.notes, now.notes) {
-			s.note(at, key, before.notes[key], now.notes[key], alwaysSent)
+func (s *schemaComparison) views(at location, before, now view, alwaysSent bool) {
+	s.budget -= 1 + len(before.annotations) + len(now.annotations)
+	if before.annotations != nil && now.annotations != nil {
+		for _, key := range sortedKeys(before.annotations, now.annotations) {
+			s.annotation(at, key, before.annotations[key], now.annotations[key], alwaysSent)
 		}
 	}
 	if inner, outer := sides(s, before, now); before.orNull != now.orNull {
@@ -90,29 +87,29 @@ func (s *schemaComparison) views(at place, before, now view, alwaysSent bool) {
 		if now.orNull {
 			message = "null is now among its values"
 		}
-		v := s.misfit().unless(!inner.orNull || outer.takesNull())
+		v := s.incompatible().unless(!inner.orNull || outer.takesNull())
 		at.record(v, "null", message, valueOf(before.orNull), valueOf(now.orNull))
 	}
-	if key := (visit{before.node, now.node, at.doubt != ""}); !s.seen[key] {
+	if key := (visit{before.node, now.node, at.whyUndecidable != ""}); !s.seen[key] {
 		s.seen[key] = true
-		s.coveredNotes(at, before, now)
+		s.overriddenAnnotations(at, before, now)
 		s.queue = append(s.queue, func() { s.nodes(at, before.node, now.node) })
 	}
 }
 
-// coveredNotes compares a definition's own wording where its use has other words.
-func (s *schemaComparison) coveredNotes(at place, before, now view) {
+// overriddenAnnotations compares a definition's own wording where its use has other words.
+func (s *schemaComparison) overriddenAnnotations(at location, before, now view) {
 	for _, key := range []string{"title", "description"} {
-		was, is := before.node.notes[key], now.node.notes[key]
-		if !equal(was, before.notes[key]) && !equal(is, now.notes[key]) && before.notes != nil && now.notes != nil {
+		was, is := before.node.annotations[key], now.node.annotations[key]
+		if !jsonschema.Equal(was, before.annotations[key]) && !jsonschema.Equal(is, now.annotations[key]) && before.annotations != nil && now.annotations != nil {
 			at.compare(wording, key, was, is)
 		}
 	}
 }
 
-var wordingNotes = setOf([]string{"title", "description", "examples", "example", "deprecated", "$comment", "enumNames", "markdownDescription"})
+var wordingAnnotations = setOf([]string{"title", "description", "examples", "example", "deprecated", "$comment", "enumNames", "markdownDescription"})
 
-func (s *schemaComparison) note(at place, key string, before, now jsontree.Value, alwaysSent bool) {
+func (s *schemaComparison) annotation(at location, key string, before, now jsonschema.Value, alwaysSent bool) {
 	v := undecided("the keyword is not one that mcpgen knows")
 	switch {
 	case key == "default":
@@ -122,28 +119,28 @@ func (s *schemaComparison) note(at place, key string, before, now jsontree.Value
 	case key == "readOnly" || key == "writeOnly":
 		withheld := now.Text == "true" && s.output == (key == "writeOnly")
 		v = breaks("the field is no longer exchanged in this direction", "take the flag away again").unless(!withheld)
-	case wordingNotes[key] || strings.HasPrefix(key, "x-"):
+	case wordingAnnotations[key] || strings.HasPrefix(key, "x-"):
 		v = wording
 	}
 	at.compare(v, key, before, now)
 }
 
-func (s *schemaComparison) nodes(at place, before, now *node) {
-	s.budget -= before.size() + now.size()
+func (s *schemaComparison) nodes(at location, before, now *node) {
+	s.budget -= before.size + now.size
 	inner, outer := sides(s, before, now)
-	if before.never || now.never {
-		at.compare(s.misfit().unless(inner.never), "schema", before.value, now.value)
+	if before.IsFalse() || now.IsFalse() {
+		at.compare(s.incompatible().unless(inner.IsFalse()), "schema", before.Value, now.Value)
 		return
 	}
-	if why := cmp.Or(before.entangled(), now.entangled()); why != "" {
-		at = at.doubting(why)
+	if why := cmp.Or(before.whyInterdependent(), now.whyInterdependent()); why != "" {
+		at = at.undecidable(why)
 	}
 	if before.isUnion() && now.variants == nil || now.isUnion() && before.variants == nil {
 		s.union(at, before, now)
 		return
 	}
 	if before.types != now.types {
-		at.changed(s.misfit().unless(inner.possibleTypes()&^outer.types == 0), "type", before.rules["type"], now.rules["type"])
+		at.changed(s.incompatible().unless(inner.possibleTypes()&^outer.types == 0), "type", before.Rules["type"], now.Rules["type"])
 		if possible := inner.possibleTypes(); possible != 0 && possible&outer.types == 0 {
 			return // the rules of unrelated types would be noise
 		}
@@ -155,77 +152,72 @@ func (s *schemaComparison) nodes(at place, before, now *node) {
 	s.contents(at, before, now, "additionalProperties", ".*")
 	s.contents(at, before, now, "propertyNames", "(keys)")
 	s.combinators(at, before, now)
-	for _, keyword := range sortedKeys(before.rules, now.rules) {
-		if keywords[keyword].role == opaque {
+	for _, keyword := range sortedKeys(before.Rules, now.Rules) {
+		if isOpaque(keyword) {
 			s.opaque(at, before, now, keyword)
 		}
 	}
-	for _, keyword := range sortedKeys(before.strange, now.strange) {
-		at.compare(undecided(at.doubt), keyword, before.strange[keyword], now.strange[keyword])
+	for _, keyword := range sortedKeys(before.Malformed, now.Malformed) {
+		at.compare(undecided(at.whyUndecidable), keyword, before.Malformed[keyword], now.Malformed[keyword])
 	}
 }
 
-// size is about how much work it takes to compare the node, without its children.
-func (n *node) size() int {
-	return len(n.notes) + len(n.children) + len(n.values) + len(n.rules["required"].Items)
-}
-
-// entangled says why the node's rules cannot be judged one at a time, if that is so.
-func (n *node) entangled() string {
+// whyInterdependent says why the node's rules cannot be judged one at a time, if that is so.
+func (n *node) whyInterdependent() string {
 	for _, keyword := range []string{"unevaluatedProperties", "unevaluatedItems"} {
-		if n.has(keyword) {
+		if n.Has(keyword) {
 			return keyword + " depends on every rule beside it"
 		}
 	}
-	if len(n.strange) > 0 {
-		return slices.Min(slices.Collect(maps.Keys(n.strange))) + " is not written as JSON Schema 2020-12 has it"
+	if len(n.Malformed) > 0 {
+		return slices.Min(slices.Collect(maps.Keys(n.Malformed))) + " is not written as JSON Schema 2020-12 has it"
 	}
 	return ""
 }
 
-// moot reports whether a keyword of the outer version cannot refuse a value of the inner.
-func moot(inner, outer *node, keyword string) bool {
-	return !outer.has(keyword) || inner.possibleTypes()&keywords[keyword].applies == 0
+// cannotRefuse reports whether a keyword of the outer version cannot refuse a value of the inner.
+func cannotRefuse(inner, outer *node, keyword string) bool {
+	return !outer.Has(keyword) || inner.possibleTypes()&cmp.Or(jsonschema.Keywords[keyword].AppliesTo, jsonschema.Any) == 0
 }
 
 // contents compares the schemas of items, of further properties or of keys.
-func (s *schemaComparison) contents(at place, before, now *node, keyword, step string) {
+func (s *schemaComparison) contents(at location, before, now *node, keyword, step string) {
 	was, is := before.child(keyword), now.child(keyword)
-	if was != nil && is != nil && !was.never && !is.never {
+	if was != nil && is != nil && !was.IsFalse() && !is.IsFalse() {
 		s.schema(at.to(step), was, is)
 		return
 	}
 	inner, outer := sides(s, before, now)
-	fits := moot(inner, outer, keyword) || inner.has(keyword) && inner.child(keyword).never
+	fits := cannotRefuse(inner, outer, keyword) || inner.Has(keyword) && inner.child(keyword).IsFalse()
 	if !fits {
-		limit := outer.child(keyword).resolve()
-		fits = limit.allowsAnything() || keyword == "propertyNames" && limit.isOnly("type") && limit.types&stringType != 0
+		limit := outer.child(keyword).unwrap()
+		fits = limit.allowsAnything() || keyword == "propertyNames" && limit.isOnly("type") && limit.types&jsonschema.String != 0
 	}
-	at.compare(s.misfit().unless(fits), keyword, before.rules[keyword], now.rules[keyword])
+	at.compare(s.incompatible().unless(fits), keyword, before.Rules[keyword], now.Rules[keyword])
 }
 
 // opaque compares a rule whose changes are not judged, apart from dropping one that stands alone.
-func (s *schemaComparison) opaque(at place, before, now *node, keyword string) {
+func (s *schemaComparison) opaque(at location, before, now *node, keyword string) {
 	why := "mcpgen does not reason about " + keyword
-	form := keywords[keyword].form
+	form := jsonschema.Keywords[keyword].Form
+	pairs := match(before.list(keyword), now.list(keyword), func(n **node) names { return names{name: (*n).Key} })
+	unpaired := slices.ContainsFunc(pairs, func(p pair[*node]) bool { return p.before == nil || p.now == nil })
 	switch inner, outer := sides(s, before, now); {
-	case form == aSchema && before.has(keyword) && now.has(keyword):
-		s.schema(at.to("("+keyword+")").doubting(why), before.child(keyword), now.child(keyword))
-	case (form == schemaList || form == schemaMap) && before.has(keyword) && now.has(keyword) && sameMembers(before.keys(keyword), now.keys(keyword)):
-		for _, key := range before.keys(keyword) {
-			s.schema(at.to("("+keyword+" "+key+")").doubting(why), before.children[slot{keyword, key}], now.children[slot{keyword, key}])
+	case form == jsonschema.OneSchema && before.Has(keyword) && now.Has(keyword):
+		s.schema(at.to("("+keyword+")").undecidable(why), before.child(keyword), now.child(keyword))
+	case (form == jsonschema.SchemaList || form == jsonschema.SchemaMap) && before.Has(keyword) && now.Has(keyword) && !unpaired:
+		for _, p := range pairs {
+			s.schema(at.to("("+keyword+" "+(*p.now).Key+")").undecidable(why), *p.before, *p.now)
 		}
 	case keyword == "not":
-		at.changed(s.misfit().unless(moot(inner, outer, keyword)), keyword, before.rules[keyword], now.rules[keyword])
+		at.changed(s.incompatible().unless(cannotRefuse(inner, outer, keyword)), keyword, before.Rules[keyword], now.Rules[keyword])
 	default:
 		standsAlone := strings.HasPrefix(keyword, "dependen")
-		at.compare(undecided(why).unless(standsAlone && moot(inner, outer, keyword)), keyword, before.rules[keyword], now.rules[keyword])
+		at.compare(undecided(why).unless(standsAlone && cannotRefuse(inner, outer, keyword)), keyword, before.Rules[keyword], now.Rules[keyword])
 	}
 }
 
-func sameMembers(a, b []string) bool { return len(without(a, b))+len(without(b, a)) == 0 }
-
-func sortedKeys(a, b map[string]jsontree.Value) []string {
+func sortedKeys(a, b map[string]jsonschema.Value) []string {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
 	slices.Sort(keys)
 	return slices.Compact(keys)

@@ -6,25 +6,25 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // isUnion reports whether the node is a choice and nothing else.
 func (n *node) isUnion() bool { return n.isOnly("anyOf") || n.isOnly("oneOf") }
 
-func (s *schemaComparison) combinators(at place, before, now *node) {
+func (s *schemaComparison) combinators(at location, before, now *node) {
 	inner, outer := sides(s, before, now)
 	oneSided := func(keyword string) {
-		v := undecided(keyword + " has no counterpart to compare it with").unless(moot(inner, outer, keyword))
-		at.compare(v, keyword, before.rules[keyword], now.rules[keyword])
+		v := undecided(keyword + " has no counterpart to compare it with").unless(cannotRefuse(inner, outer, keyword))
+		at.compare(v, keyword, before.Rules[keyword], now.Rules[keyword])
 	}
 
 	switch {
 	case before.target != nil && now.target != nil:
 		s.schema(at, before.target, now.target)
-	case before.has("$ref") && before.target == nil || now.has("$ref") && now.target == nil:
-		v := undecided("a $ref that leads out of the schema is never fetched").unless(moot(inner, outer, "$ref"))
-		at.compare(v, "$ref", before.rules["$ref"], now.rules["$ref"])
+	case before.Has("$ref") && before.target == nil || now.Has("$ref") && now.target == nil:
+		v := undecided("a $ref that leads out of the schema is never fetched").unless(cannotRefuse(inner, outer, "$ref"))
+		at.compare(v, "$ref", before.Rules["$ref"], now.Rules["$ref"])
 	default:
 		oneSided("$ref")
 	}
@@ -33,7 +33,7 @@ func (s *schemaComparison) combinators(at place, before, now *node) {
 	if len(was) != len(is) {
 		oneSided("allOf")
 	} else {
-		for _, p := range pairVariants(resolveAll(was), resolveAll(is), true) {
+		for _, p := range pairVariants(unwrapAll(was), unwrapAll(is), true) {
 			s.views(at, *p.before, *p.now, false)
 		}
 	}
@@ -46,16 +46,16 @@ func (s *schemaComparison) combinators(at place, before, now *node) {
 		return
 	}
 	if before.hasTwoUnions() || now.hasTwoUnions() {
-		s.secondUnion(at.doubting("oneOf stands beside anyOf"), before, now)
+		s.secondUnion(at.undecidable("oneOf stands beside anyOf"), before, now)
 	}
 }
 
-func (n *node) hasTwoUnions() bool { return n.has("anyOf") && n.has("oneOf") }
+func (n *node) hasTwoUnions() bool { return n.Has("anyOf") && n.Has("oneOf") }
 
-func (s *schemaComparison) secondUnion(at place, before, now *node) {
+func (s *schemaComparison) secondUnion(at location, before, now *node) {
 	was, is := before.list("oneOf"), now.list("oneOf")
 	if len(was) != len(is) || before.hasTwoUnions() != now.hasTwoUnions() {
-		at.changed(undecided(at.doubt), "oneOf", before.rules["oneOf"], now.rules["oneOf"])
+		at.changed(undecided(at.whyUndecidable), "oneOf", before.Rules["oneOf"], now.Rules["oneOf"])
 		return
 	}
 	for i := range was {
@@ -63,10 +63,10 @@ func (s *schemaComparison) secondUnion(at place, before, now *node) {
 	}
 }
 
-func resolveAll(nodes []*node) []view {
+func unwrapAll(nodes []*node) []view {
 	views := make([]view, len(nodes))
 	for i, n := range nodes {
-		views[i] = n.resolve()
+		views[i] = n.unwrap()
 	}
 	return views
 }
@@ -76,22 +76,22 @@ func (n *node) choices() []view {
 	if n.variants == nil {
 		return []view{{node: n}}
 	}
-	return resolveAll(n.variants)
+	return unwrapAll(n.variants)
 }
 
 // union needs each inner variant to be held by some outer one. Which are paired
 // is a guess, but each pair is then compared, so a bad guess errs towards breaking.
-func (s *schemaComparison) union(at place, before, now *node) {
+func (s *schemaComparison) union(at location, before, now *node) {
 	was, is := before.choices(), now.choices()
 	inner, outer := sides(s, before, now)
 	_, outerChoices := sides(s, was, is)
 	if outer.variants != nil && outer.unionKeyword() == "oneOf" && !disjoint(outerChoices) {
-		at = at.doubting("a value that fits two variants of a oneOf is invalid")
+		at = at.undecidable("a value that fits two variants of a oneOf is invalid")
 	}
 	if inner.variants != nil && outer.variants != nil && before.unionKeyword() != now.unionKeyword() {
-		at.say(safe, now.unionKeyword(), before.unionKeyword()+" changed to "+now.unionKeyword())
+		at.recordMessage(safe, now.unionKeyword(), before.unionKeyword()+" changed to "+now.unionKeyword())
 	}
-	catchAll := map[typeSet]*view{}
+	catchAll := map[jsonschema.Type]*view{}
 	for i, v := range outerChoices {
 		if v.describe().tag == "" && v.values == nil {
 			catchAll[v.family()] = &outerChoices[i]
@@ -104,25 +104,25 @@ func (s *schemaComparison) union(at place, before, now *node) {
 			continue
 		}
 		v := safe
-		if lone, _ := sides(s, p.before, p.now); lone != nil {
-			if home := cmp.Or(catchAll[lone.family()], catchAll[anyType]); home == nil {
-				v = s.misfit()
+		if unpaired, _ := sides(s, p.before, p.now); unpaired != nil {
+			if fallback := cmp.Or(catchAll[unpaired.family()], catchAll[jsonschema.Any]); fallback == nil {
+				v = s.incompatible()
 			} else {
-				a, b := sides(s, view{node: lone.node, orNull: lone.orNull}, *home) // swaps them back for an output
+				a, b := sides(s, view{node: unpaired.node, orNull: unpaired.orNull}, *fallback) // swaps them back for an output
 				s.views(at, a, b, false)
 			}
 		}
 		if p.now == nil {
-			at.record(v, "anyOf", "variant removed", p.before.value, jsontree.Value{})
+			at.record(v, "anyOf", "variant removed", p.before.Value, jsonschema.Value{})
 		} else {
-			at.record(v, "anyOf", "variant added", jsontree.Value{}, p.now.value)
+			at.record(v, "anyOf", "variant added", jsonschema.Value{}, p.now.Value)
 		}
 	}
 }
 
 // pairVariants pairs the most alike first. With all set, it pairs the rest in order.
 func pairVariants(before, now []view, all bool) []pair[view] {
-	likenesses := []func(view) string{
+	keys := []func(view) string{
 		func(v view) string { return v.describe().outline },
 		func(v view) string { return v.describe().tag },
 		func(v view) string { return v.describe().keys },
@@ -130,24 +130,24 @@ func pairVariants(before, now []view, all bool) []pair[view] {
 			if v.describe().tag != "" {
 				return ""
 			}
-			return fmt.Sprint(v.family())
+			return fmt.Sprint(uint8(v.family()))
 		},
 	}
 	if all {
-		likenesses = append(likenesses, func(view) string { return "any" })
+		keys = append(keys, func(view) string { return "any" })
 	}
 	pairs := make([]pair[view], len(before))
 	taken := map[*view]bool{}
-	for _, likeness := range likenesses {
+	for _, keyOf := range keys {
 		waiting := map[string][]*view{}
 		for i := range now {
-			if key := likeness(now[i]); key != "" && !taken[&now[i]] {
+			if key := keyOf(now[i]); key != "" && !taken[&now[i]] {
 				waiting[key] = append(waiting[key], &now[i])
 			}
 		}
 		for i := range before {
 			pairs[i].before = &before[i]
-			if key := likeness(before[i]); pairs[i].now == nil && len(waiting[key]) > 0 {
+			if key := keyOf(before[i]); pairs[i].now == nil && len(waiting[key]) > 0 {
 				pairs[i].now, waiting[key] = waiting[key][0], waiting[key][1:]
 				taken[pairs[i].now] = true
 			}
@@ -162,30 +162,30 @@ func pairVariants(before, now []view, all bool) []pair[view] {
 }
 
 // family is the node's types, with integers taken for numbers.
-func (n *node) family() typeSet {
+func (n *node) family() jsonschema.Type {
 	types := n.possibleTypes()
-	if types&numberType != 0 {
-		types |= numberType
+	if types&jsonschema.Number != 0 {
+		types |= jsonschema.Number
 	}
 	return types
 }
 
 // disjoint reports whether types, constants or one tag keep any value from fitting two variants.
 func disjoint(variants []view) bool {
-	var whole, partly typeSet // the types that some variant takes
+	var whole, partly jsonschema.Type // the types that some variant takes
 	var tagKey string
 	seen := map[string]bool{}
 	for _, v := range variants {
 		types, t := v.possibleTypes(), v.describe()
 		if v.orNull {
-			types |= nullType
+			types |= jsonschema.Null
 		}
 		var mark string
 		switch {
-		case types == objectType && t.tag != "" && (tagKey == "" || tagKey == t.tagKey):
+		case types == jsonschema.Object && t.tag != "" && (tagKey == "" || tagKey == t.tagKey):
 			tagKey, mark = t.tagKey, t.tag
-		case types&(objectType|nullType) == 0 && len(v.values) == 1:
-			mark = canonical(v.values[0])
+		case types&(jsonschema.Object|jsonschema.Null) == 0 && len(v.values) == 1:
+			mark = v.values[0].Canonical()
 		}
 		if types&whole != 0 || seen[mark] || mark == "" && types&partly != 0 {
 			return false
@@ -205,7 +205,7 @@ type traits struct {
 	tagKey, tag string // a required property that has one value; that property with its value
 	keys        string // its properties, if it has no tag
 	label       string // for paths
-	valueTypes  typeSet
+	valueTypes  jsonschema.Type
 }
 
 func (n *node) describe() *traits {
@@ -213,24 +213,31 @@ func (n *node) describe() *traits {
 		return n.traits
 	}
 	const depth = 8 // enough to tell variants apart, and keeps nested unions linear
-	t := &traits{outline: outline(n.value, depth)}
+	t := &traits{outline: n.Outline(depth)}
 	n.traits = t
 	for _, v := range n.values {
-		t.valueTypes |= typeOf(v)
+		switch {
+		case v.Type != jsonschema.Number:
+			t.valueTypes |= v.Type
+		case jsonschema.ParseDecimal(v.Text).IsInteger():
+			t.valueTypes |= jsonschema.Integer
+		default:
+			t.valueTypes |= jsonschema.Fraction
+		}
 	}
-	if t.label = cmp.Or(n.rules["type"].Text, "variant"); len(n.values) == 1 {
+	if t.label = cmp.Or(n.Rules["type"].Text, "variant"); len(n.values) == 1 {
 		t.label, _ = excerpts(strings.Trim(n.values[0].JSON(), `"`), "")
 	}
 	for _, f := range n.fields() {
 		if f.schema == nil || !f.required {
 			continue
 		}
-		if v := f.schema.resolve(); len(v.values) == 1 && !v.orNull {
-			t.tagKey, t.tag = f.name, fmt.Sprintf("%q=%s", f.name, canonical(v.values[0]))
+		if v := f.schema.unwrap(); len(v.values) == 1 && !v.orNull {
+			t.tagKey, t.tag = f.name, fmt.Sprintf("%q=%s", f.name, v.values[0].Canonical())
 			t.label, _ = excerpts(f.name+"="+strings.Trim(v.values[0].JSON(), `"`), "")
 			return t
 		}
 	}
-	t.keys = strings.Join(slices.Sorted(slices.Values(n.keys("properties"))), ",")
+	t.keys = strings.Join(slices.Sorted(slices.Values(n.propertyNames())), ",")
 	return t
 }

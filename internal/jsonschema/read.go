@@ -70,15 +70,14 @@ func (r *reader) schema(s *Schema) {
 	for _, c := range s.expand() {
 		name := r.keywordName(s, c)
 		keyword, known := Keywords[name]
-		switch {
-		case !known:
-		case !keyword.Form.Fits(c.Value):
+		if !known {
+			continue
+		}
+		s.subschemas[name] = r.subschemas(c, keyword.Form)
+		if !keyword.Form.Fits(c.Value) {
 			s.Malformed[name] = c.Value
-		default:
-			s.subschemas[name] = r.subschemas(c, keyword.Form)
-			if keyword.AppliesTo != 0 {
-				s.Rules[name] = c.Value
-			}
+		} else if keyword.AppliesTo != 0 {
+			s.Rules[name] = c.Value
 		}
 	}
 	if r.draft != allDrafts {
@@ -111,8 +110,9 @@ func (r *reader) subschemas(keyword *Schema, form Form) (all []*Schema) {
 	case OneSchema:
 		all = []*Schema{keyword}
 	case SchemaList, SchemaMap, dependencyMap:
-		all = slices.DeleteFunc(slices.Clone(keyword.expand()), func(s *Schema) bool { return !OneSchema.Fits(s.Value) })
+		all = slices.Clone(keyword.expand())
 	}
+	all = slices.DeleteFunc(all, func(s *Schema) bool { return !OneSchema.Fits(s.Value) })
 	for _, s := range all {
 		r.schema(s)
 	}

@@ -65,6 +65,7 @@ func (s *Schema) Sub(keyword string) *Schema {
 }
 
 // Subs returns the subschemas of each keyword in turn, in the order written.
+// Of a malformed keyword it returns the members that are schemas.
 func (s *Schema) Subs(keywords ...string) (all []*Schema) {
 	for _, keyword := range keywords {
 		all = append(all, s.subschemas[keyword]...)
@@ -74,10 +75,10 @@ func (s *Schema) Subs(keywords ...string) (all []*Schema) {
 
 // Property returns the subschema that the properties keyword has for a name, or nil.
 func (s *Schema) Property(name string) *Schema {
-	if !s.Has("properties") {
+	if len(s.subschemas["properties"]) == 0 {
 		return nil
 	}
-	return s.byKey["properties"].byKey[name]
+	return s.byKey["properties"].At(Join("", name))
 }
 
 // Required returns the keys that the required keyword lists.
@@ -121,9 +122,12 @@ func (s *Schema) OtherProperties() []*Schema {
 
 func (s *Schema) patternProperties() []*Schema {
 	all := s.Subs("patternProperties")
-	slices.SortFunc(all, func(a, b *Schema) int { return strings.Compare(a.Key, b.Key) })
+	slices.SortFunc(all, CompareKeys)
 	return all
 }
+
+// CompareKeys orders subschemas by Key.
+func CompareKeys(a, b *Schema) int { return strings.Compare(a.Key, b.Key) }
 
 // matchesKey reports whether a member of patternProperties applies to a key.
 // A pattern that Go cannot run matches nothing.

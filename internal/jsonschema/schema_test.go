@@ -25,11 +25,11 @@ func TestReferencesThatLeadNowhere(t *testing.T) {
 }
 
 func TestMalformedKeywordsAreNotRules(t *testing.T) {
-	s := Read(mustParse(t, `{"type":"text","items":[{}],"multipleOf":0,"properties":{"a":1},"minimum":1,"title":2}`))
+	s := Read(mustParse(t, `{"type":"text","items":[{}],"multipleOf":0,"properties":{"a":1,"b":{}},"minimum":1,"title":2}`))
 	if got := slices.Sorted(maps.Keys(s.Malformed)); !slices.Equal(got, []string{"items", "multipleOf", "properties", "type"}) {
 		t.Errorf("malformed: %v", got)
 	}
-	if len(s.Rules) != 1 || !s.Has("minimum") || s.Property("a") != nil || TypesOf(s) != Any {
+	if len(s.Rules) != 1 || !s.Has("minimum") || s.Property("a") != nil || s.Property("b") == nil || TypesOf(s) != Any {
 		t.Errorf("rules: %v", s.Rules)
 	}
 }

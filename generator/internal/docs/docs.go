@@ -10,7 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpgen/mcpgen/generator/contract"
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // Markdown returns the reference. Checks, by tool, say how far an example can be trusted.
@@ -129,9 +129,9 @@ func (p *page) example(tool contract.Tool, checks Checks) {
 	default:
 		p.paragraph("An example call:")
 	}
-	call := jsontree.Value{Kind: jsontree.Object, Members: []jsontree.Member{
-		{Key: "name", Value: jsontree.Value{Kind: jsontree.String, Text: tool.Name}}, {Key: "arguments", Value: arguments},
-	}}
+	call := jsonschema.Value{Type: jsonschema.Object}
+	call.Add("name", jsonschema.NewString(tool.Name))
+	call.Add("arguments", arguments)
 	// No line of JSON begins with a backtick, so none can close the fence.
 	var indented bytes.Buffer
 	_ = json.Indent(&indented, []byte(call.JSON()), "", "  ") // it is valid

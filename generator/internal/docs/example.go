@@ -6,39 +6,39 @@ import (
 	"math/big"
 	"regexp/syntax"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v5"
-
 	"github.com/mcpgen/mcpgen/internal/formats"
-	"github.com/mcpgen/mcpgen/internal/jsontree"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
+	"github.com/mcpgen/mcpgen/internal/jsonschema/validator"
 )
 
 // maxExample is the size of the longest example that is worth reading.
 const maxExample = 2000
 
 // example returns a value that the schema accepts, if it finds one.
-func example(schema json.RawMessage) (jsontree.Value, bool) {
-	file := compile(schema)
-	if file == nil {
-		return jsontree.Value{}, false
+func example(schema json.RawMessage) (jsonschema.Value, bool) {
+	tree, _ := jsonschema.Parse(schema)
+	compiled, _ := validator.Compile(tree) // its faults have been reported already
+	if compiled == nil {
+		return jsonschema.Value{}, false
 	}
-	found := (&examples{file, map[*jsonschema.Schema][]jsontree.Value{}}).of(file.Root)
+	found := (&examples{compiled, map[*jsonschema.Schema][]jsonschema.Value{}}).of(compiled.Root)
 	if len(found) == 0 {
-		return jsontree.Value{}, false
+		return jsonschema.Value{}, false
 	}
 	return found[0], true
 }
 
 // examples guesses values, and keeps those that the validator passes.
 type examples struct {
-	file  *schemafile.File
-	found map[*jsonschema.Schema][]jsontree.Value
+	*validator.Validator
+	found map[*jsonschema.Schema][]jsonschema.Value
 }
 
 // of returns different valid values, the most telling first.
-func (e *examples) of(s *jsonschema.Schema) []jsontree.Value {
+func (e *examples) of(s *jsonschema.Schema) []jsonschema.Value {
 	valid, ok := e.found[s]
 	if ok {
 		return valid
@@ -46,7 +46,7 @@ func (e *examples) of(s *jsonschema.Schema) []jsontree.Value {
 	e.found[s] = nil // within itself, a recursive schema has none
 	seen := map[string]bool{}
 	for _, guess := range e.guesses(s) {
-		if text := guess.JSON(); text != "" && len(text) <= maxExample && !seen[text] && s.Validate(guess.Any()) == nil {
+		if text := guess.JSON(); text != "" && len(text) <= maxExample && !seen[text] && e.Allows(guess, s) {
 			valid, seen[text] = append(valid, guess), true
 		}
 	}
@@ -54,62 +54,67 @@ func (e *examples) of(s *jsonschema.Schema) []jsontree.Value {
 	return valid
 }
 
-func (e *examples) guesses(s *jsonschema.Schema) (guesses []jsontree.Value) {
-	all, kinds := schemafile.Certain(s), e.file.Kinds(s)
+func (e *examples) guesses(s *jsonschema.Schema) (guesses []jsonschema.Value) {
+	all, kinds := jsonschema.Certain(s), jsonschema.TypesOf(s)
 	for _, s := range all {
-		source := e.file.Source(s)
-		guesses = slices.Concat(guesses, source.Get("examples").Items, []jsontree.Value{source.Get("default")}, e.file.Values(s))
-		for _, variant := range slices.Concat(s.AnyOf, s.OneOf) {
+		guesses = slices.Concat(guesses, s.Get("examples").Items, []jsonschema.Value{s.Get("default")}, s.Values())
+		for _, variant := range s.Subs("anyOf", "oneOf") {
 			guesses = append(guesses, e.of(variant)...)
 		}
 	}
-	if kinds&schemafile.Object != 0 && kinds != schemafile.Any {
+	if kinds&jsonschema.Object != 0 && kinds != jsonschema.Any {
 		guesses = append(guesses, e.objects(all)...)
 	}
 	for _, s := range all {
-		if kinds&schemafile.String != 0 {
-			guesses = append(guesses, scalars(jsontree.String, e.texts(s)...)...)
+		if kinds&jsonschema.String != 0 {
+			guesses = append(guesses, scalars(jsonschema.String, texts(s)...)...)
 		}
-		if kinds&schemafile.Number != 0 {
-			guesses = append(guesses, scalars(jsontree.Number, numbers(s)...)...)
+		if kinds&jsonschema.Number != 0 {
+			guesses = append(guesses, scalars(jsonschema.Number, numbers(s)...)...)
 		}
-		if kinds&schemafile.Array != 0 {
+		if kinds&jsonschema.Array != 0 {
 			guesses = append(guesses, e.arrays(s)...)
 		}
 	}
-	return slices.Concat(guesses, scalars(jsontree.Boolean, "true", "false"), scalars(jsontree.Null, "null"))
+	return slices.Concat(guesses, scalars(jsonschema.Boolean, "true", "false"), scalars(jsonschema.Null, "null"))
 }
 
-func scalars(kind jsontree.Kind, texts ...string) (values []jsontree.Value) {
+func scalars(kind jsonschema.Type, texts ...string) (values []jsonschema.Value) {
 	for _, text := range texts {
-		values = append(values, jsontree.Value{Kind: kind, Text: text})
+		values = append(values, jsonschema.Value{Type: kind, Text: text})
 	}
 	return values
 }
 
+// count returns the value of a keyword such as minItems, or 0. No example needs more than maxExample.
+func count(s *jsonschema.Schema, keyword string) int {
+	n, _ := strconv.ParseFloat(s.Rules[keyword].Text, 64)
+	return int(min(n, maxExample))
+}
+
 // objects tries the required properties, and then one more at a time.
-func (e *examples) objects(all schemafile.Schemas) (guesses []jsontree.Value) {
+func (e *examples) objects(all []*jsonschema.Schema) (guesses []jsonschema.Value) {
 	var required, spare []string
 	fewest := 0
 	for _, s := range all {
-		required, fewest = append(required, s.Required...), max(fewest, s.MinProperties)
-		keys := scalars(jsontree.String, "key", "key2", "key3")
-		if s.PropertyNames != nil {
-			keys = e.of(s.PropertyNames)
+		required, fewest = append(required, s.Required()...), max(fewest, count(s, "minProperties"))
+		keys := scalars(jsonschema.String, "key", "key2", "key3")
+		if names := s.Sub("propertyNames"); names != nil {
+			keys = e.of(names)
 		}
 		for _, key := range keys {
 			spare = append(spare, key.Text)
 		}
 	}
-	object := func(nth int, names ...string) jsontree.Value {
-		v := jsontree.Value{Kind: jsontree.Object}
+	object := func(nth int, names ...string) jsonschema.Value {
+		v := jsonschema.Value{Type: jsonschema.Object}
 		for _, name := range names {
-			values := scalars(jsontree.String, "text")
-			if schemas := schemafile.Member(name, all...); len(schemas) > 0 {
+			values := scalars(jsonschema.String, "text")
+			if schemas := jsonschema.Property(name, all...); len(schemas) > 0 {
 				values = e.of(schemas[0])
 			}
 			if len(values) > 0 && v.Get(name).Missing() {
-				v.Members = append(v.Members, jsontree.Member{Key: name, Value: values[nth%len(values)]})
+				v.Add(name, values[nth%len(values)])
 			}
 		}
 		return v
@@ -118,7 +123,7 @@ func (e *examples) objects(all schemafile.Schemas) (guesses []jsontree.Value) {
 		guesses = append(guesses, object(nth, required...))
 	}
 	names := required
-	for _, name := range slices.Concat(e.file.Names(all...), spare) {
+	for _, name := range slices.Concat(jsonschema.PropertyNames(all...), spare) {
 		if !slices.Contains(names, name) && len(names) < len(required)+max(fewest, 3) {
 			names = append(names, name)
 			guesses = append(guesses, object(0, names...))
@@ -127,12 +132,12 @@ func (e *examples) objects(all schemafile.Schemas) (guesses []jsontree.Value) {
 	return guesses
 }
 
-func (e *examples) arrays(s *jsonschema.Schema) []jsontree.Value {
-	first, rest := schemafile.Tuple(s)
-	array := jsontree.Value{Kind: jsontree.Array}
+func (e *examples) arrays(s *jsonschema.Schema) []jsonschema.Value {
+	first, rest := s.Subs("prefixItems"), s.Sub("items")
+	array := jsonschema.Value{Type: jsonschema.Array}
 	size := 0
-	for i := 0; i < max(s.MinItems, len(first), 1) && size <= maxExample; i++ {
-		values := scalars(jsontree.String, "text")
+	for i := 0; i < max(count(s, "minItems"), len(first), 1) && size <= maxExample; i++ {
+		values := scalars(jsonschema.String, "text")
 		if i < len(first) {
 			values = e.of(first[i])
 		} else if rest != nil {
@@ -142,24 +147,24 @@ func (e *examples) arrays(s *jsonschema.Schema) []jsontree.Value {
 			break
 		}
 		item := values[0]
-		if s.UniqueItems {
+		if s.Rules["uniqueItems"].IsTrue() {
 			item = values[i%len(values)]
 		}
 		array.Items, size = append(array.Items, item), size+len(item.JSON())
 	}
-	return []jsontree.Value{array, {Kind: jsontree.Array}}
+	return []jsonschema.Value{array, {Type: jsonschema.Array}}
 }
 
-func (e *examples) texts(s *jsonschema.Schema) (texts []string) {
-	source, length := e.file.Source(s), min(max(s.MinLength, 1), maxExample)
-	if format := formats.Lookup(source.Get("format").Text); format != nil {
+func texts(s *jsonschema.Schema) (texts []string) {
+	length := max(count(s, "minLength"), 1)
+	if format := formats.Lookup(s.Get("format").Text); format != nil {
 		_, quoted, _ := strings.Cut(format.Want, `such as "`)
 		texts = append(texts, strings.TrimSuffix(quoted, `"`))
 	}
-	if source.Get("contentEncoding").Text == "base64" {
+	if s.Get("contentEncoding").Text == "base64" {
 		return []string{strings.Repeat("QUJD", (length+3)/4), ""}
 	}
-	if pattern, err := syntax.Parse(source.Get("pattern").Text, syntax.Perl); err == nil && pattern.Op != syntax.OpEmptyMatch {
+	if pattern, err := syntax.Parse(s.Get("pattern").Text, syntax.Perl); err == nil && pattern.Op != syntax.OpEmptyMatch {
 		for _, repeats := range []int{1, 0, 2, 3, length - 1, length} {
 			texts = append(texts, matching(pattern, repeats))
 		}
@@ -207,8 +212,9 @@ func matching(re *syntax.Regexp, repeats int) string {
 // numbers tries small ones, and then those in and around the bounds.
 func numbers(s *jsonschema.Schema) []string {
 	texts := []string{"1", "2", "3", "0"}
-	step := cmp.Or(s.MultipleOf, big.NewRat(1, 1))
-	low, high := cmp.Or(s.Minimum, s.ExclusiveMinimum), cmp.Or(s.Maximum, s.ExclusiveMaximum)
+	step := cmp.Or(s.Rules["multipleOf"].Rat(), big.NewRat(1, 1))
+	low := cmp.Or(s.Rules["minimum"].Rat(), s.Rules["exclusiveMinimum"].Rat())
+	high := cmp.Or(s.Rules["maximum"].Rat(), s.Rules["exclusiveMaximum"].Rat())
 	add := func(r *big.Rat) {
 		digits, _ := r.FloatPrec()
 		texts = append(texts, r.FloatString(digits))

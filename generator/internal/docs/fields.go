@@ -7,35 +7,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v5"
-
-	"github.com/mcpgen/mcpgen/internal/jsontree"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
-
-// compile returns nil if there is no schema.
-func compile(schema json.RawMessage) *schemafile.File {
-	tree, err := jsontree.Parse(schema)
-	if err != nil {
-		return nil
-	}
-	file, _ := schemafile.Compile(tree) // its faults have stopped the run by now
-	return file
-}
 
 // fields returns a table's row for each property, at any depth.
 func fields(schema json.RawMessage, aliases map[string][]string) [][]string {
-	file := compile(schema)
-	if file == nil {
-		return nil
-	}
-	t := fieldTable{file: file, aliases: aliases, shown: map[*jsonschema.Schema]string{}}
-	t.inside(file.Root, "", "")
+	tree, _ := jsonschema.Parse(schema) // it is valid JSON or empty
+	t := fieldTable{aliases: aliases, shown: map[*jsonschema.Schema]string{}}
+	t.inside(jsonschema.ReadDraft(tree), "", "")
 	return t.rows
 }
 
 type fieldTable struct {
-	file    *schemafile.File
 	aliases map[string][]string
 	shown   map[*jsonschema.Schema]string // by the path at which its properties are listed
 	rows    [][]string
@@ -43,32 +26,32 @@ type fieldTable struct {
 
 // inside adds the properties within a value at path. When names the variant that has them.
 func (t *fieldTable) inside(s *jsonschema.Schema, path, when string) {
-	all := schemafile.Certain(s)
+	all := jsonschema.Certain(s)
 	all = slices.DeleteFunc(all, func(s *jsonschema.Schema) bool { _, shown := t.shown[s]; return shown })
 	for _, s := range all {
 		t.shown[s] = path
 	}
-	for _, name := range t.file.Names(all...) {
-		required := slices.ContainsFunc(all, func(s *jsonschema.Schema) bool { return slices.Contains(s.Required, name) })
+	for _, name := range jsonschema.PropertyNames(all...) {
+		required := jsonschema.Requires(name, all...)
 		for _, s := range all {
-			if property := s.Properties[name]; property != nil {
+			if property := s.Property(name); property != nil {
 				t.add(property, strings.TrimPrefix(path+"."+name, "."), required, when)
 			}
 		}
 	}
 	for _, s := range all {
-		for _, item := range schemafile.Items(s) {
+		for _, item := range s.ItemSchemas() {
 			t.inside(item, path+"[]", when)
 		}
-		if value, ok := s.AdditionalProperties.(*jsonschema.Schema); ok {
+		if value := s.Sub("additionalProperties"); value != nil && value.Type == jsonschema.Object {
 			t.add(value, strings.TrimPrefix(path+".*", "."), false, when)
 		}
-		variants := t.variants(s)
+		variants := variantsOf(s)
 		for i, variant := range variants {
 			if len(variants) == 1 {
 				t.inside(variant, path, when)
 			} else {
-				t.inside(variant, path, t.variantName(variant, i))
+				t.inside(variant, path, variantName(variant, i))
 			}
 		}
 	}
@@ -82,25 +65,26 @@ func (t *fieldTable) add(s *jsonschema.Schema, path string, required bool, when 
 	if when != "" {
 		need += ", " + when
 	}
-	rules := t.rules(s)
-	if former := t.aliases[t.file.Source(s).Pointer]; former != nil {
+	rules := rulesOf(s)
+	if former := t.aliases[s.Pointer()]; former != nil {
 		rules = append(rules, "formerly "+codes(former))
 	}
-	description := cmp.Or(t.keyword(s, "description").Text, t.keyword(s, "title").Text)
+	holding := nonNullSchemas(s)
+	description := cmp.Or(jsonschema.First("description", holding...).Text, jsonschema.First("title", holding...).Text)
 	t.rows = append(t.rows, []string{code(path), t.typeName(s, nil), need, strings.Join(rules, "; "), text(description)})
 	t.inside(s, path, when)
 }
 
-// variants returns the choices of a union, less null.
-func (t *fieldTable) variants(s *jsonschema.Schema) schemafile.Schemas {
-	return slices.DeleteFunc(slices.Concat(s.AnyOf, s.OneOf), func(v *jsonschema.Schema) bool { return t.file.Kinds(v) == schemafile.Null })
+// variantsOf returns the choices of a union, less null.
+func variantsOf(s *jsonschema.Schema) []*jsonschema.Schema {
+	return slices.DeleteFunc(s.Subs("anyOf", "oneOf"), func(v *jsonschema.Schema) bool { return jsonschema.TypesOf(v) == jsonschema.Null })
 }
 
-func (t *fieldTable) variantName(variant *jsonschema.Schema, index int) string {
-	all := schemafile.Certain(variant)
-	for _, name := range t.file.Names(all...) {
-		for _, property := range schemafile.Member(name, all...) {
-			if values := t.file.Values(property); len(values) == 1 {
+func variantName(variant *jsonschema.Schema, index int) string {
+	all := jsonschema.Certain(variant)
+	for _, name := range jsonschema.PropertyNames(all...) {
+		for _, property := range jsonschema.Property(name, all...) {
+			if values := property.Values(); len(values) == 1 {
 				return "if " + code(name) + " is " + code(values[0].JSON())
 			}
 		}
@@ -108,26 +92,17 @@ func (t *fieldTable) variantName(variant *jsonschema.Schema, index int) string {
 	return fmt.Sprintf("in form %d", index+1)
 }
 
-// holding returns the schemas that hold for a value that is not null.
-func (t *fieldTable) holding(s *jsonschema.Schema) schemafile.Schemas {
-	if variants := t.variants(s); len(variants) == 1 {
-		return schemafile.Certain(s, variants[0])
+// nonNullSchemas returns the schemas that hold for a value that is not null.
+func nonNullSchemas(s *jsonschema.Schema) []*jsonschema.Schema {
+	if variants := variantsOf(s); len(variants) == 1 {
+		return jsonschema.Certain(s, variants[0])
 	}
-	return schemafile.Certain(s)
+	return jsonschema.Certain(s)
 }
 
-func (t *fieldTable) keyword(s *jsonschema.Schema, name string) jsontree.Value {
-	for _, s := range t.holding(s) {
-		if v := t.file.Source(s).Get(name); !v.Missing() {
-			return v
-		}
-	}
-	return jsontree.Value{}
-}
-
-func (t *fieldTable) items(s *jsonschema.Schema) *jsonschema.Schema {
-	for _, s := range t.holding(s) {
-		if _, rest := schemafile.Tuple(s); rest != nil {
+func itemsOf(s *jsonschema.Schema) *jsonschema.Schema {
+	for _, s := range nonNullSchemas(s) {
+		if rest := s.Sub("items"); rest != nil {
 			return rest
 		}
 	}
@@ -135,20 +110,20 @@ func (t *fieldTable) items(s *jsonschema.Schema) *jsonschema.Schema {
 }
 
 // typeName names a value's types. Outer holds the arrays that it lies in, since one may hold itself.
-func (t *fieldTable) typeName(s *jsonschema.Schema, outer schemafile.Schemas) string {
-	for _, s := range t.holding(s) {
+func (t *fieldTable) typeName(s *jsonschema.Schema, outer []*jsonschema.Schema) string {
+	for _, s := range nonNullSchemas(s) {
 		if path, shown := t.shown[s]; shown && path == "" {
 			return "object, like the whole"
-		} else if shown && t.file.Kinds(s)&^schemafile.Null == schemafile.Object {
+		} else if shown && jsonschema.TypesOf(s)&^jsonschema.Null == jsonschema.Object {
 			return "object, like " + code(path)
 		}
 	}
-	kinds := t.file.Kinds(s)
-	if kinds == schemafile.Any {
+	kinds := jsonschema.TypesOf(s)
+	if kinds == jsonschema.Any {
 		return "any"
 	}
 	names := kinds.Names()
-	if i, items := slices.Index(names, "array"), t.items(s); i >= 0 && items != nil && !slices.Contains(outer, items) {
+	if i, items := slices.Index(names, "array"), itemsOf(s); i >= 0 && items != nil && !slices.Contains(outer, items) {
 		names[i] = "array of " + t.typeName(items, append(outer, items))
 	}
 	return strings.Join(names, " or ")
@@ -166,20 +141,21 @@ var phrases = [][2]string{
 	{"writeOnly", "write-only"}, {"deprecated", "deprecated"},
 }
 
-func (t *fieldTable) rules(s *jsonschema.Schema) []string {
-	rules := t.ownRules(s)
-	if items := t.items(s); items != nil {
-		if each := t.ownRules(items); each != nil {
+func rulesOf(s *jsonschema.Schema) []string {
+	rules := ownRules(s)
+	if items := itemsOf(s); items != nil {
+		if each := ownRules(items); each != nil {
 			rules = append(rules, "each: "+strings.Join(each, "; "))
 		}
 	}
 	return rules
 }
 
-func (t *fieldTable) ownRules(s *jsonschema.Schema) (rules []string) {
+func ownRules(s *jsonschema.Schema) (rules []string) {
+	holding := nonNullSchemas(s)
 	for _, phrase := range phrases {
 		keyword, words := phrase[0], phrase[1]
-		v := t.keyword(s, keyword)
+		v := jsonschema.First(keyword, holding...)
 		if v.Missing() || !strings.Contains(words, "%s") && v.Text != "true" {
 			continue
 		}

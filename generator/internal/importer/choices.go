@@ -1,18 +1,16 @@
 package importer
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v5"
-
-	"github.com/mcpgen/mcpgen/internal/jsontree"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // choice is one way for a value to be valid: by keeping all these schemas,
 // among which is a branch of each of their unions.
-type choice = schemafile.Schemas
+type choice = []*jsonschema.Schema
 
 // Unions of unions multiply, and so do the objects that they combine into.
 // Past these limits a value is left untyped.
@@ -21,9 +19,9 @@ const (
 	maxObjects = 2000
 )
 
-// choices returns the ways to keep all of some schemas, or nil if there are too many.
-func (s *source) choices(schemas ...*jsonschema.Schema) (all []choice) {
-	queue := []choice{schemafile.Certain(schemas...)}
+// choicesOf returns the ways to keep all of some schemas, or nil if there are too many.
+func choicesOf(schemas ...*jsonschema.Schema) (all []choice) {
+	queue := []choice{jsonschema.Certain(schemas...)}
 	for tried := 0; len(queue) > 0; tried++ {
 		c := queue[0]
 		branches := openUnion(c)
@@ -32,7 +30,7 @@ func (s *source) choices(schemas ...*jsonschema.Schema) (all []choice) {
 		}
 		var narrowed []choice
 		for _, branch := range branches {
-			narrowed = append(narrowed, schemafile.Certain(append(slices.Clip(c), branch)...))
+			narrowed = append(narrowed, jsonschema.Certain(append(slices.Clip(c), branch)...))
 		}
 		if queue = append(narrowed, queue...); tried > maxChoices {
 			return nil
@@ -41,25 +39,15 @@ func (s *source) choices(schemas ...*jsonschema.Schema) (all []choice) {
 	return all
 }
 
-func openUnion(c choice) schemafile.Schemas {
+func openUnion(c choice) []*jsonschema.Schema {
 	for _, s := range c {
-		for _, branches := range []schemafile.Schemas{s.AnyOf, s.OneOf} {
+		for _, branches := range [][]*jsonschema.Schema{s.Subs("anyOf"), s.Subs("oneOf")} {
 			if len(branches) > 0 && !slices.ContainsFunc(branches, func(b *jsonschema.Schema) bool { return slices.Contains(c, b) }) {
 				return branches
 			}
 		}
 	}
 	return nil
-}
-
-// keyword returns the outermost value that a choice gives a keyword.
-func (s *source) keyword(c choice, name string) jsontree.Value {
-	for _, schema := range c {
-		if v := s.Source(schema).Get(name); !v.Missing() {
-			return v
-		}
-	}
-	return jsontree.Value{}
 }
 
 // shared returns the schemas that all choices have.
@@ -70,15 +58,15 @@ func shared(choices []choice) choice {
 }
 
 // values returns all that the choices allow besides null, or nil if some choice has no such list.
-func (s *source) values(choices []choice) (all []jsontree.Value) {
+func (s *source) values(choices []choice) (all []jsonschema.Value) {
 	seen := map[string]bool{}
 	for _, c := range choices {
-		i := slices.IndexFunc(c, func(schema *jsonschema.Schema) bool { return s.Values(schema) != nil })
+		i := slices.IndexFunc(c, func(schema *jsonschema.Schema) bool { return schema.Values() != nil })
 		if i < 0 {
 			return nil
 		}
-		for _, v := range s.Values(c[i]) {
-			if v.Kind != jsontree.Null && !seen[v.JSON()] && allows(c, schemafile.Instance(v)) {
+		for _, v := range c[i].Values() {
+			if v.Type != jsonschema.Null && !seen[v.JSON()] && s.Allows(v, c...) {
 				seen[v.JSON()], all = true, append(all, v)
 			}
 		}
@@ -86,15 +74,11 @@ func (s *source) values(choices []choice) (all []jsontree.Value) {
 	return all
 }
 
-func allows(c choice, instance any) bool {
-	return !slices.ContainsFunc(c, func(s *jsonschema.Schema) bool { return s.Validate(instance) != nil })
-}
-
-// properties returns the names that a choice describes or requires.
-func (s *source) properties(c choice) []string {
-	names := s.Names(c...)
+// propertiesOf returns the names that a choice describes or requires.
+func propertiesOf(c choice) []string {
+	names := jsonschema.PropertyNames(c...)
 	for _, schema := range c {
-		for _, name := range schema.Required {
+		for _, name := range schema.Required() {
 			if !describes(c, name) && !slices.Contains(names, name) {
 				names = append(names, name)
 			}
@@ -104,11 +88,7 @@ func (s *source) properties(c choice) []string {
 }
 
 func describes(c choice, name string) bool {
-	return slices.ContainsFunc(c, func(s *jsonschema.Schema) bool { return s.Properties[name] != nil })
-}
-
-func requires(c choice, name string) bool {
-	return slices.ContainsFunc(c, func(s *jsonschema.Schema) bool { return slices.Contains(s.Required, name) })
+	return slices.ContainsFunc(c, func(s *jsonschema.Schema) bool { return s.Property(name) != nil })
 }
 
 // identity is the same for choices that have the same insides, however they are reached or described.
@@ -117,7 +97,7 @@ func identity(choices []choice) string {
 	for _, c := range choices {
 		for _, s := range c {
 			if hasInsides(s) {
-				b.WriteString(s.Location + " ")
+				fmt.Fprintf(&b, "%p ", s)
 			}
 		}
 		b.WriteByte('|')
@@ -126,25 +106,25 @@ func identity(choices []choice) string {
 }
 
 func hasInsides(s *jsonschema.Schema) bool {
-	return s.Properties != nil || s.Required != nil || len(schemafile.Items(s))+len(schemafile.Others(s)) > 0
+	return s.Has("properties", "required") || len(s.ItemSchemas())+len(s.OtherProperties()) > 0
 }
 
 // conditions returns the schemas that a choice applies to only some of its values.
-func conditions(c choice) (all schemafile.Schemas) {
+func conditions(c choice) (all []*jsonschema.Schema) {
 	for _, s := range c {
-		all = append(all, s.If, s.Then, s.Else)
-		for _, d := range schemafile.Dependencies(s) {
+		all = append(all, s.Subs("if", "then", "else")...)
+		for _, d := range s.Dependencies() {
 			all = append(all, d.Schema)
 		}
 	}
-	return schemafile.Possible(all...)
+	return jsonschema.Possible(all...)
 }
 
 // definition tells of the member of $defs that the value refers to, if any.
-func (s *source) definition(c choice) (name, description string) {
+func definition(c choice) (name, description string) {
 	for _, schema := range slices.Backward(c) {
-		if tokens := strings.Split(s.Source(schema).Pointer, "/"); len(tokens) == 3 && (tokens[1] == "$defs" || tokens[1] == "definitions") {
-			return exportedName(tokens[2]), s.Source(schema).Get("description").Text
+		if tokens := strings.Split(schema.Pointer(), "/"); len(tokens) == 3 && (tokens[1] == "$defs" || tokens[1] == "definitions") {
+			return exportedName(tokens[2]), schema.Get("description").Text
 		}
 	}
 	return "", ""

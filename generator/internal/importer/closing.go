@@ -4,8 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/mcpgen/mcpgen/internal/jsontree"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // closeObjects has each object refuse unknown keys, as a struct does, if one schema
@@ -13,8 +12,8 @@ import (
 // that said in so many words that they were open.
 func (s *source) closeObjects() (wereOpen []string) {
 	closable, seen := map[string]bool{}, map[string]bool{}
-	for queue := []schemafile.Schemas{{s.Root}}; len(queue) > 0; queue = queue[1:] {
-		for _, c := range s.choices(queue[0]...) {
+	for queue := [][]*jsonschema.Schema{{s.Root}}; len(queue) > 0; queue = queue[1:] {
+		for _, c := range choicesOf(queue[0]...) {
 			id := identity([]choice{c})
 			if seen[id] {
 				continue
@@ -22,19 +21,19 @@ func (s *source) closeObjects() (wereOpen []string) {
 			if seen[id] = true; len(seen) > maxObjects {
 				return nil
 			}
-			names := s.properties(c)
+			names := propertiesOf(c)
 			for _, name := range names {
-				queue = append(queue, schemafile.Member(name, c...))
+				queue = append(queue, jsonschema.Property(name, c...))
 			}
 			for _, schema := range c {
-				for _, inner := range slices.Concat(schemafile.Items(schema), schemafile.Others(schema)) {
-					if inner != schema.Contains {
-						queue = append(queue, schemafile.Schemas{inner})
+				for _, inner := range slices.Concat(schema.ItemSchemas(), schema.OtherProperties()) {
+					if inner != schema.Sub("contains") {
+						queue = append(queue, []*jsonschema.Schema{inner})
 					}
 				}
-				pointer := s.Source(schema).Pointer
-				if soFar, known := closable[pointer]; len(schema.Properties) > 0 {
-					closable[pointer] = (soFar || !known) && len(schema.Properties) == len(names) && s.namesAll(c)
+				pointer := schema.Pointer()
+				if soFar, known := closable[pointer]; len(schema.Subs("properties")) > 0 {
+					closable[pointer] = (soFar || !known) && len(schema.Subs("properties")) == len(names) && namesAll(c)
 				}
 			}
 		}
@@ -44,21 +43,21 @@ func (s *source) closeObjects() (wereOpen []string) {
 			if open := s.tree.Find(pointer + "/additionalProperties"); open != nil && open.Text != "false" {
 				wereOpen = append(wereOpen, "#"+pointer)
 			}
-			s.set(pointer+"/additionalProperties", jsontree.Value{Kind: jsontree.Boolean, Text: "false"})
+			s.set(pointer+"/additionalProperties", jsonschema.NewBoolean(false))
 		}
 	}
 	return wereOpen
 }
 
 // namesAll reports whether a choice describes no keys besides its properties.
-func (s *source) namesAll(c choice) bool {
-	names := s.properties(c)
+func namesAll(c choice) bool {
+	names := propertiesOf(c)
 	for _, schema := range c {
-		for _, other := range schemafile.Others(schema) {
-			if kinds := s.Kinds(other); kinds != 0 && kinds != schemafile.Any || len(schema.PatternProperties) > 0 {
+		for _, other := range schema.OtherProperties() {
+			if kinds := jsonschema.TypesOf(other); kinds != 0 && kinds != jsonschema.Any || len(schema.Subs("patternProperties")) > 0 {
 				return false
 			}
 		}
 	}
-	return !slices.ContainsFunc(s.properties(conditions(c)), func(name string) bool { return !slices.Contains(names, name) })
+	return !slices.ContainsFunc(propertiesOf(conditions(c)), func(name string) bool { return !slices.Contains(names, name) })
 }

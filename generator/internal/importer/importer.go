@@ -18,13 +18,12 @@ import (
 
 	"github.com/dave/jennifer/jen"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/santhosh-tekuri/jsonschema/v5"
 	"golang.org/x/tools/imports"
 
 	"github.com/mcpgen/mcpgen/generator/contract"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 	"github.com/mcpgen/mcpgen/generator/internal/model"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 )
 
@@ -88,7 +87,7 @@ func (im *importer) notef(fn *method, format string, args ...any) {
 // source returns a schema as it can be served: at worst, that of any object.
 func (im *importer) source(fn *method, what string, raw json.RawMessage) *source {
 	s, err := newSource(raw)
-	if err == nil && s.Kinds(s.Root)&schemafile.Object == 0 && what != "output" {
+	if err == nil && jsonschema.TypesOf(s.Root)&jsonschema.Object == 0 && what != "output" {
 		err = errors.New("no object is valid under it")
 	}
 	if err != nil {
@@ -113,10 +112,11 @@ func (im *importer) newMapper(fn *method, s *source, input, bare bool) *mapper {
 // root maps the whole schema to a type named after its entry. The type is nil
 // for arguments of which there are none.
 func (m *mapper) root(suffix, purpose string) value {
-	v := m.value(label{name: m.entry + suffix}, schemafile.Schemas{m.Root})
+	v := m.value(label{name: m.entry + suffix}, []*jsonschema.Schema{m.Root})
 	d, isNamed := v.typ.(*decl)
-	saysMore := slices.ContainsFunc(schemafile.Possible(m.Root), func(s *jsonschema.Schema) bool {
-		return s.AdditionalProperties != nil && s.AdditionalProperties != false || s.MinProperties > 0
+	saysMore := slices.ContainsFunc(jsonschema.Possible(m.Root), func(s *jsonschema.Schema) bool {
+		rest, fewest := s.Sub("additionalProperties"), s.Rules["minProperties"].Rat()
+		return rest != nil && !rest.IsFalse() || fewest != nil && fewest.Sign() > 0
 	})
 	switch {
 	case isNamed && d.tag != "":
@@ -146,8 +146,8 @@ func (m *mapper) result(tool string) (v value, wrapped bool) {
 		return v, false
 	}
 	// A server would not wrap text or an object by itself.
-	inner := m.Root.Properties["result"]
-	if t := d.fields[0].typ; m.client || inner != nil && t != stringType && m.Kinds(inner)&(schemafile.Object|schemafile.Null) == 0 && d.fields[0].keywords == nil {
+	inner := m.Root.Property("result")
+	if t := d.fields[0].typ; m.client || inner != nil && t != stringType && jsonschema.TypesOf(inner)&(jsonschema.Object|jsonschema.Null) == 0 && d.fields[0].keywords == nil {
 		v.typ, wrapped = t, true
 	}
 	return v, wrapped
@@ -168,8 +168,8 @@ func objectOf(properties []property) json.RawMessage {
 	var members, required []string
 	for _, p := range properties {
 		schema, _ := json.Marshal(p) // it holds only strings
-		if members = append(members, text(p.name).JSON()+":"+string(schema)); p.required {
-			required = append(required, text(p.name).JSON())
+		if members = append(members, jsonschema.NewString(p.name).JSON()+":"+string(schema)); p.required {
+			required = append(required, jsonschema.NewString(p.name).JSON())
 		}
 	}
 	return fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":[%s]}`, strings.Join(members, ","), strings.Join(required, ","))

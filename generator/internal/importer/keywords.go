@@ -10,8 +10,7 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 	"github.com/mcpgen/mcpgen/generator/internal/model"
 	"github.com/mcpgen/mcpgen/internal/formats"
-	"github.com/mcpgen/mcpgen/internal/jsontree"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 func keyword(name, text string) annotations.Keyword {
@@ -51,19 +50,19 @@ func (m *mapper) addNullable(v *value) {
 
 var (
 	numberAssertions = []string{"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"}
-	assertionsByKind = map[schemafile.Kinds][]string{
-		schemafile.String:  {"format", "minLength", "maxLength", "pattern"},
-		schemafile.Integer: numberAssertions,
-		schemafile.Number:  numberAssertions,
-		schemafile.Array:   {"minItems", "maxItems", "uniqueItems"},
-		schemafile.Object:  {"minProperties", "maxProperties"},
+	assertionsByKind = map[jsonschema.Type][]string{
+		jsonschema.String:  {"format", "minLength", "maxLength", "pattern"},
+		jsonschema.Integer: numberAssertions,
+		jsonschema.Number:  numberAssertions,
+		jsonschema.Array:   {"minItems", "maxItems", "uniqueItems"},
+		jsonschema.Object:  {"minProperties", "maxProperties"},
 	}
 )
 
 // asserts reports whether a choice that names no type has rules for some.
-func (m *mapper) asserts(c choice) bool {
+func asserts(c choice) bool {
 	for _, names := range assertionsByKind {
-		if slices.ContainsFunc(names, func(name string) bool { return !m.keyword(c, name).Missing() }) {
+		if slices.ContainsFunc(names, func(name string) bool { return !jsonschema.First(name, c...).Missing() }) {
 			return true
 		}
 	}
@@ -71,16 +70,16 @@ func (m *mapper) asserts(c choice) bool {
 }
 
 // assertions returns the rules that a choice has for values of a kind.
-func (m *mapper) assertions(c choice, kind schemafile.Kinds) (keywords annotations.Keywords) {
+func (m *mapper) assertions(c choice, kind jsonschema.Type) (keywords annotations.Keywords) {
 	for _, name := range assertionsByKind[kind] {
-		given := m.keyword(c, name)
+		given := jsonschema.First(name, c...)
 		for _, s := range c {
-			if other := m.Source(s).Get(name); !other.Missing() && other.Text != given.Text {
+			if other := s.Get(name); !other.Missing() && other.Text != given.Text {
 				m.inexact = true
 			}
 		}
 		switch k := keyword(name, given.Text); {
-		case given.Text == "", given.Text == "false" && given.Kind == jsontree.Boolean:
+		case given.Text == "", given.IsFalse():
 		case spells(k):
 			keywords = append(keywords, k)
 		default:
@@ -90,7 +89,13 @@ func (m *mapper) assertions(c choice, kind schemafile.Kinds) (keywords annotatio
 	return keywords
 }
 
-func (m *mapper) addAssertions(v *value, c choice, kind schemafile.Kinds) {
+var zeroValues = map[jsonschema.Type]jsonschema.Value{
+	jsonschema.String:  jsonschema.NewString(""),
+	jsonschema.Integer: {Type: jsonschema.Number, Text: "0"},
+	jsonschema.Number:  {Type: jsonschema.Number, Text: "0"},
+}
+
+func (m *mapper) addAssertions(v *value, c choice, kind jsonschema.Type) {
 	keywords := m.assertions(c, kind)
 	if !model.Takes(types.Float64, keywords) {
 		m.inexact, keywords = true, nil
@@ -101,51 +106,51 @@ func (m *mapper) addAssertions(v *value, c choice, kind schemafile.Kinds) {
 			continue
 		case k.Name == "format" && formats.Lookup(k.Text) == nil:
 			m.allowed[diag.UnknownFormat] = true
-		case strings.HasPrefix(k.Name, "exclusive") && kind == schemafile.Number:
+		case strings.HasPrefix(k.Name, "exclusive") && kind == jsonschema.Number:
 			m.allowed[diag.ExclusiveBound] = m.allowed[diag.ExclusiveBound] || m.input
 		}
 		m.add(v, k.Name, k.Text)
 	}
-	if zero, ok := map[schemafile.Kinds]any{schemafile.String: "", schemafile.Integer: 0, schemafile.Number: 0}[kind]; ok {
-		v.hasZero = allows(c, zero)
+	if zero, ok := zeroValues[kind]; ok {
+		v.hasZero = m.Allows(zero, c...)
 	}
 }
 
 // annotate adds the keywords that any type can have.
-func (m *mapper) annotate(v *value, at label, choices []choice, kind schemafile.Kinds) {
+func (m *mapper) annotate(v *value, at label, choices []choice, kind jsonschema.Type) {
 	c := shared(choices)
-	literal := func(l jsontree.Value) string {
-		if kind == schemafile.String {
+	literal := func(l jsonschema.Value) string {
+		if kind == jsonschema.String {
 			return l.Text
 		}
 		return l.JSON()
 	}
 	// Python's libraries give everything its own name for a title.
-	if title := m.keyword(c, "title").Text; title != "" && !strings.EqualFold(camel(title), at.name) {
+	if title := jsonschema.First("title", c...).Text; title != "" && !strings.EqualFold(camel(title), at.name) {
 		m.tryAdd(v, "title", title)
 	}
 	// A literal suits the schema that it stands in, but perhaps not those that hold beside it.
-	suits := func(l jsontree.Value) bool {
-		return slices.ContainsFunc(choices, func(c choice) bool { return allows(c, schemafile.Instance(l)) && m.decodes(l, c...) })
+	suits := func(l jsonschema.Value) bool {
+		return slices.ContainsFunc(choices, func(c choice) bool { return m.accepts(l, c...) })
 	}
 	switch {
-	case v.fallback.Missing() || v.fallback.Kind == jsontree.Null:
+	case v.fallback.Missing() || v.fallback.Type == jsonschema.Null:
 	case suits(v.fallback):
 		m.add(v, "default", literal(v.fallback))
 	default:
-		m.inexact, v.fallback = true, jsontree.Value{}
+		m.inexact, v.fallback = true, jsonschema.Value{}
 	}
-	for _, example := range m.keyword(c, "examples").Items {
-		if example.Kind != jsontree.Null && suits(example) {
+	for _, example := range jsonschema.First("examples", c...).Items {
+		if example.Type != jsonschema.Null && suits(example) {
 			m.tryAdd(v, "example", literal(example))
 		}
 	}
 	for _, flag := range []string{"writeOnly", "deprecated"} {
-		if m.keyword(c, flag).Text == "true" {
+		if jsonschema.First(flag, c...).Text == "true" {
 			m.add(v, flag, "true")
 		}
 	}
-	if header := m.keyword(c, "x-mcp-header").Text; header != "" {
+	if header := jsonschema.First("x-mcp-header", c...).Text; header != "" {
 		// A tag would hold for each use of its struct, and a header only for one place.
 		m.inexact = m.inexact || strings.Contains(m.tree.JSON(), `"$ref":`)
 		m.add(v, "header", header)

@@ -4,12 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v5"
-
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
-	"github.com/mcpgen/mcpgen/internal/jsontree"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 func (m *mapper) object(v *value, at label, choices []choice) {
@@ -32,24 +29,24 @@ func (m *mapper) object(v *value, at label, choices []choice) {
 
 func isClosed(c choice) bool {
 	return slices.ContainsFunc(c, func(s *jsonschema.Schema) bool {
-		return s.AdditionalProperties == false || schemafile.IsNever(s.UnevaluatedProperties)
+		return s.Rules["additionalProperties"].IsFalse() || s.Rules["unevaluatedProperties"].IsFalse()
 	})
 }
 
-// fits reports whether a struct can hold all that a choice describes.
-func (m *mapper) fits(c choice) bool {
-	names := m.properties(c)
-	return m.namesAll(c) && (names != nil || isClosed(c)) && !slices.ContainsFunc(names, func(name string) bool { return !annotations.CanName(name) })
+// fitsStruct reports whether a struct can hold all that a choice describes.
+func fitsStruct(c choice) bool {
+	names := propertiesOf(c)
+	return namesAll(c) && (names != nil || isClosed(c)) && !slices.ContainsFunc(names, func(name string) bool { return !annotations.CanName(name) })
 }
 
 // structure returns a struct with the fields of all the choices, or nil if one needs a map.
 func (m *mapper) structure(at label, choices []choice) *decl {
 	var keys []string
 	for _, c := range choices {
-		if !m.fits(c) {
+		if !fitsStruct(c) {
 			return nil
 		}
-		keys = append(keys, m.properties(c)...)
+		keys = append(keys, propertiesOf(c)...)
 	}
 	d, id := at.decl(), identity(choices)
 	m.structs[id], d.building = d, true
@@ -62,7 +59,7 @@ func (m *mapper) structure(at label, choices []choice) *decl {
 func (m *mapper) addFields(d *decl, choices []choice, keys []string) {
 	for _, s := range choices[0] {
 		// A struct has one list of keys, and no rule for their spelling.
-		closedEarly := s.AdditionalProperties == false && len(s.Properties) != len(m.properties(choices[0]))
+		closedEarly := s.Rules["additionalProperties"].IsFalse() && len(s.Subs("properties")) != len(propertiesOf(choices[0]))
 		m.inexact = m.inexact || closedEarly || m.limitsKeys(s)
 	}
 	names, seen := scope{}, map[string]bool{}
@@ -72,15 +69,15 @@ func (m *mapper) addFields(d *decl, choices []choice, keys []string) {
 			continue
 		}
 		seen[key] = true
-		var lists []schemafile.Schemas
+		var lists [][]*jsonschema.Schema
 		required := true
 		for _, c := range choices {
-			isRequired := requires(c, key)
+			isRequired := jsonschema.Requires(key, c...)
 			if required = required && isRequired; isRequired || describes(c, key) {
-				lists = append(lists, schemafile.Member(key, c...))
+				lists = append(lists, jsonschema.Property(key, c...))
 			}
 		}
-		lists = append(lists, m.conditional(key, choices)...)
+		lists = append(lists, conditional(key, choices)...)
 		name := names.claim(exportedName(key))
 		at := label{owner: owner, name: name}
 		if key == "result" && len(keys) == 1 && !m.input && d.long == m.entry+"Result" {
@@ -88,7 +85,7 @@ func (m *mapper) addFields(d *decl, choices []choice, keys []string) {
 		}
 		v := m.value(at, lists...)
 		if len(lists[0]) > 0 {
-			for _, alias := range m.aliases[m.Source(lists[0][0]).Pointer] {
+			for _, alias := range m.aliases[lists[0][0].Pointer()] {
 				m.add(&v, "alias", alias)
 			}
 		}
@@ -102,11 +99,11 @@ func (m *mapper) addFields(d *decl, choices []choice, keys []string) {
 }
 
 // conditional returns what conditions ask of a property's type, which its field must also take.
-func (m *mapper) conditional(key string, choices []choice) (lists []schemafile.Schemas) {
+func conditional(key string, choices []choice) (lists [][]*jsonschema.Schema) {
 	for _, c := range choices {
 		for _, s := range conditions(c) {
-			if property := s.Properties[key]; property != nil && m.Kinds(property) != 0 && (m.Kinds(property) != schemafile.Any || hasInsides(property)) {
-				lists = append(lists, schemafile.Schemas{property})
+			if property := s.Property(key); property != nil && jsonschema.TypesOf(property) != 0 && (jsonschema.TypesOf(property) != jsonschema.Any || hasInsides(property)) {
+				lists = append(lists, []*jsonschema.Schema{property})
 			}
 		}
 	}
@@ -116,7 +113,7 @@ func (m *mapper) conditional(key string, choices []choice) (lists []schemafile.S
 // newField wraps a value's type so that it tells absent, null and zero apart wherever they differ.
 func (m *mapper) newField(v value, required bool) field {
 	f := field{typ: v.typ, description: v.description}
-	hasDefault := !v.fallback.Missing() && v.fallback.Kind != jsontree.Null
+	hasDefault := !v.fallback.Missing() && v.fallback.Type != jsonschema.Null
 	if hasDefault && m.input && !required {
 		f.fallback = v.fallback.JSON()
 	}
@@ -165,26 +162,26 @@ func (m *mapper) tellsNull(v value, required bool) bool {
 	if !m.input {
 		return !m.client // only a Nullable is written as null
 	}
-	return !required && v.fallback.Kind != jsontree.Null && (m.client || v.fallback.Missing())
+	return !required && v.fallback.Type != jsonschema.Null && (m.client || v.fallback.Missing())
 }
 
 func (m *mapper) limitsKeys(s *jsonschema.Schema) bool {
-	keys := schemafile.Certain(s.PropertyNames)
-	return m.asserts(keys) || m.values([]choice{keys}) != nil || openUnion(keys) != nil
+	keys := jsonschema.Certain(s.Sub("propertyNames"))
+	return asserts(keys) || m.values([]choice{keys}) != nil || openUnion(keys) != nil
 }
 
 // dictionary maps an object whose keys are not all known.
 func (m *mapper) dictionary(v *value, at label, choices []choice) goType {
-	var lists []schemafile.Schemas
+	var lists [][]*jsonschema.Schema
 	for _, c := range choices {
-		var values schemafile.Schemas
+		var values []*jsonschema.Schema
 		for _, s := range c {
 			m.inexact = m.inexact || m.limitsKeys(s)
-			if len(s.Properties)+len(s.Required)+len(s.PatternProperties) > 0 || s.UnevaluatedProperties != nil || isConditional(s) {
+			if len(s.Subs("properties", "patternProperties", "unevaluatedProperties"))+len(s.Required()) > 0 || isConditional(s) {
 				m.inexact = true
 				return mapOf{m.untyped()}
 			}
-			values = append(values, schemafile.Member("", s)...)
+			values = append(values, jsonschema.Property("", s)...)
 		}
 		lists = append(lists, values)
 	}
@@ -194,12 +191,12 @@ func (m *mapper) dictionary(v *value, at label, choices []choice) goType {
 // union returns an interface for choices that one property tells apart, if
 // each can have the struct name that its value calls for.
 func (m *mapper) union(at label, choices []choice) *decl {
-	if len(choices) < 2 || m.bare || m.properties(shared(choices)) != nil {
+	if len(choices) < 2 || m.bare || propertiesOf(shared(choices)) != nil {
 		return nil
 	}
 	var written strings.Builder
 	for _, s := range slices.Concat(choices...) {
-		written.WriteString(m.Source(s).JSON())
+		written.WriteString(s.JSON())
 	}
 	if strings.Contains(written.String(), `"$ref"`) {
 		written.WriteString(m.tree.Get("$defs").JSON() + m.tree.Get("definitions").JSON())
@@ -212,7 +209,7 @@ func (m *mapper) union(at label, choices []choice) *decl {
 		}
 		return known.decl
 	}
-	for _, tag := range m.properties(choices[0]) {
+	for _, tag := range propertiesOf(choices[0]) {
 		if names := m.variantNames(tag, choices); names != nil {
 			d := at.decl()
 			m.structs[identity(choices)], d.tag, d.building = d, tag, true
@@ -221,8 +218,8 @@ func (m *mapper) union(at label, choices []choice) *decl {
 			}
 			for i, c := range choices {
 				variant := d.variants[i]
-				variant.long, variant.description = variant.name, m.keyword(c[len(shared(choices)):], "description").Text
-				m.addFields(variant, []choice{c}, slices.DeleteFunc(m.properties(c), func(key string) bool { return key == tag }))
+				variant.long, variant.description = variant.name, jsonschema.First("description", c[len(shared(choices)):]...).Text
+				m.addFields(variant, []choice{c}, slices.DeleteFunc(propertiesOf(c), func(key string) bool { return key == tag }))
 				d.size += variant.size + 4*nodeSize
 			}
 			d.building, m.unions[key] = false, knownUnion{d, m.inexact, m.allowed}
@@ -248,9 +245,9 @@ type (
 // variantNames returns nil unless tag names every choice.
 func (m *mapper) variantNames(tag string, choices []choice) (names []string) {
 	for _, c := range choices {
-		values := m.values([]choice{schemafile.Certain(schemafile.Member(tag, c...)...)})
-		counted := !m.keyword(c, "minProperties").Missing() || !m.keyword(c, "maxProperties").Missing()
-		if len(values) != 1 || values[0].Kind != jsontree.String || !requires(c, tag) || !m.fits(c) || !isWord(tag) || counted {
+		values := m.values([]choice{jsonschema.Certain(jsonschema.Property(tag, c...)...)})
+		counted := !jsonschema.First("minProperties", c...).Missing() || !jsonschema.First("maxProperties", c...).Missing()
+		if len(values) != 1 || values[0].Type != jsonschema.String || !jsonschema.Requires(tag, c...) || !fitsStruct(c) || !isWord(tag) || counted {
 			return nil
 		}
 		name := exportedName(values[0].Text)

@@ -8,19 +8,16 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/santhosh-tekuri/jsonschema/v5"
-
 	"github.com/mcpgen/mcpgen/generator/internal/model"
-	"github.com/mcpgen/mcpgen/internal/jsontree"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 var stringTypes = map[string]goType{"date-time": known{"time", "Time"}, "date": known{model.RuntimePath, "Date"}}
 
 func (m *mapper) text(choices []choice) goType {
 	c := choices[0]
-	format, encoding := m.keyword(c, "format").Text, m.keyword(c, "contentEncoding").Text
-	plain := len(choices) == 1 && !slices.ContainsFunc(c, func(s *jsonschema.Schema) bool { return s.Pattern != nil || s.MinLength >= 0 || s.MaxLength >= 0 })
+	format, encoding := jsonschema.First("format", c...).Text, jsonschema.First("contentEncoding", c...).Text
+	plain := len(choices) == 1 && !slices.ContainsFunc(c, func(s *jsonschema.Schema) bool { return s.Has("pattern", "minLength", "maxLength") })
 	switch {
 	case plain && encoding == "base64" && (format == "" || format == "byte"):
 		return bytesType
@@ -36,15 +33,16 @@ func (m *mapper) text(choices []choice) goType {
 var maxInt64 = big.NewRat(math.MaxInt64, 1)
 
 // number returns a Go number that holds each value that the schema names, and some value within its bounds.
-func (m *mapper) number(choices []choice, kind schemafile.Kinds) goType {
+func (m *mapper) number(choices []choice, kind jsonschema.Type) goType {
 	c := shared(choices)
 	var least, most *big.Rat
 	for _, s := range c {
-		least, most = cmp.Or(least, s.Minimum), cmp.Or(most, s.Maximum, s.ExclusiveMaximum)
+		least = cmp.Or(least, s.Rules["minimum"].Rat())
+		most = cmp.Or(most, s.Rules["maximum"].Rat(), s.Rules["exclusiveMaximum"].Rat())
 	}
 	basic := types.Int64
 	switch {
-	case kind != schemafile.Integer:
+	case kind != jsonschema.Integer:
 		basic = types.Float64
 	case least == nil || least.Sign() < 0:
 	// A minimum of 0 alone is how a server publishes a uint64, all of which its client must reach.
@@ -52,9 +50,9 @@ func (m *mapper) number(choices []choice, kind schemafile.Kinds) goType {
 		basic = types.Uint64
 	}
 	keywords, values := m.assertions(c, kind), m.values(choices)
-	for name, literals := range map[string][]jsontree.Value{"enum": values, "default": {m.keyword(c, "default")}, "example": m.keyword(c, "examples").Items} {
+	for name, literals := range map[string][]jsonschema.Value{"enum": values, "default": {jsonschema.First("default", c...)}, "example": jsonschema.First("examples", c...).Items} {
 		for _, literal := range literals {
-			if literal.Kind == jsontree.Number {
+			if literal.Type == jsonschema.Number {
 				keywords = append(keywords, keyword(name, literal.Text))
 			}
 		}
@@ -67,9 +65,7 @@ func (m *mapper) number(choices []choice, kind schemafile.Kinds) goType {
 }
 
 // isRounded reports whether a float64 would make another number of this one.
-func isRounded(number jsontree.Value) bool {
-	exact, _ := new(big.Rat).SetString(number.Text) // the schema compiled, so it is modest
-	float, _ := exact.Float64()
-	written, ok := new(big.Rat).SetString(strconv.FormatFloat(float, 'g', -1, 64))
-	return !ok || written.Cmp(exact) != 0
+func isRounded(number jsonschema.Value) bool {
+	float, err := strconv.ParseFloat(number.Text, 64)
+	return err != nil || !jsonschema.Equal(number, jsonschema.Value{Type: jsonschema.Number, Text: strconv.FormatFloat(float, 'g', -1, 64)})
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 	"github.com/mcpgen/mcpgen/generator/internal/model"
-	"github.com/mcpgen/mcpgen/internal/formats"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/generator/internal/schema"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 type server struct {
@@ -182,15 +182,11 @@ func (s *server) inputFile(fn *method, input *source) {
 	m.inexact = true
 	v := m.root("Input", "the arguments of "+fn.name)
 	d, _ := v.typ.(*decl)
-	if fn.in = v.typ; v.size > enormous || d == nil && len(input.Root.Properties) == 1 && input.Root.Properties["in"] != nil {
+	if fn.in = v.typ; v.size > enormous || d == nil && len(input.Root.Subs("properties")) == 1 && input.Root.Property("in") != nil {
 		fn.in = rawType
 	}
-	input.set("/type", text("object"))
-	for _, schema := range input.All {
-		if schema.Format != "" && formats.Lookup(schema.Format) == nil && input.Kinds(schema)&schemafile.String != 0 {
-			fn.allowed[diag.UnknownFormat] = true
-		}
-	}
+	input.set("/type", jsonschema.NewString("object"))
+	fn.allowed[diag.UnknownFormat] = fn.allowed[diag.UnknownFormat] || slices.ContainsFunc(jsonschema.Reachable(input.Root), schema.HasUnknownFormat)
 }
 
 func (s *server) output(fn *method, schema json.RawMessage) {

@@ -4,12 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v5"
-
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
-	"github.com/mcpgen/mcpgen/internal/jsontree"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // mapper turns one schema into Go types.
@@ -32,7 +29,7 @@ type value struct {
 	typ         goType
 	description string
 	keywords    annotations.Keywords
-	fallback    jsontree.Value
+	fallback    jsonschema.Value
 	nullable    bool
 	hasZero     bool // the type's zero value may be valid
 	size        int
@@ -52,19 +49,19 @@ func (l label) decl() *decl {
 const nodeSize = 24
 
 // value maps a value that is valid if it keeps any one of some lists of schemas.
-func (m *mapper) value(at label, lists ...schemafile.Schemas) value {
+func (m *mapper) value(at label, lists ...[]*jsonschema.Schema) value {
 	var choices []choice
-	var kinds schemafile.Kinds
+	var kinds jsonschema.Type
 	for _, schemas := range lists {
-		more := m.choices(schemas...)
+		more := choicesOf(schemas...)
 		// A branch that nothing satisfies still names types, which the generator would hold against ours.
-		hasDeadBranch := slices.ContainsFunc(more, func(c choice) bool { return m.Kinds(c...) == 0 })
+		hasDeadBranch := slices.ContainsFunc(more, func(c choice) bool { return jsonschema.TypesOf(c...) == 0 })
 		if more == nil || hasDeadBranch || len(choices) > maxChoices || len(m.structs) > maxObjects {
 			m.inexact = true
 			return value{typ: m.untyped()}
 		}
 		for _, c := range more {
-			if kinds |= m.Kinds(c...); m.Kinds(c...)&^schemafile.Null != 0 && !slices.ContainsFunc(choices, func(other choice) bool { return slices.Equal(c, other) }) {
+			if kinds |= jsonschema.TypesOf(c...); jsonschema.TypesOf(c...)&^jsonschema.Null != 0 && !slices.ContainsFunc(choices, func(other choice) bool { return slices.Equal(c, other) }) {
 				choices = append(choices, c)
 			}
 		}
@@ -75,13 +72,13 @@ func (m *mapper) value(at label, lists ...schemafile.Schemas) value {
 	}
 	common := shared(choices)
 	v := value{
-		description: m.keyword(common, "description").Text, fallback: m.keyword(common, "default"),
-		nullable: kinds&schemafile.Null != 0, hasZero: true, size: nodeSize,
+		description: jsonschema.First("description", common...).Text, fallback: jsonschema.First("default", common...),
+		nullable: kinds&jsonschema.Null != 0, hasZero: true, size: nodeSize,
 	}
-	if name, description := m.definition(common); name != "" {
+	if name, description := definition(common); name != "" {
 		at = label{m.entry, name, description}
 	}
-	if kinds &^= schemafile.Null; len(kinds.Names()) > 1 {
+	if kinds &^= jsonschema.Null; len(kinds.Names()) > 1 {
 		m.mixed(&v, choices)
 	} else {
 		m.typed(&v, at, choices, kinds)
@@ -106,41 +103,41 @@ func (m *mapper) untyped() goType {
 
 // mixed maps a value of several types, which Go can only leave open.
 func (m *mapper) mixed(v *value, choices []choice) {
-	m.inexact = m.inexact || len(choices) > 1 || m.Kinds(choices[0]...) != schemafile.Any || m.asserts(choices[0])
+	m.inexact = m.inexact || len(choices) > 1 || jsonschema.TypesOf(choices[0]...) != jsonschema.Any || asserts(choices[0])
 	v.typ, v.nullable = m.untyped(), false
 }
 
-func (m *mapper) typed(v *value, at label, choices []choice, kind schemafile.Kinds) {
+func (m *mapper) typed(v *value, at label, choices []choice, kind jsonschema.Type) {
 	for _, c := range choices {
 		m.inexact = m.inexact || slices.ContainsFunc(c, isConditional)
 	}
 	values := m.values(choices)
 	switch {
-	case values != nil && kind == schemafile.String:
+	case values != nil && kind == jsonschema.String:
 		d := at.decl()
 		for _, value := range values {
 			d.values, v.size = append(d.values, value.Text), v.size+len(value.Text)+len(`"",`)
 		}
 		v.typ, v.hasZero = m.share(d), slices.Contains(d.values, "")
 		return
-	case values != nil && kind&schemafile.Number != 0:
+	case values != nil && kind&jsonschema.Number != 0:
 		for _, value := range values {
 			m.add(v, "enum", value.Text)
 		}
 		m.allowed[diag.NumericEnum] = m.allowed[diag.NumericEnum] || m.input
 		v.typ = m.number(choices, kind)
 		return
-	case values != nil, !m.keyword(choices[0], "enum").Missing(), !m.keyword(choices[0], "const").Missing():
+	case values != nil, !jsonschema.First("enum", choices[0]...).Missing(), !jsonschema.First("const", choices[0]...).Missing():
 		m.inexact = true
 	}
 	switch kind {
-	case schemafile.Object:
+	case jsonschema.Object:
 		m.object(v, at, choices)
-	case schemafile.Array:
+	case jsonschema.Array:
 		m.list(v, at, choices)
-	case schemafile.String:
+	case jsonschema.String:
 		v.typ = m.text(choices)
-	case schemafile.Boolean:
+	case jsonschema.Boolean:
 		v.typ = known{name: "bool"}
 	default:
 		v.typ = m.number(choices, kind)
@@ -153,20 +150,19 @@ func (m *mapper) typed(v *value, at label, choices []choice, kind schemafile.Kin
 }
 
 func isConditional(s *jsonschema.Schema) bool {
-	return s.Not != nil || s.If != nil || s.Contains != nil || s.UnevaluatedItems != nil || schemafile.Dependencies(s) != nil
+	return s.Has("not", "if", "contains", "unevaluatedItems") || s.Dependencies() != nil
 }
 
 func (m *mapper) list(v *value, at label, choices []choice) {
-	var lists []schemafile.Schemas
+	var lists [][]*jsonschema.Schema
 	for _, c := range choices {
-		var items schemafile.Schemas
+		var items []*jsonschema.Schema
 		for _, s := range c {
-			first, rest := schemafile.Tuple(s)
-			if len(first) > 0 || s.Contains != nil || s.UnevaluatedItems != nil {
+			if s.Has("prefixItems", "contains", "unevaluatedItems") {
 				m.inexact, v.typ = true, sliceOf{m.untyped()}
 				return
 			}
-			items = append(items, rest)
+			items = append(items, s.Sub("items"))
 		}
 		lists = append(lists, items)
 	}
@@ -175,7 +171,7 @@ func (m *mapper) list(v *value, at label, choices []choice) {
 
 // element maps the items of a list or the values of a map. What the field's tag
 // cannot say of them goes on a type of their own.
-func (m *mapper) element(container *value, at label, choices []choice, lists []schemafile.Schemas, inList bool) goType {
+func (m *mapper) element(container *value, at label, choices []choice, lists [][]*jsonschema.Schema, inList bool) goType {
 	id := identity(choices)
 	if m.entered[id] {
 		m.inexact = true

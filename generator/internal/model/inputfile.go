@@ -11,23 +11,21 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // InputFile is a tool's hand-written schema.
 type InputFile struct {
 	Name string // as the directive gives it
 	Text []byte // with no byte order mark; nil if an error has been reported
-	Tree jsontree.Value
+	Tree jsonschema.Value
 
-	lines   *token.File
-	offsets map[string]int // of each value, or of its key, by JSON Pointer
+	lines *token.File
 }
 
 // maxInputFile is far past what a model can be shown.
@@ -52,7 +50,7 @@ func (b *builder) inputFile(directives annotations.Directives) *InputFile {
 	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	f.lines = token.NewFileSet().AddFile(name, -1, len(text))
 	f.lines.SetLinesForContent(text)
-	tree, err := jsontree.Parse(text)
+	tree, err := jsonschema.Parse(text)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		b.diags.Addf(f.at(max(int(syntax.Offset)-1, 0)), diag.SchemaFile, "this is not JSON: %v; mend it", err)
 		return f
@@ -93,33 +91,10 @@ func (f *InputFile) at(offset int) token.Position {
 
 // Position returns the place in the file that a JSON Pointer leads to.
 func (f *InputFile) Position(pointer string) token.Position {
-	if f.offsets == nil {
-		f.offsets = map[string]int{}
-		f.index(json.NewDecoder(bytes.NewReader(f.Text)), "", false)
+	if v := f.Tree.Find(pointer); v != nil {
+		return f.at(v.Offset)
 	}
-	return f.at(f.offsets[pointer])
-}
-
-// index notes where the next value begins, in text that is known to be valid.
-func (f *InputFile) index(dec *json.Decoder, pointer string, isMember bool) {
-	start := len(f.Text) - len(bytes.TrimLeft(f.Text[dec.InputOffset():], ", \t\r\n"))
-	if dec.UseNumber(); isMember {
-		key, _ := dec.Token()
-		pointer = jsontree.Join(pointer, key.(string))
-	}
-	f.offsets[pointer] = start
-	first, _ := dec.Token()
-	if _, isContainer := first.(json.Delim); !isContainer {
-		return
-	}
-	for i := 0; dec.More(); i++ {
-		if first == json.Delim('{') {
-			f.index(dec, pointer, true)
-		} else {
-			f.index(dec, jsontree.Join(pointer, strconv.Itoa(i)), false)
-		}
-	}
-	_, _ = dec.Token() // the closing bracket
+	return f.at(0)
 }
 
 // takesAll reports whether a lone parameter, being a map or untyped, is meant

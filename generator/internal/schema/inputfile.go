@@ -12,8 +12,8 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 	"github.com/mcpgen/mcpgen/generator/internal/model"
 	"github.com/mcpgen/mcpgen/internal/formats"
-	"github.com/mcpgen/mcpgen/internal/jsontree"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
+	"github.com/mcpgen/mcpgen/internal/jsonschema/validator"
 	"github.com/mcpgen/mcpgen/internal/suggest"
 )
 
@@ -28,11 +28,12 @@ func Written(f *model.InputFile) json.RawMessage {
 
 // fileCheck checks one tool's hand-written schema.
 type fileCheck struct {
-	*schemafile.File
-	input *model.InputFile
-	diags *diag.List
-	entry place
-	seen  map[string]bool
+	*validator.Validator
+	input   *model.InputFile
+	diags   *diag.List
+	entry   place
+	seen    map[string]bool // the comparisons already made
+	secrets map[string]bool
 }
 
 func (c *fileCheck) addf(pointer string, rule *diag.Rule, format string, args ...any) {
@@ -46,8 +47,8 @@ func (s *serviceBuilder) inputFile(tool *model.Tool, at place) json.RawMessage {
 	if c.input.Text == nil {
 		return nil
 	}
-	var faults []schemafile.Fault
-	c.File, faults = schemafile.Compile(c.input.Tree)
+	var faults []validator.Fault
+	c.Validator, faults = validator.Compile(c.input.Tree)
 	for _, f := range faults {
 		c.addf(f.Pointer, map[bool]*diag.Rule{true: diag.Pattern, false: diag.SchemaFile}[f.IsPattern], "%s", f.Message)
 	}
@@ -58,10 +59,11 @@ func (s *serviceBuilder) inputFile(tool *model.Tool, at place) json.RawMessage {
 		return nil
 	}
 	c.checkAnnotations()
+	c.secrets = jsonschema.SecretNames(c.Root)
 
 	input := tool.Input
 	if input != nil {
-		c.compare(input, schemafile.Schemas{c.Root}, at.to(input))
+		c.compare(input, []*jsonschema.Schema{c.Root}, at.to(input))
 		// The same struct may serve another tool under its own schema.
 		tool.Input = new(*input)
 		at.allowed = append(at.allowed, diag.Nullable.Name)
@@ -74,11 +76,11 @@ func (s *serviceBuilder) inputFile(tool *model.Tool, at place) json.RawMessage {
 			}
 		}
 		if raw != nil {
-			tree, _ := jsontree.Parse(raw)
+			tree, _ := jsonschema.Parse(raw)
 			s.set[tool.Input] = json.RawMessage(c.loosen(tree).JSON())
 		}
 	} else if !tool.Takes(model.RequestParam) {
-		c.compareFields(nil, schemafile.Schemas{c.Root}, at)
+		c.compareFields(nil, []*jsonschema.Schema{c.Root}, at)
 	}
 	return Written(c.input)
 }
@@ -96,98 +98,97 @@ func (s *serviceBuilder) hostsInFile(tool *model.Tool, findings []contract.HostF
 }
 
 func (c *fileCheck) checkAnnotations() {
-	for _, f := range c.HeaderFaults() {
+	for _, f := range HeaderFaults(c.Root) {
 		c.addf(f.Pointer, diag.Header, "%s", f.Message)
 	}
-	for _, s := range c.All {
-		source := c.Source(s)
-		if s.Format != "" && formats.Lookup(s.Format) == nil && c.Kinds(s)&schemafile.String != 0 {
-			c.addf(source.Pointer+"/format", diag.UnknownFormat, "format %q is published but not enforced%s", s.Format,
-				cmp.Or(suggest.Clause(s.Format, formats.Names()), "; add a pattern or a Validate method if it must hold"))
+	for _, s := range jsonschema.Reachable(c.Root) {
+		if format := s.Rules["format"].Text; HasUnknownFormat(s) {
+			c.addf(s.Pointer()+"/format", diag.UnknownFormat, "format %q is published but not enforced%s", format,
+				cmp.Or(suggest.Clause(format, formats.Names()), "; add a pattern or a Validate method if it must hold"))
 		}
-		for keyword, values := range map[string][]jsontree.Value{"default": {source.Get("default")}, "examples": source.Get("examples").Items} {
+		for keyword, values := range map[string][]jsonschema.Value{"default": {s.Get("default")}, "examples": s.Get("examples").Items} {
 			for _, v := range values {
-				if why := whyInvalid(s, json.RawMessage(v.JSON())); !v.Missing() && why != "" {
-					c.addf(source.Pointer+"/"+keyword, diag.BadDefault, "%s in %s fails its own schema: %s; change the one or the other", v.JSON(), keyword, why)
+				if !v.Missing() && !c.Allows(v, s) {
+					why := whyInvalid(c.Validate(s, v.Any()))
+					c.addf(s.Pointer()+"/"+keyword, diag.BadDefault, "%s in %s fails its own schema: %s; change the one or the other", v.JSON(), keyword, why)
 				}
 			}
 		}
 	}
 }
 
-var goKinds = map[annotations.Kinds]schemafile.Kinds{
-	annotations.String: schemafile.String, annotations.Integer: schemafile.Integer, annotations.Number: schemafile.Number,
-	annotations.Boolean: schemafile.Boolean, annotations.Array: schemafile.Array, annotations.Object: schemafile.Object,
+// HasUnknownFormat reports whether s gives strings a format that the server cannot check.
+func HasUnknownFormat(s *jsonschema.Schema) bool {
+	format := s.Rules["format"].Text
+	return format != "" && formats.Lookup(format) == nil && jsonschema.TypesOf(s)&jsonschema.String != 0
+}
+
+var goKinds = map[annotations.Kinds]jsonschema.Type{
+	annotations.String: jsonschema.String, annotations.Integer: jsonschema.Integer, annotations.Number: jsonschema.Number,
+	annotations.Boolean: jsonschema.Boolean, annotations.Array: jsonschema.Array, annotations.Object: jsonschema.Object,
 }
 
 // compare reports where a Go value plainly cannot take what some schemas, any of which may apply, allow.
-func (c *fileCheck) compare(v *model.Value, schemas schemafile.Schemas, at place) {
+func (c *fileCheck) compare(v *model.Value, schemas []*jsonschema.Schema, at place) {
 	v = v.Inner()
 	key := fmt.Sprintf("%p%v", v, schemas)
 	if len(schemas) == 0 || v.Broken() || c.seen[key] {
 		return
 	}
 	c.seen[key] = true
-	if v.Rules.Keywords.Is("writeOnly") && !c.WriteOnly(schemas...) {
-		c.addf(c.Source(schemas[0]).Pointer, diag.SchemaFile, `%s is write-only in Go, so add "writeOnly": true here, or messages would show it`, at.chain)
+	if v.Rules.Keywords.Is("writeOnly") && !jsonschema.WriteOnly(schemas...) {
+		c.addf(schemas[0].Pointer(), diag.SchemaFile, `%s is write-only in Go, so add "writeOnly": true here, or messages would show it`, at.chain)
 	}
 	takes, typed := goKinds[v.Kind()]
 	if !typed {
 		return
 	}
 	for _, s := range schemas {
-		kinds := c.Kinds(s) &^ schemafile.Null
-		if s.MultipleOf != nil && s.MultipleOf.IsInt() {
-			kinds &^= schemafile.Fraction
+		kinds := jsonschema.TypesOf(s) &^ jsonschema.Null
+		if step := s.Rules["multipleOf"].Rat(); step != nil && step.IsInt() {
+			kinds &^= jsonschema.Fraction
 		}
 		// One that says nothing of the type, or that another narrows, leaves the last word to Go.
-		if kinds&^takes != 0 && c.Kinds(s) != schemafile.Any && (len(schemas) == 1 || kinds&takes == 0) {
+		if kinds&^takes != 0 && jsonschema.TypesOf(s) != jsonschema.Any && (len(schemas) == 1 || kinds&takes == 0) {
 			at.report(c.diags, diag.Finding{Pos: v.Pos, Rule: diag.SchemaFile, Message: fmt.Sprintf(
-				"%s allows the type %s at %s, but this takes only the type %s; change one, or take a json.RawMessage",
-				c.input.Name, (kinds&^takes | kinds&schemafile.Number).Names()[0], c.line(c.Source(s).Pointer), v.Kind())})
+				"%s allows the type %s at line %d, but this takes only the type %s; change one, or take a json.RawMessage",
+				c.input.Name, (kinds&^takes | kinds&jsonschema.Number).Names()[0], c.input.Position(s.Pointer()).Line, v.Kind())})
 			return
 		}
 	}
 	c.compareInside(v, schemas, at)
 }
 
-func (c *fileCheck) line(pointer string) string {
-	return fmt.Sprint("line ", c.input.Position(pointer).Line)
-}
-
-func (c *fileCheck) compareInside(v *model.Value, schemas schemafile.Schemas, at place) {
-	var inner schemafile.Schemas
+func (c *fileCheck) compareInside(v *model.Value, schemas []*jsonschema.Schema, at place) {
+	var inner []*jsonschema.Schema
 	switch shape := v.Shape.(type) {
 	case *model.Def:
 		c.compareInside(shape.Body, schemas, at)
 	case model.Object:
 		c.compareFields(shape.Fields, schemas, at)
 	case model.List:
-		for _, s := range schemafile.Possible(schemas...) {
-			inner = append(inner, schemafile.Items(s)...)
+		for _, s := range jsonschema.Possible(schemas...) {
+			inner = append(inner, s.ItemSchemas()...)
 		}
 		c.compare(shape.Elem, inner, at)
 	case model.Map:
-		for _, s := range schemafile.Possible(schemas...) {
-			for _, name := range c.Names(s) {
-				c.compare(shape.Elem, schemafile.Schemas{s.Properties[name]}, at)
+		for _, s := range jsonschema.Possible(schemas...) {
+			for _, property := range s.Subs("properties") {
+				c.compare(shape.Elem, []*jsonschema.Schema{property}, at)
 			}
-			inner = append(inner, schemafile.Others(s)...)
+			inner = append(inner, s.OtherProperties()...)
 		}
 		c.compare(shape.Elem, inner, at)
 	}
 }
 
-func (c *fileCheck) compareFields(fields []*model.Field, schemas schemafile.Schemas, at place) {
-	possible := schemafile.Possible(schemas...)
+func (c *fileCheck) compareFields(fields []*model.Field, schemas []*jsonschema.Schema, at place) {
+	possible := jsonschema.Possible(schemas...)
 	var spare []string
-	declared, required := map[string]schemafile.Schemas{}, map[string]bool{}
+	declared := map[string][]*jsonschema.Schema{}
 	for _, s := range possible {
-		for _, name := range s.Required {
-			required[name] = true
-		}
-		for name, property := range s.Properties {
-			declared[name] = append(declared[name], property)
+		for _, property := range s.Subs("properties") {
+			declared[property.Key] = append(declared[property.Key], property)
 		}
 	}
 	for _, f := range fields {
@@ -196,18 +197,18 @@ func (c *fileCheck) compareFields(fields []*model.Field, schemas schemafile.Sche
 		}
 	}
 	meant := map[string]bool{}
-	for _, name := range c.Names(possible...) {
-		if !slices.ContainsFunc(fields, func(f *model.Field) bool { return f.Name == name }) && c.Kinds(declared[name]...) != 0 {
+	for _, name := range jsonschema.PropertyNames(possible...) {
+		if !slices.ContainsFunc(fields, func(f *model.Field) bool { return f.Name == name }) && jsonschema.TypesOf(declared[name]...) != 0 {
 			near, _ := suggest.Closest(name, spare)
 			meant[near] = true
-			c.addf(c.Source(declared[name][0]).Pointer, diag.SchemaFile, "no parameter or field takes %q, so its value would be lost%s", name,
+			c.addf(declared[name][0].Pointer(), diag.SchemaFile, "no parameter or field takes %q, so its value would be lost%s", name,
 				cmp.Or(suggest.Clause(name, spare), "; add one, or take a map or a json.RawMessage"))
 		}
 	}
 	for _, s := range possible {
-		for _, other := range schemafile.Others(s) {
-			if kinds := c.Kinds(other); kinds != 0 && kinds != schemafile.Any && !slices.ContainsFunc(spare, func(name string) bool { return slices.Contains(schemafile.Member(name, s), other) }) {
-				c.addf(c.Source(other).Pointer, diag.SchemaFile, "no field takes the keys that this describes, so their values would be lost; take a map or a json.RawMessage")
+		for _, other := range s.OtherProperties() {
+			if kinds := jsonschema.TypesOf(other); kinds != 0 && kinds != jsonschema.Any && !slices.ContainsFunc(spare, func(name string) bool { return slices.Contains(jsonschema.Property(name, s), other) }) {
+				c.addf(other.Pointer(), diag.SchemaFile, "no field takes the keys that this describes, so their values would be lost; take a map or a json.RawMessage")
 			}
 		}
 	}
@@ -216,9 +217,9 @@ func (c *fileCheck) compareFields(fields []*model.Field, schemas schemafile.Sche
 		field.chain = at.chain.To(f.Link)
 		described := declared[f.Name]
 		if described == nil {
-			described = slices.DeleteFunc(schemafile.Member(f.Name, possible...), schemafile.IsNever)
+			described = slices.DeleteFunc(jsonschema.Property(f.Name, possible...), (*jsonschema.Schema).IsFalse)
 		}
-		if f.Required && len(described) == 0 && !meant[f.Name] && !required[f.Name] {
+		if f.Required && len(described) == 0 && !meant[f.Name] && !jsonschema.Requires(f.Name, possible...) {
 			field.report(c.diags, diag.Finding{Pos: f.Value.Pos, Rule: diag.SchemaFile, Message: fmt.Sprintf(
 				"%s has no property %q, which Go requires; add it there, or make this optional", c.input.Name, f.Name)})
 		}
@@ -228,14 +229,14 @@ func (c *fileCheck) compareFields(fields []*model.Field, schemas schemafile.Sche
 
 // loosen leaves to the file what is required and what may be null, and drops
 // what only a reader of the schema would need.
-func (c *fileCheck) loosen(schema jsontree.Value) jsontree.Value {
-	loose := jsontree.Value{Kind: jsontree.Object}
+func (c *fileCheck) loosen(schema jsonschema.Value) jsonschema.Value {
+	loose := jsonschema.Value{Type: jsonschema.Object}
 	for _, m := range schema.Members {
 		switch m.Key {
 		case "title", "description", "required", "deprecated", "x-mcp-header":
 			continue
 		case "items", "additionalProperties":
-			if m.Value.Kind != jsontree.Object {
+			if m.Value.Type != jsonschema.Object {
 				continue
 			}
 			m.Value = c.nullable(m.Value, false)
@@ -245,7 +246,7 @@ func (c *fileCheck) loosen(schema jsontree.Value) jsontree.Value {
 			}
 		case "properties":
 			for i, property := range m.Value.Members {
-				m.Value.Members[i].Value = c.nullable(property.Value, c.IsSecret(property.Key))
+				m.Value.Members[i].Value = c.nullable(property.Value, c.secrets[property.Key])
 			}
 		case "$defs":
 			for i, def := range m.Value.Members {
@@ -257,13 +258,13 @@ func (c *fileCheck) loosen(schema jsontree.Value) jsontree.Value {
 	return loose
 }
 
-func (c *fileCheck) nullable(schema jsontree.Value, secret bool) jsontree.Value {
+func (c *fileCheck) nullable(schema jsonschema.Value, secret bool) jsonschema.Value {
 	schema = c.loosen(schema)
 	if secret && schema.Get("writeOnly").Missing() {
-		schema.Members = append(schema.Members, jsontree.Member{Key: "writeOnly", Value: jsontree.Value{Kind: jsontree.Boolean, Text: "true"}})
+		schema.Add("writeOnly", jsonschema.NewBoolean(true))
 	}
 	if len(schema.Members) > 0 {
-		schema, _ = jsontree.Parse([]byte(`{"anyOf":[` + schema.JSON() + `,{"type":"null"}]}`))
+		schema, _ = jsonschema.Parse([]byte(`{"anyOf":[` + schema.JSON() + `,{"type":"null"}]}`))
 	}
 	return schema
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/go-faster/jx"
-	"github.com/invopop/jsonschema"
+	invopop "github.com/invopop/jsonschema"
 )
 
 // htmlEscapes undoes what invopop's marshaler does to <, > and &.
@@ -22,7 +22,7 @@ var keywordOrder = []string{
 	"anyOf", "items", "properties", "required", "propertyNames", "additionalProperties", "$defs",
 }
 
-func marshal(s *jsonschema.Schema) (json.RawMessage, error) {
+func marshal(s *invopop.Schema) (json.RawMessage, error) {
 	raw, err := json.Marshal(s)
 	if err != nil {
 		return nil, err

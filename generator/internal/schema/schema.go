@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/invopop/jsonschema"
+	invopop "github.com/invopop/jsonschema"
 
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 	"github.com/mcpgen/mcpgen/generator/internal/model"
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // place is where in the Go source a node of the schema came from.
@@ -28,7 +28,7 @@ type place struct {
 }
 
 func (at place) to(v *model.Value, tokens ...string) place {
-	at.pointer = jsontree.Join(at.pointer, tokens...)
+	at.pointer = jsonschema.Join(at.pointer, tokens...)
 	at.value, at.allowed = v, append(slices.Clip(at.allowed), v.Allowed...)
 	return at
 }
@@ -43,20 +43,20 @@ func (at place) report(diags *diag.List, f diag.Finding) {
 type builder struct {
 	diags  *diag.List
 	input  bool
-	defs   jsonschema.Definitions
+	defs   invopop.Definitions
 	names  map[*model.Def]string
 	places []place // of every node that has rules
 	broken bool    // some value has an error, which has been reported
 }
 
-func (b *builder) root(at place) *jsonschema.Schema {
-	b.defs, b.names = jsonschema.Definitions{}, map[*model.Def]string{}
+func (b *builder) root(at place) *invopop.Schema {
+	b.defs, b.names = invopop.Definitions{}, map[*model.Def]string{}
 	s := b.value(at, true)
 	s.Description, s.Definitions = "", b.defs // the entry has its own description
 	return s
 }
 
-func (b *builder) value(at place, isRoot bool) *jsonschema.Schema {
+func (b *builder) value(at place, isRoot bool) *invopop.Schema {
 	v := at.value
 	for _, f := range v.Findings {
 		at.report(b.diags, f)
@@ -83,8 +83,8 @@ func (b *builder) value(at place, isRoot bool) *jsonschema.Schema {
 }
 
 // orNull keeps what describes the value, rather than constrains it, where hosts look for it.
-func orNull(s *jsonschema.Schema) *jsonschema.Schema {
-	outer := &jsonschema.Schema{AnyOf: []*jsonschema.Schema{s, {Type: "null"}}}
+func orNull(s *invopop.Schema) *invopop.Schema {
+	outer := &invopop.Schema{AnyOf: []*invopop.Schema{s, {Type: "null"}}}
 	outer.Title, s.Title = s.Title, ""
 	outer.Description, s.Description = s.Description, ""
 	outer.Default, s.Default = s.Default, nil
@@ -93,16 +93,16 @@ func orNull(s *jsonschema.Schema) *jsonschema.Schema {
 	return outer
 }
 
-func (b *builder) shape(at place, isRoot bool) *jsonschema.Schema {
+func (b *builder) shape(at place, isRoot bool) *invopop.Schema {
 	v := at.value
-	s := &jsonschema.Schema{Type: v.Kind().String()}
+	s := &invopop.Schema{Type: v.Kind().String()}
 	switch shape := v.Shape.(type) {
 	case model.Scalar:
 		b.scalar(s)
 	case model.List:
 		s.Items = b.value(at.to(shape.Elem, "items"), false)
 	case model.Map:
-		s.Properties = jsonschema.NewProperties()
+		s.Properties = invopop.NewProperties()
 		s.AdditionalProperties = b.value(at.to(shape.Elem, "additionalProperties"), false)
 		if key := shape.Key; key.Rules.Keywords != nil || key.Rules.Enum != nil || key.Rules.Excluded != nil || key.Findings != nil {
 			s.PropertyNames = b.value(at.to(key, "propertyNames"), false)
@@ -118,12 +118,12 @@ func (b *builder) shape(at place, isRoot bool) *jsonschema.Schema {
 		if !shape.Recursive || isRoot {
 			return b.body(at.to(shape.Body))
 		}
-		return &jsonschema.Schema{Ref: "#/$defs/" + b.define(shape, at)}
+		return &invopop.Schema{Ref: "#/$defs/" + b.define(shape, at)}
 	}
 	return s
 }
 
-func (b *builder) body(at place) *jsonschema.Schema {
+func (b *builder) body(at place) *invopop.Schema {
 	b.broken = b.broken || at.value.Broken()
 	for _, f := range at.value.Findings {
 		at.report(b.diags, f)
@@ -143,31 +143,31 @@ func (b *builder) define(def *model.Def, at place) string {
 	for n := 2; b.defs[name] != nil; n++ {
 		name = base + strconv.Itoa(n)
 	}
-	b.names[def], b.defs[name] = name, new(jsonschema.Schema)
+	b.names[def], b.defs[name] = name, new(invopop.Schema)
 	at.pointer = ""
 	*b.defs[name] = *b.body(at.to(def.Body, "$defs", name))
 	return name
 }
 
-func (b *builder) scalar(s *jsonschema.Schema) {
+func (b *builder) scalar(s *invopop.Schema) {
 	switch s.Type {
 	case "any":
 		s.Type, s.Description = "", anyDescription
 	case "array":
-		s.Items = &jsonschema.Schema{Description: anyDescription}
+		s.Items = &invopop.Schema{Description: anyDescription}
 	case "object":
-		s.Properties = jsonschema.NewProperties()
-		s.AdditionalProperties = &jsonschema.Schema{Description: anyDescription}
+		s.Properties = invopop.NewProperties()
+		s.AdditionalProperties = &invopop.Schema{Description: anyDescription}
 	}
 }
 
 // anyDescription keeps a schema from being empty, which would be written as true.
 const anyDescription = "Any JSON value."
 
-func (b *builder) object(s *jsonschema.Schema, object model.Object, at place) {
-	s.Properties = jsonschema.NewProperties()
+func (b *builder) object(s *invopop.Schema, object model.Object, at place) {
+	s.Properties = invopop.NewProperties()
 	if b.input {
-		s.AdditionalProperties = jsonschema.FalseSchema
+		s.AdditionalProperties = invopop.FalseSchema
 	}
 	b.checkAliases(object, at)
 	for _, required := range []bool{true, false} {
@@ -185,7 +185,7 @@ func (b *builder) object(s *jsonschema.Schema, object model.Object, at place) {
 	}
 }
 
-func applyRules(s *jsonschema.Schema, v *model.Value) *jsonschema.Schema {
+func applyRules(s *invopop.Schema, v *model.Value) *invopop.Schema {
 	rules := v.Rules
 	if rules.Description != "" {
 		s.Description = rules.Description
@@ -200,7 +200,7 @@ func applyRules(s *jsonschema.Schema, v *model.Value) *jsonschema.Schema {
 		s.Default = rules.Default.JSON
 	}
 	if rules.Excluded != nil {
-		s.Not = &jsonschema.Schema{Const: rules.Excluded}
+		s.Not = &invopop.Schema{Const: rules.Excluded}
 	}
 	if rules.Base64 {
 		s.ContentEncoding = "base64"

@@ -6,7 +6,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 	"github.com/mcpgen/mcpgen/generator/internal/model"
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // MarkUnsigned returns the output schema of v with a minimum of 0 on each
@@ -15,11 +15,11 @@ import (
 func MarkUnsigned(output json.RawMessage, v *model.Value) json.RawMessage {
 	b := builder{diags: new(diag.List)}
 	b.root(place{}.to(v))
-	tree, _ := jsontree.Parse(output) // it was made as JSON
+	tree, _ := jsonschema.Parse(output) // it was made as JSON
 	for _, at := range b.places {
 		basic, _ := at.value.Go.Underlying().(*types.Basic)
 		if node := tree.Find(at.pointer); basic != nil && (basic.Kind() == types.Uint64 || basic.Kind() == types.Uint) && node != nil {
-			node.Members = append(node.Members, jsontree.Member{Key: "minimum", Value: jsontree.Value{Kind: jsontree.Number, Text: "0"}})
+			node.Add("minimum", jsonschema.Value{Type: jsonschema.Number, Text: "0"})
 		}
 	}
 	return json.RawMessage(tree.JSON())

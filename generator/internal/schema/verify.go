@@ -3,25 +3,25 @@ package schema
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
-	validator "github.com/santhosh-tekuri/jsonschema/v5"
+	santhosh "github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 	"github.com/mcpgen/mcpgen/generator/internal/model"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
+	"github.com/mcpgen/mcpgen/internal/jsonschema/validator"
 )
 
 const schemaURL = "mcpgen:schema"
 
 // verify has an independent validator check a schema, and the values that it gives as valid.
 func verify(schema json.RawMessage, places []place, diags *diag.List) error {
-	c := schemafile.NewCompiler()
+	c := validator.NewCompiler()
 	c.AssertContent = true
 	if err := c.AddResource(schemaURL, bytes.NewReader(schema)); err != nil {
 		return err
@@ -55,18 +55,25 @@ func (s *serviceBuilder) verifyApart(places []place) {
 	}
 }
 
-func verifyLiterals(node *validator.Schema, at place, diags *diag.List) {
+func verifyLiterals(node *santhosh.Schema, at place, diags *diag.List) {
 	rules := at.value.Rules
+	check := func(literal json.RawMessage) string {
+		if hugeExponent.Match(literal) {
+			return "a number is out of range" // the validator would panic
+		}
+		value, _ := jsonschema.Parse(literal) // the model made it as JSON
+		return whyInvalid(node.Validate(value.Any()))
+	}
 	literals := slices.Clip(rules.Examples)
 	if rules.Default != nil {
 		literals = append(literals, *rules.Default)
 	}
 	for _, l := range literals {
-		if why := whyInvalid(node, l.JSON); why != "" && l.Keyword.Pos.IsValid() {
+		if why := check(l.JSON); why != "" && l.Keyword.Pos.IsValid() {
 			at.report(diags, badLiteral(l, why))
 		}
 	}
-	if rules.Enum != nil && !slices.ContainsFunc(rules.Enum, func(value json.RawMessage) bool { return whyInvalid(node, value) == "" }) {
+	if rules.Enum != nil && !slices.ContainsFunc(rules.Enum, func(value json.RawMessage) bool { return check(value) == "" }) {
 		at.report(diags, diag.Finding{Pos: at.value.Pos, Rule: diag.Impossible, Message: "no value of the enum keeps the other rules; widen or remove them"})
 	}
 }
@@ -75,25 +82,13 @@ func badLiteral(l model.Literal, why string) diag.Finding {
 	return diag.Finding{Pos: l.Keyword.Pos, Rule: diag.BadDefault, Message: fmt.Sprintf("%s fails its own schema: %s; change the one or the other", l.Keyword, why)}
 }
 
-// whyInvalid returns "" for a valid value.
-func whyInvalid(node *validator.Schema, raw json.RawMessage) string {
-	var value any
-	d := json.NewDecoder(bytes.NewReader(raw))
-	d.UseNumber()
-	if err := d.Decode(&value); err != nil {
-		return err.Error()
+// whyInvalid returns the first reason for a validation error, or "" for nil.
+func whyInvalid(err error) string {
+	if err == nil {
+		return ""
 	}
-	if hugeExponent.Match(raw) {
-		return "a number is out of range" // the validator would panic
-	}
-	err := node.Validate(value)
-	if invalid, ok := errors.AsType[*validator.ValidationError](err); ok {
-		first := schemafile.Reasons(invalid)[0]
-		return strings.TrimSpace(first.Pointer + " " + first.Message)
-	} else if err != nil {
-		return err.Error()
-	}
-	return ""
+	first := validator.Reasons(err)[0]
+	return strings.TrimSpace(first.Pointer + " " + first.Message)
 }
 
 var hugeExponent = regexp.MustCompile(`[0-9][eE][-+]?[0-9]{4,}\s*($|[,\]}])`)

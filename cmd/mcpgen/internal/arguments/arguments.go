@@ -11,12 +11,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // Arguments is a command line's arguments, read but not yet typed.
 type Arguments struct {
-	base   []jsontree.Member
+	base   []jsonschema.Member
 	keys   []string
 	values map[string][]string
 }
@@ -27,12 +27,12 @@ func Parse(object string, pairs []string) (*Arguments, error) {
 	if !utf8.ValidString(object + " " + strings.Join(pairs, " ")) {
 		return nil, errors.New("the arguments are not UTF-8, so JSON cannot carry them")
 	}
-	base, err := jsontree.Parse([]byte(cmp.Or(strings.TrimPrefix(object, "\ufeff"), "{}")))
+	base, err := jsonschema.Parse([]byte(cmp.Or(strings.TrimPrefix(object, "\ufeff"), "{}")))
 	if err != nil {
 		return nil, fmt.Errorf("--args is not JSON: %w", err)
 	}
-	if base.Kind != jsontree.Object {
-		return nil, fmt.Errorf("--args must be a JSON object; got %s", base.Kind)
+	if base.Type != jsonschema.Object {
+		return nil, fmt.Errorf("--args must be a JSON object; got %s", base.Type)
 	}
 	a := &Arguments{values: map[string][]string{}}
 	for _, pair := range pairs {
@@ -45,30 +45,30 @@ func Parse(object string, pairs []string) (*Arguments, error) {
 		}
 		a.values[key] = append(a.values[key], text)
 	}
-	a.base = slices.DeleteFunc(base.Members, func(m jsontree.Member) bool { return a.values[m.Key] != nil })
+	a.base = slices.DeleteFunc(base.Members, func(m jsonschema.Member) bool { return a.values[m.Key] != nil })
 	return a, nil
 }
 
 // JSON returns the arguments, typed by schema. What does not fit is sent all
 // the same, since the server can best say what is wrong with it.
 func (a *Arguments) JSON(schema Schema) json.RawMessage {
-	object := jsontree.Value{Kind: jsontree.Object, Members: slices.Clone(a.base)}
+	object := jsonschema.Value{Type: jsonschema.Object, Members: slices.Clone(a.base)}
 	for _, key := range a.keys {
-		object.Members = append(object.Members, jsontree.Member{Key: key, Value: schema.Property(key).Value(a.values[key]...)})
+		object.Add(key, schema.Property(key).Value(a.values[key]...))
 	}
 	return json.RawMessage(object.JSON())
 }
 
 // Value types the texts that were given for one key.
-func (s Schema) Value(texts ...string) jsontree.Value {
+func (s Schema) Value(texts ...string) jsonschema.Value {
 	if len(texts) == 1 {
 		v := s.scalar(texts[0])
 		// Text that opens with a bracket is a mistyped array, not its only item.
-		if s.allows(v.Kind) || !s.allows(jsontree.Array) || strings.HasPrefix(strings.TrimSpace(texts[0]), "[") {
+		if s.Allows(v.Type) || !s.Allows(jsonschema.Array) || strings.HasPrefix(strings.TrimSpace(texts[0]), "[") {
 			return v
 		}
 	}
-	list, items := jsontree.Value{Kind: jsontree.Array}, s.Items()
+	list, items := jsonschema.Value{Type: jsonschema.Array}, s.Items()
 	for _, text := range texts {
 		list.Items = append(list.Items, items.scalar(text))
 	}
@@ -76,20 +76,20 @@ func (s Schema) Value(texts ...string) jsontree.Value {
 }
 
 // scalar types one text.
-func (s Schema) scalar(text string) jsontree.Value {
-	asString := jsontree.Value{Kind: jsontree.String, Text: text}
-	if s.allowsString(text) && (text != "null" || !s.allows(jsontree.Null)) {
+func (s Schema) scalar(text string) jsonschema.Value {
+	asString := jsonschema.NewString(text)
+	if s.allowsString(text) && (text != "null" || !s.Allows(jsonschema.Null)) {
 		return asString
 	}
 	spelling := strings.TrimSpace(text)
-	if lower := strings.ToLower(spelling); s.allows(jsontree.Boolean) && (lower == "true" || lower == "false") {
+	if lower := strings.ToLower(spelling); s.Allows(jsonschema.Boolean) && (lower == "true" || lower == "false") {
 		spelling = lower
 	}
-	if digits, signed := strings.CutPrefix(spelling, "+"); signed && s.allows(jsontree.Number) && !strings.HasPrefix(digits, "-") {
+	if digits, signed := strings.CutPrefix(spelling, "+"); signed && s.Allows(jsonschema.Number) && !strings.HasPrefix(digits, "-") {
 		spelling = digits
 	}
-	v, err := jsontree.Parse([]byte(spelling))
-	if err != nil || s.allows(jsontree.String) && !s.allows(v.Kind) {
+	v, err := jsonschema.Parse([]byte(spelling))
+	if err != nil || s.Allows(jsonschema.String) && !s.Allows(v.Type) {
 		return asString
 	}
 	return v

@@ -1,148 +1,94 @@
 package arguments
 
 import (
-	"net/url"
 	"slices"
-	"strings"
 
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// Schema is what a tool's input schema says about one place in the arguments.
-// It is a guide to spelling values, not a validator: the server has the last word.
-type Schema struct {
-	root jsontree.Value
-	// nodes are all the subschemas that speak of this place, with references
-	// and combinators followed.
-	nodes []jsontree.Value
-}
+// Schema is all the subschemas that describe one value in a tool's arguments,
+// nearest first. It is only used to convert text to JSON; the server validates.
+type Schema []*jsonschema.Schema
 
-// NewSchema returns the schema of a whole set of arguments. A missing or
-// malformed schema says nothing about them.
+// NewSchema returns the schema of all the arguments. A missing or malformed
+// schema says nothing about them.
 func NewSchema(input []byte) Schema {
-	root, _ := jsontree.Parse(input)
-	return Schema{root: root}.with(root)
+	root, _ := jsonschema.Parse(input)
+	return expand(jsonschema.Read(root))
 }
 
-func (s Schema) with(nodes ...jsontree.Value) Schema {
-	next := Schema{root: s.root}
-	followed := map[string]bool{}
-	for i := 0; i < len(nodes); i++ {
-		node := nodes[i]
-		if node.Kind != jsontree.Object {
-			continue
-		}
-		next.nodes = append(next.nodes, node)
-		if ref := node.Get("$ref").Text; !followed[ref] {
-			followed[ref] = true
-			nodes = append(nodes, s.resolve(ref))
-		}
-		nodes = append(nodes, slices.Concat(node.Get("anyOf").Items, node.Get("oneOf").Items, node.Get("allOf").Items)...)
-	}
-	return next
+// expand follows references and combinators.
+func expand(schemas ...*jsonschema.Schema) Schema {
+	return jsonschema.Walk(schemas, func(s *jsonschema.Schema) []*jsonschema.Schema {
+		return append([]*jsonschema.Schema{s.Ref}, s.Subs("anyOf", "oneOf", "allOf")...)
+	})
 }
 
-// resolve follows a reference within the schema. Nothing is ever fetched.
-func (s Schema) resolve(ref string) jsontree.Value {
-	ref, _ = url.PathUnescape(ref)
-	if base, _, _ := strings.Cut(ref, "/"); base == "#" {
-		if node := s.root.Find(ref[1:]); node != nil {
-			return *node
-		}
-	}
-	return jsontree.Value{}
-}
-
-// Keyword returns the value of a keyword, from the nearest subschema that has it.
-func (s Schema) Keyword(name string) jsontree.Value {
-	for _, node := range s.nodes {
-		if v := node.Get(name); !v.Missing() {
-			return v
-		}
-	}
-	return jsontree.Value{}
-}
+// Keyword returns the value of a keyword in the nearest subschema that has it.
+func (s Schema) Keyword(name string) jsonschema.Value { return jsonschema.First(name, s...) }
 
 // Property returns the schema of an object's key.
 func (s Schema) Property(key string) Schema {
-	var named, others []jsontree.Value
-	for _, node := range s.nodes {
-		if v := node.Get("properties").Get(key); !v.Missing() {
-			named = append(named, v)
+	var named, others []*jsonschema.Schema
+	for _, sub := range s {
+		if property := sub.Property(key); property != nil {
+			named = append(named, property)
 		}
-		others = append(others, node.Get("additionalProperties"))
+		others = append(others, sub.Sub("additionalProperties"))
 	}
 	if named == nil {
-		return s.with(others...)
+		return expand(others...)
 	}
-	return s.with(named...)
+	return expand(named...)
+}
+
+// Field is a property of an object.
+type Field struct {
+	Name     string
+	Required bool
+	Schema
+}
+
+// Fields returns the properties of an object, in the order written.
+func (s Schema) Fields() (fields []Field) {
+	required := s.Keyword("required").Texts()
+	for _, m := range s.Keyword("properties").Members {
+		fields = append(fields, Field{m.Key, slices.Contains(required, m.Key), s.Property(m.Key)})
+	}
+	return fields
 }
 
 // Items returns the schema of an array's items.
 func (s Schema) Items() Schema {
-	var items []jsontree.Value
-	for _, node := range s.nodes {
-		items = append(items, node.Get("items"))
+	var items []*jsonschema.Schema
+	for _, sub := range s {
+		items = append(items, sub.Sub("items"))
 	}
-	return s.with(items...)
+	return expand(items...)
 }
 
-// Types returns the types that are named for this place.
-func (s Schema) Types() []string {
-	var types []string
-	for _, node := range s.nodes {
-		for _, name := range typesOf(node) {
-			if !slices.Contains(types, name) {
-				types = append(types, name)
-			}
-		}
-	}
-	return types
-}
-
-func typesOf(node jsontree.Value) []string {
-	named := node.Get("type")
-	if named.Kind == jsontree.String {
-		return []string{named.Text}
-	}
-	var types []string
-	for _, name := range named.Items {
-		types = append(types, name.Text)
-	}
-	if types == nil {
-		for _, choice := range choicesOf(node) {
-			types = append(types, string(choice.Kind))
-		}
-	}
-	return types
-}
-
-// Choices returns the only values that this place takes, if it lists them.
-func (s Schema) Choices() (choices []jsontree.Value) {
-	for _, node := range s.nodes {
-		choices = append(choices, choicesOf(node)...)
+// Choices returns the values that const and enum list.
+func (s Schema) Choices() (choices []jsonschema.Value) {
+	for _, sub := range s {
+		choices = append(choices, sub.Values()...)
 	}
 	return choices
 }
 
-func choicesOf(node jsontree.Value) []jsontree.Value {
-	if only := node.Get("const"); !only.Missing() {
-		return []jsontree.Value{only}
-	}
-	return node.Get("enum").Items
+// Allows reports whether a subschema names a type, or names none and lists a value of that type.
+func (s Schema) Allows(t jsonschema.Type) bool {
+	return slices.ContainsFunc(s, func(sub *jsonschema.Schema) bool {
+		if sub.Has("type") {
+			return sub.DeclaredTypes()&t != 0
+		}
+		return slices.ContainsFunc(sub.Values(), func(v jsonschema.Value) bool { return v.Type == t })
+	})
 }
 
-func (s Schema) allows(kind jsontree.Kind) bool {
-	types := s.Types()
-	return slices.Contains(types, string(kind)) || kind == jsontree.Number && slices.Contains(types, "integer")
-}
-
-// allowsString reports whether a subschema takes strings and, if it lists its
-// values, takes this one.
+// allowsString reports whether a subschema allows strings and, if it lists its values, lists this one.
 func (s Schema) allowsString(text string) bool {
-	return slices.ContainsFunc(s.nodes, func(node jsontree.Value) bool {
-		choices := choicesOf(node)
-		return slices.Contains(typesOf(node), "string") && (choices == nil ||
-			slices.ContainsFunc(choices, func(v jsontree.Value) bool { return v.Kind == jsontree.String && v.Text == text }))
+	isText := func(v jsonschema.Value) bool { return v.Type == jsonschema.String && v.Text == text }
+	return slices.ContainsFunc(s, func(sub *jsonschema.Schema) bool {
+		return Schema{sub}.Allows(jsonschema.String) && (sub.Values() == nil || slices.ContainsFunc(sub.Values(), isText))
 	})
 }

@@ -12,12 +12,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/santhosh-tekuri/jsonschema/v5"
-
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/arguments"
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
-	"github.com/mcpgen/mcpgen/internal/jsontree"
-	"github.com/mcpgen/mcpgen/internal/schemafile"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
+	"github.com/mcpgen/mcpgen/internal/jsonschema/validator"
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 
@@ -26,7 +24,7 @@ import (
 func (c *Console) Ask(ctx context.Context, q client.Question) (any, error) {
 	c.asking.Lock()
 	defer c.asking.Unlock()
-	fields := fieldsOf(q.Form)
+	fields := arguments.NewSchema(q.Form).Fields()
 	question := display.Text(strings.TrimSpace(q.Text))
 	if len(fields) == 0 {
 		return nil, c.confirm(ctx, question)
@@ -35,15 +33,17 @@ func (c *Console) Ask(ctx context.Context, q client.Question) (any, error) {
 		question += " (" + endOfInput() + " declines)"
 	}
 	fmt.Fprintln(c, question)
-	answer := jsontree.Value{Kind: jsontree.Object}
+	form, _ := jsonschema.Parse(q.Form)
+	rules, _ := validator.Compile(form) // nil if the form has a fault; the server checks the answer anyway
+	answer := jsonschema.Value{Type: jsonschema.Object}
 	for _, f := range fields {
-		if help := f.help(); help != "" {
+		if help := helpFor(f.Schema); help != "" {
 			fmt.Fprintln(c, "  "+strings.ReplaceAll(display.Text(help), "\n", "\n  "))
 		}
-		err := c.read(ctx, "  "+display.Property(f.name, f.schema, f.required)+" > ", f.name, func(line string) error {
-			value, err := f.parse(line)
+		err := c.read(ctx, "  "+display.Field(f)+" > ", f.Name, func(line string) error {
+			value, err := parse(f, line, rules)
 			if err == nil && !value.Missing() {
-				answer.Members = append(answer.Members, jsontree.Member{Key: f.name, Value: value})
+				answer.Add(f.Name, value)
 			}
 			return err
 		})
@@ -128,33 +128,10 @@ func (c *Console) Err() error {
 	return c.err
 }
 
-// field is one of a form's.
-type field struct {
-	name     string
-	required bool
-	schema   arguments.Schema
-	rules    *jsonschema.Schema // nil if the form does not compile; the server checks anyway
-}
-
-func fieldsOf(form json.RawMessage) (fields []field) {
-	tree, _ := jsontree.Parse(form)
-	compiled, _ := schemafile.Compile(tree)
-	schema := arguments.NewSchema(form)
-	for _, m := range tree.Get("properties").Members {
-		f := field{name: m.Key, schema: schema.Property(m.Key)}
-		f.required = slices.ContainsFunc(tree.Get("required").Items, func(v jsontree.Value) bool { return v.Text == m.Key })
-		if compiled != nil {
-			f.rules = compiled.Root.Properties[m.Key]
-		}
-		fields = append(fields, f)
-	}
-	return fields
-}
-
-// help returns the description, and what each choice stands for if the form says.
-func (f field) help() string {
-	lines := []string{cmp.Or(f.schema.Keyword("description").Text, f.schema.Keyword("title").Text)}
-	for _, s := range []arguments.Schema{f.schema, f.schema.Items()} {
+// helpFor returns the description, and what each choice stands for if the form says.
+func helpFor(field arguments.Schema) string {
+	lines := []string{cmp.Or(field.Keyword("description").Text, field.Keyword("title").Text)}
+	for _, s := range []arguments.Schema{field, field.Items()} {
 		for _, choice := range slices.Concat(s.Keyword("oneOf").Items, s.Keyword("anyOf").Items) {
 			if title := choice.Get("title"); !title.Missing() {
 				lines = append(lines, "  "+choice.Get("const").Text+": "+title.Text)
@@ -169,48 +146,49 @@ func (f field) help() string {
 }
 
 // parse returns a missing value for an optional field that is left blank.
-func (f field) parse(line string) (value jsontree.Value, err error) {
-	types := f.schema.Types()
+func parse(f arguments.Field, line string, rules *validator.Validator) (value jsonschema.Value, err error) {
 	switch trimmed := strings.TrimSpace(line); {
 	case !utf8.ValidString(line):
 		return value, errors.New("must be UTF-8")
 	case trimmed == "":
-		if value = f.schema.Keyword("default"); value.Missing() && f.required {
+		if value = f.Keyword("default"); value.Missing() && f.Required {
 			err = errors.New("is required")
 		}
 		return value, err
-	case slices.Contains(types, "boolean"):
+	case f.Allows(jsonschema.Boolean):
 		yes, err := yesOrNo(line)
-		return f.schema.Value(strconv.FormatBool(yes)), err
-	case slices.Contains(types, "array") && !strings.HasPrefix(trimmed, "["):
-		value.Kind = jsontree.Array
+		return f.Value(strconv.FormatBool(yes)), err
+	case f.Allows(jsonschema.Array) && !strings.HasPrefix(trimmed, "["):
+		value.Type = jsonschema.Array
 		for item := range strings.SplitSeq(trimmed, ",") {
-			value.Items = append(value.Items, typed(f.schema.Items(), strings.TrimSpace(item)))
+			value.Items = append(value.Items, typed(f.Items(), strings.TrimSpace(item)))
 		}
 	default:
-		value = typed(f.schema, trimmed)
+		value = typed(f.Schema, trimmed)
 	}
-	return value, f.check(value)
+	return value, check(f.Name, value, rules)
 }
 
 // typed takes a choice in any letter case, if only one is meant.
-func typed(schema arguments.Schema, text string) jsontree.Value {
-	matches := slices.DeleteFunc(schema.Choices(), func(choice jsontree.Value) bool { return !strings.EqualFold(choice.Text, text) })
+func typed(schema arguments.Schema, text string) jsonschema.Value {
+	matches := slices.DeleteFunc(schema.Choices(), func(choice jsonschema.Value) bool { return !strings.EqualFold(choice.Text, text) })
 	if len(matches) == 1 {
 		return matches[0]
 	}
 	return schema.Value(text)
 }
 
-func (f field) check(value jsontree.Value) error {
-	if value.Kind == jsontree.Number && !schemafile.IsModest(value.Text) {
-		return errors.New("has too many digits")
+func check(name string, value jsonschema.Value, rules *validator.Validator) (err error) {
+	value.Walk(func(v jsonschema.Value, _ string) {
+		if v.Type == jsonschema.Number && jsonschema.TooManyDigits(v.Text) {
+			err = errors.New("has too many digits")
+		}
+	})
+	if err != nil || rules == nil || rules.Root.Property(name) == nil {
+		return err
 	}
-	if f.rules == nil {
-		return nil
-	}
-	if invalid, ok := errors.AsType[*jsonschema.ValidationError](f.rules.Validate(value.Any())); ok {
-		return errors.New(schemafile.Reasons(invalid)[0].Message)
+	if err := rules.Validate(rules.Root.Property(name), value.Any()); err != nil {
+		return errors.New(validator.Reasons(err)[0].Message)
 	}
 	return nil
 }

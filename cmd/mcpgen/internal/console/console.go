@@ -15,7 +15,7 @@ import (
 	"github.com/mattn/go-isatty"
 
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 
@@ -113,15 +113,15 @@ func (c *Console) Progress(_ context.Context, step client.Progress) {
 
 // Log prints one of the server's log messages.
 func (c *Console) Log(message client.LogMessage) {
-	data, _ := jsontree.Parse(message.Data)
+	data, _ := jsonschema.Parse(message.Data)
 	words := []string{message.Level + ":"}
 	if message.Logger != "" {
 		words = append(words, message.Logger+":")
 	}
 	switch text := data.Get("msg"); {
-	case data.Kind == jsontree.String:
+	case data.Type == jsonschema.String:
 		words = append(words, data.Text)
-	case text.Kind == jsontree.String: // a record of log/slog
+	case text.Type == jsonschema.String: // a record of log/slog
 		words = append(words, text.Text)
 		for _, m := range data.Members {
 			if m.Key != "msg" {

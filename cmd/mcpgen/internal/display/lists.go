@@ -9,7 +9,6 @@ import (
 
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/arguments"
 	"github.com/mcpgen/mcpgen/generator/contract"
-	"github.com/mcpgen/mcpgen/internal/jsontree"
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 
@@ -59,39 +58,43 @@ func properties(b *strings.Builder, object arguments.Schema, indent string, dept
 	if depth == 0 {
 		return
 	}
-	required := object.Keyword("required").Items
-	for _, m := range object.Keyword("properties").Members {
-		property := object.Property(m.Key)
-		isRequired := slices.ContainsFunc(required, func(v jsontree.Value) bool { return v.Text == m.Key })
-		b.WriteString(indent + Property(m.Key, property, isRequired) + "\n")
+	for _, property := range object.Fields() {
+		b.WriteString(indent + Field(property) + "\n")
 		indented(b, indent+"  ", property.Keyword("description").Text)
-		properties(b, property, indent+"  ", depth-1)
+		properties(b, property.Schema, indent+"  ", depth-1)
 		properties(b, property.Items(), indent+"  ", depth-1)
 	}
 }
 
-// Property returns a key with its type, on one line.
-func Property(key string, s arguments.Schema, required bool) string {
+// Field returns a property's name and type, on one line.
+func Field(f arguments.Field) string {
 	var notes []string
-	if required {
+	if f.Required {
 		notes = append(notes, "required")
 	}
-	if v := s.Keyword("default"); !v.Missing() {
+	if v := f.Keyword("default"); !v.Missing() {
 		notes = append(notes, "default "+v.JSON())
 	}
-	kind := typeName(s)
+	kind := typeName(f.Schema)
 	if kind == "array" {
-		kind += " of " + typeName(s.Items())
+		kind += " of " + typeName(f.Items())
 	}
-	return Line(key + ": " + kind + aside(notes))
+	return Line(f.Name + ": " + kind + aside(notes))
 }
 
 func typeName(s arguments.Schema) string {
-	names := s.Types()
-	if choices := s.Choices(); choices != nil {
-		names = nil
-		for _, choice := range choices {
-			names = append(names, choice.JSON())
+	var names []string
+	for _, choice := range s.Choices() {
+		names = append(names, choice.JSON())
+	}
+	if names != nil {
+		return strings.Join(names, " | ")
+	}
+	for _, sub := range s {
+		for _, name := range append(sub.Get("type").Texts(), sub.Get("type").Text) {
+			if name != "" && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
 		}
 	}
 	return cmp.Or(strings.Join(names, " | "), "any")

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/internal/jsontree"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 
@@ -17,12 +16,12 @@ import (
 // as an outline, then each block that does not merely repeat it.
 func Result(result client.Result) string {
 	var b strings.Builder
-	structured, _ := jsontree.Parse(result.Structured())
+	structured, _ := jsonschema.Parse(result.Structured())
 	if !structured.Missing() {
 		outline(&b, structured, "", "")
 	}
 	for _, block := range result.Content {
-		if text, ok := block.(*mcp.TextContent); !ok || !sameJSON(text.Text, string(result.Structured())) {
+		if text, ok := block.(*mcp.TextContent); !ok || !repeats(text.Text, structured) {
 			b.WriteString(whole(describe(block)))
 		}
 	}
@@ -62,9 +61,10 @@ func whole(text string) string {
 	return strings.TrimSuffix(Text(text), "\n") + "\n"
 }
 
-func sameJSON(a, b string) bool {
-	var x, y any
-	return json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y)
+// repeats reports whether text is the JSON of the structured content.
+func repeats(text string, structured jsonschema.Value) bool {
+	v, err := jsonschema.Parse([]byte(text))
+	return err == nil && jsonschema.Equal(v, structured)
 }
 
 func describe(block mcp.Content) string {
@@ -93,7 +93,7 @@ func describePart(part *mcp.ResourceContents) string {
 }
 
 // outline writes v with first before its first line and rest before the others.
-func outline(b *strings.Builder, v jsontree.Value, first, rest string) {
+func outline(b *strings.Builder, v jsonschema.Value, first, rest string) {
 	if !isBranch(v) {
 		head, tail, _ := strings.Cut(Text(leaf(v)), "\n")
 		b.WriteString(first + head + "\n")
@@ -116,11 +116,11 @@ func outline(b *strings.Builder, v jsontree.Value, first, rest string) {
 	}
 }
 
-func isBranch(v jsontree.Value) bool { return len(v.Items)+len(v.Members) > 0 }
+func isBranch(v jsonschema.Value) bool { return len(v.Items)+len(v.Members) > 0 }
 
 // leaf quotes a string only where it would be invisible or pass for another type.
-func leaf(v jsontree.Value) string {
-	if v.Kind != jsontree.String || v.Text == "" || strings.Trim(v.Text, " \t") != v.Text || json.Valid([]byte(v.Text)) {
+func leaf(v jsonschema.Value) string {
+	if v.Type != jsonschema.String || v.Text == "" || strings.Trim(v.Text, " \t") != v.Text || json.Valid([]byte(v.Text)) {
 		return v.JSON()
 	}
 	return v.Text

@@ -15,10 +15,9 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/history"
 )
 
-// Against compares the contracts that the source has now with those committed
-// at a git revision, and returns a finding for each change. The patterns are
-// those that gave r: a package that they would have matched then, and that is
-// gone, has lost all its entries, unless it is recognised in another folder.
+// Against compares the current contracts with those committed at a git revision, and returns a finding
+// for each change. Pass the patterns that produced r. If they cover a package that has been deleted
+// since, all its entries count as removed, unless the package is found in another folder.
 func (r *Result) Against(ctx context.Context, revision string, cfg Config, patterns ...string) ([]Finding, error) {
 	var roots []string
 	byRepository := map[string][]*Package{}
@@ -53,7 +52,7 @@ func (r *Result) Against(ctx context.Context, revision string, cfg Config, patte
 	return findings, nil
 }
 
-// baseline is the past of one repository. Its folders are slash-separated paths from the root.
+// baseline is one repository at the revision. Its folders are slash-separated paths from the root.
 type baseline struct {
 	commit   *history.Commit
 	root     string
@@ -62,7 +61,7 @@ type baseline struct {
 	patterns []string
 }
 
-// version is a package's contract at one time.
+// version is a package's contract, either now or at the revision.
 type version struct {
 	folder   string
 	file     string // where findings point
@@ -72,11 +71,12 @@ type version struct {
 
 func (b *baseline) compare(ctx context.Context) ([]Finding, error) {
 	var findings []Finding
-	var arrivals []*version
+	var added []*version
 	matched, annotated := map[string]bool{}, map[string]bool{}
 	for _, pkg := range b.packages {
 		now := &version{folder: b.folder(pkg.Dir), file: filepath.Join(pkg.Dir, contract.FileName), text: pkg.Contract()}
-		if matched[now.folder] = true; now.text == nil {
+		matched[now.folder] = true
+		if now.text == nil {
 			continue
 		}
 		annotated[now.folder] = true
@@ -88,13 +88,13 @@ func (b *baseline) compare(ctx context.Context) ([]Finding, error) {
 		case err != nil:
 			return nil, err
 		case before == nil:
-			arrivals = append(arrivals, now)
+			added = append(added, now)
 		default:
 			findings = append(findings, changes(before, now)...)
 		}
 	}
 	for _, folder := range b.commit.FoldersWith(contract.FileName) {
-		if annotated[folder] || !matched[folder] && !b.isGone(folder) {
+		if annotated[folder] || !matched[folder] && !b.wasDeleted(folder) {
 			continue
 		}
 		wanted := matched[folder] || b.wouldMatch(folder)
@@ -105,9 +105,9 @@ func (b *baseline) compare(ctx context.Context) ([]Finding, error) {
 		if before == nil {
 			continue
 		}
-		if i := successor(before, arrivals); i >= 0 {
-			findings = append(findings, changes(before, arrivals[i])...)
-			arrivals = slices.Delete(arrivals, i, i+1)
+		if i := successor(before, added); i >= 0 {
+			findings = append(findings, changes(before, added[i])...)
+			added = slices.Delete(added, i, i+1)
 		} else if wanted {
 			findings = append(findings, changes(before, &version{file: before.file, contract: contract.New(contract.Server{})})...)
 		}
@@ -115,7 +115,7 @@ func (b *baseline) compare(ctx context.Context) ([]Finding, error) {
 	return findings, nil
 }
 
-// folder returns a path as git has it. The path need not exist.
+// folder returns a directory's path in the repository. The directory need not exist.
 func (b *baseline) folder(dir string) string {
 	dir, _ = filepath.Abs(dir)
 	resolved, err := filepath.EvalSymlinks(dir)
@@ -140,8 +140,8 @@ func (b *baseline) read(ctx context.Context, folder string) (*version, error) {
 	return &version{folder, filepath.Join(b.root, name), text, c}, nil
 }
 
-// isGone reports whether a folder held a package with a contract, and no longer does.
-func (b *baseline) isGone(folder string) bool {
+// wasDeleted reports whether a folder held a package with a contract, and no longer does.
+func (b *baseline) wasDeleted(folder string) bool {
 	var names []string
 	entries, _ := os.ReadDir(filepath.Join(b.root, folder)) // a missing folder has none
 	for _, entry := range entries {
@@ -161,14 +161,14 @@ func (b *baseline) wouldMatch(folder string) bool {
 	if i < 0 {
 		return false
 	}
-	inModule := below(module, folder)
+	inModule := relativeTo(module, folder)
 	for element := range strings.SplitSeq(inModule, "/") {
 		if element == "testdata" || element == "vendor" || strings.HasPrefix(element, ".") || strings.HasPrefix(element, "_") {
 			return false
 		}
 	}
 	sibling := b.packages[i]
-	modulePath := strings.TrimSuffix(strings.TrimSuffix(sibling.Path, below(module, b.folder(sibling.Dir))), "/")
+	modulePath := strings.TrimSuffix(strings.TrimSuffix(sibling.Path, relativeTo(module, b.folder(sibling.Dir))), "/")
 	return slices.ContainsFunc(b.patterns, func(pattern string) bool {
 		prefix, _, isWildcard := strings.Cut(filepath.ToSlash(pattern), "...")
 		name := path.Join(modulePath, inModule)
@@ -183,22 +183,22 @@ func (b *baseline) wouldMatch(folder string) bool {
 	})
 }
 
-// below returns the way from a folder down to another: "" for itself.
-func below(parent, folder string) string {
+// relativeTo returns the path of a folder relative to its parent, or "" if they are the same.
+func relativeTo(parent, folder string) string {
 	if parent == folder {
 		return ""
 	}
 	return strings.TrimPrefix(folder, parent+"/")
 }
 
-// successor returns the index of the contract that has most names in common
-// with one that is gone, or -1 if none has any.
-func successor(gone *version, arrivals []*version) int {
+// successor returns the index of the new contract that shares the most names with a deleted one, or -1
+// if none shares any.
+func successor(deleted *version, added []*version) int {
 	best, most := -1, 0
-	known := gone.contract.Names()
-	for i, arrival := range arrivals {
+	known := deleted.contract.Names()
+	for i, candidate := range added {
 		shared := 0
-		for name := range arrival.contract.Names() {
+		for name := range candidate.contract.Names() {
 			if known[name] {
 				shared++
 			}
@@ -214,8 +214,7 @@ func changes(before, now *version) []Finding {
 	return ChangeFindings(contract.Compare(before.contract, now.contract), now.file, now.text)
 }
 
-// ChangeFindings returns changes as findings. Each points at its entry in the
-// new contract, if that has a file.
+// ChangeFindings converts changes to findings. If file is not "", each finding points at its entry in that file.
 func ChangeFindings(changes []contract.Change, file string, text []byte) []Finding {
 	lineOf := contract.Lines(text)
 	findings := make([]Finding, len(changes))

@@ -15,16 +15,16 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/importer"
 )
 
-// ImportConfig says what [Import] makes.
+// ImportConfig holds the options of [Import].
 type ImportConfig struct {
 	Dir    string // the package's folder, which need not exist
-	Client bool   // a typed client, in place of a server's interface
+	Client bool   // write a typed client instead of a server's interface
 }
 
-// Imported is the outcome of [Import], all in memory.
+// Imported is the result of [Import]. Nothing is on disk until [Imported.Write].
 type Imported struct {
 	Files []File
-	Notes []string // on what is not as the contract has it
+	Notes []string // one for each difference between the Go and the contract
 }
 
 // Import returns the annotated Go that serves what a contract describes, or a
@@ -51,7 +51,8 @@ func Import(c *contract.Contract, cfg ImportConfig) (*Imported, error) {
 	return imported, err
 }
 
-// packageIn goes by whatever Go in dir can be parsed, except for one file.
+// packageIn returns the name and declarations of the package in dir. It skips the file named by
+// except, and files that do not parse.
 func packageIn(dir, except string) importer.Package {
 	pkg := importer.Package{Name: importer.PackageName(filepath.Base(dir)), Folder: filepath.Base(dir)}
 	entries, _ := os.ReadDir(dir) // there may be no folder yet
@@ -66,7 +67,7 @@ func packageIn(dir, except string) importer.Package {
 	return pkg
 }
 
-// Write creates all the files, or none if any is in the way.
+// Write creates all the files. If one of them exists already, it creates none.
 func (im *Imported) Write() (err error) {
 	for _, f := range im.Files {
 		if _, err := os.Lstat(f.Path); err == nil {

@@ -24,8 +24,8 @@ var (
 	importCount = flag.Int("import.tools", 150, "how many tools it makes")
 )
 
-// Whatever import makes of a schema must generate, compile, and take the same
-// calls, unless import has said that it left something out.
+// The Go that import writes for any schema must generate, compile and accept the same calls, unless
+// import reported that it left something out.
 func TestImportRandomSchemas(t *testing.T) {
 	t.Parallel()
 	g, source, module := schemaMaker{rand.New(rand.NewPCG(*importSeed, 0))}, contract.New(contract.Server{}), t.TempDir()
@@ -94,7 +94,7 @@ func validatorFor(schema []byte) func(any) bool {
 	return func(v any) bool { return compiled.Validate(v) == nil }
 }
 
-// schemaMaker makes schemas, careless ones too, and values that are valid or nearly so.
+// schemaMaker makes schemas, some with mistakes, and values that are valid or nearly valid.
 type schemaMaker struct{ *rand.Rand }
 
 // By type: the keywords to choose from, and values on and around their edges.

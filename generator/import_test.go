@@ -75,7 +75,7 @@ func importAll(t *testing.T, dir string) {
 		served := must(contract.Parse(must(os.ReadFile(filepath.Join(module, name, contract.FileName)))))
 		compared := 0
 		for _, want := range source.Tools {
-			// What import could not carry over, it has said.
+			// Skip the tools of which import reported that it left something out.
 			if subject := fmt.Sprintf("tool %q: ", want.Name); !strings.Contains(notes[name], subject+"in its input") && !strings.Contains(notes[name], subject+"a directive") {
 				compareTool(t, want, served)
 				compared++
@@ -101,7 +101,7 @@ func compareTool(t *testing.T, want contract.Tool, served *contract.Contract) {
 	if want.Annotations != nil && want.Annotations.ReadOnlyHint != (got.Annotations != nil && got.Annotations.ReadOnlyHint) {
 		t.Errorf("%s: readOnlyHint changed", want.Name)
 	}
-	have, wanted := meaning(got.InputSchema, false), meaning(want.InputSchema, true)
+	have, wanted := normalForm(got.InputSchema, false), normalForm(want.InputSchema, true)
 	if have != wanted {
 		t.Errorf("%s takes\n%s\nnot\n%s", want.Name, have, wanted)
 	}
@@ -111,8 +111,8 @@ func isBlank(r rune) bool { return r <= ' ' || r == '\ufeff' || r == '\u202e' }
 
 type node = map[string]any
 
-// meaning spells a schema so that the ways of saying one thing come out alike.
-func meaning(raw json.RawMessage, closing bool) string {
+// normalForm returns a normal form of a schema, in which equivalent ways to write it are the same.
+func normalForm(raw json.RawMessage, closing bool) string {
 	var root node
 	dec := json.NewDecoder(bytes.NewReader(raw))
 	dec.UseNumber()
@@ -123,22 +123,22 @@ func meaning(raw json.RawMessage, closing bool) string {
 	if root["properties"] == nil && root["additionalProperties"] == nil && root["$ref"] == nil || fmt.Sprint(root["properties"], root["additionalProperties"]) == "map[] <nil>" {
 		root["additionalProperties"] = false
 	}
-	plain := speller{root, closing}.spell(root, 0).(node)
+	plain := normalizer{root, closing}.normalize(root, 0).(node)
 	delete(plain, "description")
 	return string(must(json.Marshal(plain)))
 }
 
-type speller struct {
+type normalizer struct {
 	root    node
 	closing bool
 }
 
-// unfolded is how deep a recursive schema is compared.
-const unfolded = 6
+// maxDepth is how deep a recursive schema is compared.
+const maxDepth = 6
 
-func (s speller) spell(schema any, depth int) any {
+func (s normalizer) normalize(schema any, depth int) any {
 	n, ok := schema.(node)
-	if !ok || depth > unfolded {
+	if !ok || depth > maxDepth {
 		return schema == false
 	}
 	n = s.inline(n)
@@ -151,19 +151,19 @@ func (s speller) spell(schema any, depth int) any {
 		}
 		spelt := node{}
 		for name, property := range properties {
-			spelt[name] = s.spell(property, depth+1)
+			spelt[name] = s.normalize(property, depth+1)
 		}
 		n["properties"] = spelt
 	}
 	for _, keyword := range []string{"items", "additionalProperties"} {
 		if inner, ok := n[keyword].(node); ok {
-			n[keyword] = s.spell(inner, depth+1)
+			n[keyword] = s.normalize(inner, depth+1)
 		}
 	}
 	if branches, ok := n["anyOf"].([]any); ok {
 		var spelt []any
 		for _, branch := range branches {
-			spelt = append(spelt, s.spell(branch, depth))
+			spelt = append(spelt, s.normalize(branch, depth))
 		}
 		n["anyOf"] = spelt
 	}
@@ -201,7 +201,7 @@ var saysNothing = []string{
 }
 
 // inline returns a copy of n with what it refers to, and with null as a flag.
-func (s speller) inline(n node) node {
+func (s normalizer) inline(n node) node {
 	n = maps.Clone(n)
 	var inner any
 	if oneOf, ok := n["oneOf"]; ok {

@@ -9,12 +9,12 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// Impact is what a change means to those who rely on the old contract.
+// Impact says how a change affects the clients of the old contract.
 type Impact string
 
 // The impacts.
 const (
-	Breaking Impact = "breaking" // or it cannot be shown to be safe
+	Breaking Impact = "breaking" // also for a change that cannot be shown to be safe
 	Safe     Impact = "safe"
 	Wording  Impact = "wording"
 )
@@ -57,7 +57,7 @@ func (c Change) Place() string {
 // String says where the change is, and what it is.
 func (c Change) String() string { return c.Place() + ": " + c.Message }
 
-// verdict is the judgement of a difference.
+// verdict is the impact of a difference and, if it is breaking, the reason and the remedy.
 type verdict struct {
 	impact         Impact
 	reason, remedy string
@@ -74,7 +74,7 @@ func undecided(why string) verdict {
 	return breaks("cannot tell whether this is safe, since "+why, "restore it, or confirm for yourself that no client depends on it")
 }
 
-// unless returns v, or that the change is safe.
+// unless returns the safe verdict if isSafe is true, and otherwise v.
 func (v verdict) unless(isSafe bool) verdict {
 	if isSafe {
 		return safe
@@ -82,16 +82,16 @@ func (v verdict) unless(isSafe bool) verdict {
 	return v
 }
 
-// location is where differences are being found, and records them.
+// location is the part of a contract that is being compared. Its methods record the changes found there.
 type location struct {
 	changes          *[]Change
 	kind, name, part string
 	path             *step
-	// whyUndecidable, if set, is why no change of meaning here can be judged.
+	// whyUndecidable, if set, is the reason why no change of meaning here can be shown to be safe.
 	whyUndecidable string
 }
 
-// step is the end of a path. Paths are spelt out only for changes.
+// step is the last element of a field's path. The path becomes a string only when a change is recorded.
 type step struct {
 	parent *step
 	text   string

@@ -11,9 +11,9 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// Compare returns the changes from one contract to another, entry by entry.
-// Inputs may only widen and outputs only narrow; what cannot be shown to do so
-// is [Breaking]. What either side does not know is passed over: see [Unknown].
+// Compare returns the changes from one contract to another, entry by entry. Inputs may only widen and
+// outputs may only narrow. A change that cannot be shown to do so is [Breaking]. Compare skips
+// whatever only one contract has information about; see [Unknown].
 func Compare(before, now *Contract) []Change {
 	c := comparison{extrasKnown: !before.FromLists && !now.FromLists, aliasesHidden: now.FromLists}
 	if before.Server.Name != "" && now.Server.Name != "" {
@@ -28,7 +28,7 @@ func Compare(before, now *Contract) []Change {
 	return c.changes
 }
 
-// Unknown names what one contract has but [Compare] passes over, since the other does not know of it.
+// Unknown lists what [Compare] skips because only one of the contracts has information about it.
 func Unknown(a, b *Contract) []string {
 	var unknown []string
 	note := func(what string, oneSided bool) {
@@ -48,15 +48,16 @@ func oneSided[T any](a, b []T) bool { return a == nil && len(b) > 0 || b == nil 
 
 type comparison struct {
 	changes       []Change
-	extrasKnown   bool // on both sides
-	aliasesHidden bool // the new side may have aliases that it does not show
+	extrasKnown   bool // both contracts have their Extra
+	aliasesHidden bool // the new contract may have aliases that it does not show
 }
 
 func (t *Tool) names() names     { return names{t.Name, t.Extra.Aliases} }
 func (p *Prompt) names() names   { return names{p.Name, p.Extra.Aliases} }
 func (r *Resource) names() names { return names{name: r.URI} }
 
-// A template also answers to what it was before its last query variables were added.
+// A template also matches the URIs that it matched before its last query variables were added, so
+// those forms count as aliases.
 func (t *ResourceTemplate) names() names {
 	n := names{name: t.URITemplate}
 	if start := strings.LastIndex(n.name, "{"); start >= 0 && strings.HasPrefix(n.name[start:], "{?") && strings.HasSuffix(n.name, "}") {
@@ -91,7 +92,7 @@ func entries[T any](c *comparison, kind string, before, now []T, namesOf func(*T
 	}
 }
 
-// removed judges the loss of a name, which an alias would have kept.
+// removed returns the verdict for a name that no longer exists. The remedy is an alias.
 func (c *comparison) removed(reason, alias string) verdict {
 	if c.aliasesHidden {
 		reason += ", unless it lives on as an alias, which no list shows"
@@ -138,9 +139,9 @@ func (at location) hints(before, now *mcp.ToolAnnotations) {
 	was, is := promises(before), promises(now)
 	for i, p := range was {
 		switch lost := p.made && !is[i].made; {
-		case jsonschema.Equal(p.value, is[i].value): // what readOnlyHint implied is reported with it
+		case jsonschema.Equal(p.value, is[i].value): // a promise that readOnlyHint implied is reported under readOnlyHint
 		case lost:
-			at.changed(breaks(p.reliance, "keep the promise, and give the new behaviour to a new tool"), p.hint, p.value, is[i].value)
+			at.changed(breaks(p.reason, "keep the promise, and give the new behaviour to a new tool"), p.hint, p.value, is[i].value)
 		case p.made == is[i].made:
 			at.changed(wording, p.hint, p.value, is[i].value)
 		default:
@@ -149,12 +150,12 @@ func (at location) hints(before, now *mcp.ToolAnnotations) {
 	}
 }
 
-// promise is what a hint lets a host assume.
+// promise is what one hint allows a host to assume about a tool.
 type promise struct {
-	hint     string
-	value    jsonschema.Value
-	made     bool
-	reliance string
+	hint   string
+	value  jsonschema.Value
+	made   bool
+	reason string
 }
 
 func promises(a *mcp.ToolAnnotations) []promise {
@@ -197,7 +198,7 @@ func (c *comparison) prompt(at location, before, now *Prompt) {
 	c.extra(at, before.Extra, now.Extra)
 }
 
-// readInput reads a schema with what the contract adds to its fields.
+// readInput reads an input schema, and adds the aliases and rules that the contract records for its fields.
 func (c *comparison) readInput(schema json.RawMessage, extra Extra) *document {
 	d := readSchema(schema)
 	for pointer, former := range extra.FieldAliases {
@@ -215,7 +216,7 @@ func (c *comparison) readInput(schema json.RawMessage, extra Extra) *document {
 	return d
 }
 
-// listedInput returns as a schema what prompts/list says of the arguments.
+// listedInput returns a schema for the arguments that prompts/list shows.
 func (p *Prompt) listedInput() json.RawMessage {
 	type property struct {
 		Title       string `json:"title,omitempty"`
@@ -226,7 +227,8 @@ func (p *Prompt) listedInput() json.RawMessage {
 		if arg == nil {
 			continue
 		}
-		if properties[arg.Name] = (property{arg.Title, arg.Description}); arg.Required {
+		properties[arg.Name] = (property{arg.Title, arg.Description})
+		if arg.Required {
 			required = append(required, arg.Name)
 		}
 	}
@@ -253,8 +255,8 @@ func (c *comparison) extra(at location, before, now Extra) {
 	}
 }
 
-// task judges by the protocol, in which a client that takes tasks must also take
-// plain results, and questions at either time.
+// task compares whether a tool runs as a task. A client that supports tasks must also accept plain
+// results, and questions before or during the task, so only a newly required task is breaking.
 func (c *comparison) task(at location, before, now *Task) {
 	required := func(t *Task) bool { return t != nil && t.Required }
 	was, is := valueOf(before), valueOf(now)

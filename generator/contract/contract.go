@@ -18,8 +18,8 @@ const (
 
 // Contract holds a server's entries in their wire shape, each list sorted by name.
 //
-// One that was not read from a contract file may know less: a nil list and a
-// Server without a name are unknown, not empty.
+// A contract that was not read from a contract file may be incomplete: a nil list, or a Server without
+// a name, is unknown rather than empty.
 type Contract struct {
 	Format            int                `json:"format"`
 	Server            Server             `json:"server"`
@@ -27,11 +27,11 @@ type Contract struct {
 	Resources         []Resource         `json:"resources"`
 	ResourceTemplates []ResourceTemplate `json:"resourceTemplates"`
 	Prompts           []Prompt           `json:"prompts"`
-	// FromLists says that the entries are those that a server listed, so their Extra is unknown.
+	// FromLists is set if the entries came from a server's lists, so their Extra is unknown.
 	FromLists bool `json:"-"`
 }
 
-// Server is what a server says of itself.
+// Server holds a server's name and instructions.
 type Server struct {
 	Name         string `json:"name"`
 	Instructions string `json:"instructions,omitempty"`
@@ -69,7 +69,7 @@ type Prompt struct {
 	Extra Extra `json:"x-mcpgen,omitzero"`
 }
 
-// Extra is what callers depend on but no list shows.
+// Extra holds the facts about an entry that callers depend on but that the lists do not show.
 type Extra struct {
 	// InputSchema has the rules for a prompt's arguments or a template's variables.
 	InputSchema json.RawMessage `json:"inputSchema,omitempty"`
@@ -83,19 +83,19 @@ type Extra struct {
 	FieldAliases map[string][]string `json:"fieldAliases,omitempty"`
 	// FieldRules maps the JSON Pointer of a value in the input schema to rules that are not published.
 	FieldRules map[string]FieldRules `json:"fieldRules,omitempty"`
-	// Scopes are all needed by a caller.
+	// Scopes lists the scopes that a caller must have, all of them.
 	Scopes []string `json:"scopes,omitempty"`
 	// Task is set if a call of the tool can become a task.
 	Task *Task `json:"task,omitempty"`
 }
 
-// Task holds the words of a tool's //mcp:task.
+// Task holds the options of a tool's //mcp:task directive.
 type Task struct {
 	Required bool `json:"required,omitempty"` // a client without the extension is refused
 	AskFirst bool `json:"askFirst,omitempty"` // questions come before the task exists
 }
 
-// Words returns the words that follow the directive.
+// Words returns the options as they are written after the directive.
 func (t *Task) Words() (words []string) {
 	if t.Required {
 		words = append(words, "required")
@@ -106,14 +106,14 @@ func (t *Task) Words() (words []string) {
 	return words
 }
 
-// FieldRules are what a value's Go type asks beyond its schema.
+// FieldRules are the limits that a value's Go type enforces and its schema does not publish.
 type FieldRules struct {
 	Minimum json.Number `json:"minimum,omitempty"`
 	Maximum json.Number `json:"maximum,omitempty"`
 	Syntax  string      `json:"syntax,omitempty"` // names the type whose unmarshaler reads it
 }
 
-// Question is one that the user may be asked before the function runs.
+// Question is a question that the user may be asked before the function runs.
 type Question struct {
 	Key      string          `json:"key"`
 	Optional bool            `json:"optional,omitempty"` // the function runs without an answer too

@@ -2,7 +2,7 @@ package contract
 
 import "github.com/modelcontextprotocol/go-sdk/mcp"
 
-// HintWords returns a tool's annotations in the words of //mcp:hints.
+// HintWords returns a tool's annotations as they are written after //mcp:hints.
 func HintWords(a *mcp.ToolAnnotations) (words []string) {
 	if a == nil {
 		return nil

@@ -31,7 +31,7 @@ type HostFinding struct {
 	Message string
 }
 
-// The limits of known hosts; the rules' help says whose each is.
+// The limits of known hosts. The help of each rule names the host.
 const (
 	maxTools       = 128
 	maxJoinedName  = 60
@@ -54,8 +54,8 @@ func (h *hostCheck) addf(rule *diag.Rule, pointer, format string, args ...any) {
 	h.findings = append(h.findings, HostFinding{rule, h.part, pointer, fmt.Sprintf(format, args...)})
 }
 
-// CheckHosts checks the tool at an index of a server's list. One bad tool
-// usually takes its whole server down in a host.
+// CheckHosts returns what known hosts would mishandle in a tool, given its index in the server's list.
+// In most hosts, one bad tool makes the whole server unusable.
 func CheckHosts(server string, index int, tool Tool) []HostFinding {
 	var h hostCheck
 	if !toolName.MatchString(tool.Name) {

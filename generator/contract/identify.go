@@ -7,7 +7,7 @@ import (
 	"fmt"
 )
 
-// Why a file is not a contract that this version can read.
+// The reasons why a file is not a contract that this version can read.
 var (
 	ErrSyntax  = errors.New("not valid JSON")
 	ErrForeign = errors.New("not a contract")

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Names returns every name that the contract answers to, with its kind.
+// Names returns the kind and name of the server, and of every entry and alias.
 func (c *Contract) Names() map[[2]string]bool {
 	all := map[[2]string]bool{{"server", c.Server.Name}: true}
 	addNames(all, "tool", c.Tools, (*Tool).names)
@@ -24,8 +24,8 @@ func addNames[T any](all map[[2]string]bool, kind string, list []T, namesOf func
 	}
 }
 
-// Lines returns a function that gives the line of a change's entry in a file
-// that [Contract.Marshal] wrote, or 0.
+// Lines returns a function that finds the line of a change's entry in a file written by
+// [Contract.Marshal]. The function returns 0 if the entry is not there.
 func Lines(file []byte) func(Change) int {
 	lists := map[string]struct{ kind, key string }{
 		`  "tools": [`: {"tool", "name"}, `  "resources": [`: {"resource", "uri"},

@@ -5,31 +5,31 @@ import (
 	"slices"
 )
 
-// names are those by which an entry or a field can be called.
+// names holds the name of an entry or a field, and its aliases.
 type names struct {
 	name    string
 	aliases []string
 }
 
-// pair is a thing in both its versions. One is nil if it was added or removed.
+// pair holds the old and the new version of something. One is nil if it was added or removed.
 type pair[T any] struct{ before, now *T }
 
-// match pairs each old thing with the new one that answers to its name, and
-// then lists the new ones that are left.
+// match pairs each old item with the new item that has its name, as a name or as an alias. The new
+// items that are left over come last.
 func match[T any](before, now []T, namesOf func(*T) names) []pair[T] {
-	answers := map[string]*T{}
+	byName := map[string]*T{}
 	for i := range now {
 		for _, alias := range namesOf(&now[i]).aliases {
-			answers[alias] = &now[i]
+			byName[alias] = &now[i]
 		}
 	}
 	for i := range now {
-		answers[namesOf(&now[i]).name] = &now[i]
+		byName[namesOf(&now[i]).name] = &now[i]
 	}
 	var pairs []pair[T]
 	taken := map[*T]bool{}
 	for i := range before {
-		successor := answers[namesOf(&before[i]).name]
+		successor := byName[namesOf(&before[i]).name]
 		taken[successor] = true
 		pairs = append(pairs, pair[T]{&before[i], successor})
 	}
@@ -41,7 +41,7 @@ func match[T any](before, now []T, namesOf func(*T) names) []pair[T] {
 	return pairs
 }
 
-// names reports a rename and, if both sides show their aliases, those that came and went.
+// names records a rename. If both contracts show their aliases, it also records those added and removed.
 func (at location) names(before, now names, aliasesKnown bool) {
 	if before.name != now.name {
 		message := fmt.Sprintf("renamed from %q, which still works", before.name)

@@ -82,7 +82,7 @@ func (s *schemaComparison) field(at location, oldObject *node, before, now *fiel
 
 var mustSend = breaks("calls that leave it out will be refused", "make it optional, or give it a default")
 
-// added judges a new property by what the old object said of keys that it did not name.
+// added records a new property. The verdict depends on what the old object allowed for keys that it did not name.
 func (s *schemaComparison) added(at location, oldObject, property *node) {
 	v := safe
 	rest := oldObject.child("additionalProperties")

@@ -16,9 +16,8 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// Parse reads a contract file, or what a server answered when asked for its
-// lists: a result, a bare array of tools, or one or more JSON-RPC replies, also
-// as an event stream. Entries keep the order that they have in data.
+// Parse reads a contract file or a server's saved lists. The lists may be a result, a bare array of
+// tools, or one or more JSON-RPC replies, which may be in an event stream. Entries keep their order.
 func Parse(data []byte) (*Contract, error) {
 	data = withoutEvents(toUTF8(data))
 	switch err := Identify(data); {
@@ -62,7 +61,7 @@ func Parse(data []byte) (*Contract, error) {
 	return c, c.validate()
 }
 
-// page is the result of a list, or of initialize.
+// page is the result of a list request or of initialize.
 type page struct {
 	Tools             []Tool             `json:"tools"`
 	Resources         []Resource         `json:"resources"`
@@ -94,8 +93,8 @@ func readPage(raw json.RawMessage) (page, error) {
 	return reply.page, nil
 }
 
-// checkSpelling refuses tools as a model's API or a library's objects have them,
-// which would pass for tools without arguments.
+// checkSpelling refuses tools whose schema is under the key that a model's API or a library uses. They
+// would otherwise be read as tools without arguments.
 func checkSpelling(raw json.RawMessage) error {
 	page, _ := jsonschema.Parse(raw) // it has been decoded
 	for _, tool := range slices.Concat(page.Items, page.Get("tools").Items, page.Get("result").Get("tools").Items) {
@@ -108,7 +107,7 @@ func checkSpelling(raw json.RawMessage) error {
 	return nil
 }
 
-// addPage returns the names of the lists that p continues.
+// addPage adds the entries of p to c, and returns the names of the lists that p has.
 func (c *Contract) addPage(p page) (lists []string) {
 	if p.ServerInfo.Name != "" {
 		c.Server = Server{p.ServerInfo.Name, p.Instructions}
@@ -134,7 +133,7 @@ func extend[T any](list *[]T, page []T) bool {
 	return page != nil
 }
 
-// validate refuses entries that cannot be told apart.
+// validate refuses entries whose name is missing or repeated.
 func (c *Contract) validate() error {
 	return errors.Join(
 		distinct("tool", "name", c.Tools, func(t Tool) string { return t.Name }),
@@ -159,7 +158,7 @@ func distinct[T any](noun, key string, list []T, id func(T) string) error {
 	return nil
 }
 
-// toUTF8 drops a byte order mark, and undoes the UTF-16 of Windows PowerShell's redirection.
+// toUTF8 drops a byte order mark, and converts the UTF-16 that redirection in Windows PowerShell writes.
 func toUTF8(data []byte) []byte {
 	rest, isUTF16 := bytes.CutPrefix(data, []byte{0xff, 0xfe})
 	if !isUTF16 {
@@ -172,8 +171,8 @@ func toUTF8(data []byte) []byte {
 	return []byte(string(utf16.Decode(units)))
 }
 
-// withoutEvents returns the data of an event stream, which is what curl saves
-// from most servers. No line of JSON starts as those do.
+// withoutEvents returns the data lines of an event stream, which is what curl saves from most servers.
+// Other input is returned unchanged, since no line of JSON starts with "data:".
 func withoutEvents(data []byte) []byte {
 	var payload []byte
 	for line := range bytes.Lines(data) {
@@ -187,7 +186,7 @@ func withoutEvents(data []byte) []byte {
 	return payload
 }
 
-// explain rewords an error of encoding/json, which speaks of offsets and Go types.
+// explain rewrites an error from encoding/json, which mentions byte offsets and Go types.
 func explain(data []byte, err error) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line := 1 + bytes.Count(data[:min(int(syntax.Offset), len(data))], []byte("\n"))

@@ -8,7 +8,7 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// values compares enum and const, as the sets that they are.
+// values compares enum and const as sets.
 func (s *schemaComparison) values(at location, before, now *node) {
 	was, is := jsonschema.Value{Type: jsonschema.Array, Items: before.values}, jsonschema.Value{Type: jsonschema.Array, Items: now.values}
 	switch {
@@ -50,7 +50,7 @@ func onlyIn(values, others []jsonschema.Value) string {
 // limit is a pair of keywords that bound a quantity from one side.
 type limit struct {
 	inclusive, exclusive string
-	inward               int // the way in which the bound tightens
+	direction            int // 1 if a larger number is stricter, and -1 if a smaller one is
 }
 
 var limits = []limit{
@@ -60,7 +60,7 @@ var limits = []limit{
 	{"minProperties", "", 1}, {"maxProperties", "", -1},
 }
 
-// scalars compares the rules that have no schema for a value.
+// scalars compares the keywords that hold no subschema.
 func (s *schemaComparison) scalars(at location, before, now *node) {
 	inner, outer := sides(s, before, now)
 	judge := func(keyword string, v verdict, fits bool) {
@@ -84,24 +84,24 @@ func (s *schemaComparison) scalars(at location, before, now *node) {
 	at.compare(v.unless(inner.possibleTypes()&jsonschema.String == 0), "contentEncoding", before.Rules["contentEncoding"], now.Rules["contentEncoding"])
 }
 
-// holds reports whether inner's bounds keep within one of outer's.
+// holds reports whether the bounds of inner lie within the bound that outer sets with a keyword.
 func (l limit) holds(inner, outer *node, keyword string) bool {
 	if !outer.Has(keyword) {
 		return true
 	}
 	outerBound := jsonschema.ParseDecimal(outer.Rules[keyword].Text)
 	within := func(text string, reached bool) bool {
-		margin := jsonschema.ParseDecimal(text).Compare(outerBound) * l.inward
+		margin := jsonschema.ParseDecimal(text).Compare(outerBound) * l.direction
 		return margin > 0 || margin == 0 && (!reached || keyword == l.inclusive)
 	}
 	if bound, ok := inner.Rules[l.exclusive]; ok {
 		whole, isWhole := new(big.Int).SetString(bound.Text, 10)
 		stepsByOne := isWhole && inner.possibleTypes()&jsonschema.Fraction == 0
-		if within(bound.Text, false) || stepsByOne && within(whole.Add(whole, big.NewInt(int64(l.inward))).String(), true) {
+		if within(bound.Text, false) || stepsByOne && within(whole.Add(whole, big.NewInt(int64(l.direction))).String(), true) {
 			return true
 		}
 	}
-	isLeastCount := l.exclusive == "" && l.inward > 0
+	isLeastCount := l.exclusive == "" && l.direction > 0
 	return inner.Has(l.inclusive) && within(inner.Rules[l.inclusive].Text, true) || isLeastCount && within("0", true)
 }
 

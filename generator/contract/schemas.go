@@ -11,15 +11,15 @@ import (
 
 // schemaComparison compares two versions of one schema.
 //
-// One version must allow all that the other does. These are called outer and
-// inner: the new input must hold the old one, and the old output the new one.
-// Every difference of meaning is recorded, even a safe one, so where nothing
-// is recorded the two are equivalent. Rules that cannot be judged rely on that.
+// The outer version must allow every value that the inner version allows. For an input the new version
+// is the outer one, and for an output the old version is. Every difference of meaning is recorded,
+// even a safe one, so two schemas with nothing recorded are equivalent. The comparison of opaque rules
+// relies on that.
 type schemaComparison struct {
 	*comparison
 	output bool
 	seen   map[visit]bool
-	queue  []func() // breadth first: paths are the shortest, and no chain of references deepens the stack
+	queue  []func() // breadth first, so that paths are short and long chains of references use no stack
 	budget int
 }
 
@@ -37,7 +37,7 @@ func sides[T any](s *schemaComparison, before, now T) (inner, outer T) {
 	return before, now
 }
 
-// incompatible is the verdict where the outer version does not hold the inner.
+// incompatible is the verdict when the inner version allows a value that the outer one refuses.
 func (s *schemaComparison) incompatible() verdict {
 	if s.output {
 		return breaks("clients may get results that the old schema ruled out", "keep results within the old schema, and put what is new in a new field")
@@ -97,7 +97,7 @@ func (s *schemaComparison) views(at location, before, now view, alwaysSent bool)
 	}
 }
 
-// overriddenAnnotations compares a definition's own wording where its use has other words.
+// overriddenAnnotations compares a definition's own title and description where a reference to it overrides them.
 func (s *schemaComparison) overriddenAnnotations(at location, before, now view) {
 	for _, key := range []string{"title", "description"} {
 		was, is := before.node.annotations[key], now.node.annotations[key]
@@ -162,7 +162,7 @@ func (s *schemaComparison) nodes(at location, before, now *node) {
 	}
 }
 
-// whyInterdependent says why the node's rules cannot be judged one at a time, if that is so.
+// whyInterdependent returns the reason why the node's rules cannot be compared one at a time, or "".
 func (n *node) whyInterdependent() string {
 	for _, keyword := range []string{"unevaluatedProperties", "unevaluatedItems"} {
 		if n.Has(keyword) {
@@ -180,7 +180,7 @@ func cannotRefuse(inner, outer *node, keyword string) bool {
 	return !outer.Has(keyword) || inner.possibleTypes()&cmp.Or(jsonschema.Keywords[keyword].AppliesTo, jsonschema.Any) == 0
 }
 
-// contents compares the schemas of items, of further properties or of keys.
+// contents compares the subschemas of items, additionalProperties or propertyNames.
 func (s *schemaComparison) contents(at location, before, now *node, keyword, step string) {
 	was, is := before.child(keyword), now.child(keyword)
 	if was != nil && is != nil && !was.IsFalse() && !is.IsFalse() {
@@ -196,7 +196,8 @@ func (s *schemaComparison) contents(at location, before, now *node, keyword, ste
 	at.compare(s.incompatible().unless(fits), keyword, before.Rules[keyword], now.Rules[keyword])
 }
 
-// opaque compares a rule whose changes are not judged, apart from dropping one that stands alone.
+// opaque compares a rule for which [isOpaque] is true. Any change is undecidable, except that adding
+// or dropping a rule that no other rule depends on has a known direction.
 func (s *schemaComparison) opaque(at location, before, now *node, keyword string) {
 	why := "mcpgen does not reason about " + keyword
 	form := jsonschema.Keywords[keyword].Form

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// isUnion reports whether the node is a choice and nothing else.
+// isUnion reports whether anyOf or oneOf is the node's only rule.
 func (n *node) isUnion() bool { return n.isOnly("anyOf") || n.isOnly("oneOf") }
 
 func (s *schemaComparison) combinators(at location, before, now *node) {
@@ -79,8 +79,8 @@ func (n *node) choices() []view {
 	return unwrapAll(n.variants)
 }
 
-// union needs each inner variant to be held by some outer one. Which are paired
-// is a guess, but each pair is then compared, so a bad guess errs towards breaking.
+// union checks that each inner variant fits within some outer variant. The pairing is a guess, but
+// each pair is then compared, so a bad guess can only report a safe change as breaking.
 func (s *schemaComparison) union(at location, before, now *node) {
 	was, is := before.choices(), now.choices()
 	inner, outer := sides(s, before, now)
@@ -120,9 +120,9 @@ func (s *schemaComparison) union(at location, before, now *node) {
 	}
 }
 
-// pairVariants pairs the most alike first. With all set, it pairs the rest in order.
+// pairVariants pairs the most similar variants first. If all is set, it pairs the rest in order.
 func pairVariants(before, now []view, all bool) []pair[view] {
-	keys := []func(view) string{
+	keyFuncs := []func(view) string{
 		func(v view) string { return v.describe().outline },
 		func(v view) string { return v.describe().tag },
 		func(v view) string { return v.describe().keys },
@@ -134,11 +134,11 @@ func pairVariants(before, now []view, all bool) []pair[view] {
 		},
 	}
 	if all {
-		keys = append(keys, func(view) string { return "any" })
+		keyFuncs = append(keyFuncs, func(view) string { return "any" })
 	}
 	pairs := make([]pair[view], len(before))
 	taken := map[*view]bool{}
-	for _, keyOf := range keys {
+	for _, keyOf := range keyFuncs {
 		waiting := map[string][]*view{}
 		for i := range now {
 			if key := keyOf(now[i]); key != "" && !taken[&now[i]] {
@@ -161,7 +161,7 @@ func pairVariants(before, now []view, all bool) []pair[view] {
 	return pairs
 }
 
-// family is the node's types, with integers taken for numbers.
+// family returns the node's types, counting integers as numbers.
 func (n *node) family() jsonschema.Type {
 	types := n.possibleTypes()
 	if types&jsonschema.Number != 0 {
@@ -199,12 +199,12 @@ func disjoint(variants []view) bool {
 	return true
 }
 
-// traits are what a variant is recognised by.
+// traits identify a variant across versions.
 type traits struct {
-	outline     string // its upper levels
-	tagKey, tag string // a required property that has one value; that property with its value
+	outline     string // its top levels of JSON
+	tagKey, tag string // the name of a required property that has one value, and that name with the value
 	keys        string // its properties, if it has no tag
-	label       string // for paths
+	label       string // its name in paths
 	valueTypes  jsonschema.Type
 }
 
@@ -225,7 +225,8 @@ func (n *node) describe() *traits {
 			t.valueTypes |= jsonschema.Fraction
 		}
 	}
-	if t.label = cmp.Or(n.Rules["type"].Text, "variant"); len(n.values) == 1 {
+	t.label = cmp.Or(n.Rules["type"].Text, "variant")
+	if len(n.values) == 1 {
 		t.label, _ = excerpts(strings.Trim(n.values[0].JSON(), `"`), "")
 	}
 	for _, f := range n.fields() {

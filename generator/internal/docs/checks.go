@@ -2,15 +2,15 @@ package docs
 
 import "github.com/mcpgen/mcpgen/generator/internal/model"
 
-// Checks says what a tool asks of its required arguments beyond their schema,
-// which the contract does not record.
+// Checks says which checks a tool applies to its required arguments beyond their schema. The contract
+// does not record this.
 type Checks int
 
-// The kinds of check, from the least to the most that they can refuse.
+// The kinds of check, in order of how likely they are to refuse a generated example.
 const (
 	SchemaOnly Checks = iota
 	OwnRules          // a Validate method
-	OwnSyntax         // an unmarshaler, with no example or format to go by
+	OwnSyntax         // an unmarshaler, with no example or format that shows what it accepts
 )
 
 // ChecksOf returns the checks of each tool, by name.
@@ -26,7 +26,8 @@ func checksOf(v *model.Value, seen map[*model.Value]bool) (checks Checks) {
 	if v == nil || seen[v] || v.Rules.Examples != nil || v.Rules.Default != nil {
 		return SchemaOnly
 	}
-	if seen[v] = true; v.HasOwnSyntax() {
+	seen[v] = true
+	if v.HasOwnSyntax() {
 		return OwnSyntax
 	}
 	if v.Validators != nil {

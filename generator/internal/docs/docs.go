@@ -13,7 +13,8 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// Markdown returns the reference. Checks, by tool, say how far an example can be trusted.
+// Markdown returns the reference. The checks of each tool decide whether its example call is shown,
+// and how it is introduced.
 func Markdown(c *contract.Contract, checks map[string]Checks) string {
 	var p page
 	p.paragraph("# " + text(c.Server.Name))
@@ -53,7 +54,7 @@ func Markdown(c *contract.Contract, checks map[string]Checks) string {
 	return strings.TrimRight(p.String(), "\n") + "\n"
 }
 
-// entry writes what all kinds of entry have, with one fact that only its kind has.
+// entry writes the heading, description and facts of an entry. ownFact is a fact that only its kind of entry has.
 func (p *page) entry(name, title, description string, extra contract.Extra, ownFact string) {
 	p.paragraph("### " + code(name))
 	p.paragraph(prose(description))
@@ -78,7 +79,7 @@ func fact(label, markdown string) string {
 	return "- " + label + ": " + markdown
 }
 
-// hints says what a client may assume, which without hints is the worst.
+// hints describes what a client may assume about a tool. Without hints it must assume the worst.
 func hints(a *mcp.ToolAnnotations) (words []string) {
 	switch {
 	case a == nil:

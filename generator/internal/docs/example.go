@@ -37,13 +37,13 @@ type examples struct {
 	found map[*jsonschema.Schema][]jsonschema.Value
 }
 
-// of returns different valid values, the most telling first.
+// of returns distinct valid values, the most informative first.
 func (e *examples) of(s *jsonschema.Schema) []jsonschema.Value {
 	valid, ok := e.found[s]
 	if ok {
 		return valid
 	}
-	e.found[s] = nil // within itself, a recursive schema has none
+	e.found[s] = nil // ends the recursion if s refers to itself
 	seen := map[string]bool{}
 	for _, guess := range e.guesses(s) {
 		if text := guess.JSON(); text != "" && len(text) <= maxExample && !seen[text] && e.Allows(guess, s) {
@@ -92,18 +92,18 @@ func count(s *jsonschema.Schema, keyword string) int {
 	return int(min(n, maxExample))
 }
 
-// objects tries the required properties, and then one more at a time.
+// objects returns objects with the required properties, and then with one more property at a time.
 func (e *examples) objects(all []*jsonschema.Schema) (guesses []jsonschema.Value) {
-	var required, spare []string
-	fewest := 0
+	var required, otherKeys []string
+	minKeys := 0
 	for _, s := range all {
-		required, fewest = append(required, s.Required()...), max(fewest, count(s, "minProperties"))
+		required, minKeys = append(required, s.Required()...), max(minKeys, count(s, "minProperties"))
 		keys := scalars(jsonschema.String, "key", "key2", "key3")
 		if names := s.Sub("propertyNames"); names != nil {
 			keys = e.of(names)
 		}
 		for _, key := range keys {
-			spare = append(spare, key.Text)
+			otherKeys = append(otherKeys, key.Text)
 		}
 	}
 	object := func(nth int, names ...string) jsonschema.Value {
@@ -123,8 +123,8 @@ func (e *examples) objects(all []*jsonschema.Schema) (guesses []jsonschema.Value
 		guesses = append(guesses, object(nth, required...))
 	}
 	names := required
-	for _, name := range slices.Concat(jsonschema.PropertyNames(all...), spare) {
-		if !slices.Contains(names, name) && len(names) < len(required)+max(fewest, 3) {
+	for _, name := range slices.Concat(jsonschema.PropertyNames(all...), otherKeys) {
+		if !slices.Contains(names, name) && len(names) < len(required)+max(minKeys, 3) {
 			names = append(names, name)
 			guesses = append(guesses, object(0, names...))
 		}
@@ -172,7 +172,7 @@ func texts(s *jsonschema.Schema) (texts []string) {
 	return append(texts, "text", "more", "other", strings.Repeat("x", length), strings.Repeat("y", length), "")
 }
 
-// matching returns text that re is likely to match, with each repetition taken about so many times.
+// matching returns text that re is likely to match, in which each repetition occurs about repeats times.
 func matching(re *syntax.Regexp, repeats int) string {
 	switch re.Op {
 	case syntax.OpLiteral:
@@ -209,7 +209,7 @@ func matching(re *syntax.Regexp, repeats int) string {
 	return ""
 }
 
-// numbers tries small ones, and then those in and around the bounds.
+// numbers returns small numbers, and then numbers at and near the bounds.
 func numbers(s *jsonschema.Schema) []string {
 	texts := []string{"1", "2", "3", "0"}
 	step := cmp.Or(s.Rules["multipleOf"].Rat(), big.NewRat(1, 1))

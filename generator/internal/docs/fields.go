@@ -14,18 +14,19 @@ import (
 func fields(schema json.RawMessage, aliases map[string][]string) [][]string {
 	tree, _ := jsonschema.Parse(schema) // it is valid JSON or empty
 	t := fieldTable{aliases: aliases, shown: map[*jsonschema.Schema]string{}}
-	t.inside(jsonschema.ReadDraft(tree), "", "")
+	t.addRows(jsonschema.ReadDraft(tree), "", "")
 	return t.rows
 }
 
 type fieldTable struct {
 	aliases map[string][]string
-	shown   map[*jsonschema.Schema]string // by the path at which its properties are listed
+	shown   map[*jsonschema.Schema]string // the path at which each schema's properties are listed
 	rows    [][]string
 }
 
-// inside adds the properties within a value at path. When names the variant that has them.
-func (t *fieldTable) inside(s *jsonschema.Schema, path, when string) {
+// addRows adds a row for each property of the value at path. If they belong to one variant of a union,
+// when names it.
+func (t *fieldTable) addRows(s *jsonschema.Schema, path, when string) {
 	all := jsonschema.Certain(s)
 	all = slices.DeleteFunc(all, func(s *jsonschema.Schema) bool { _, shown := t.shown[s]; return shown })
 	for _, s := range all {
@@ -41,7 +42,7 @@ func (t *fieldTable) inside(s *jsonschema.Schema, path, when string) {
 	}
 	for _, s := range all {
 		for _, item := range s.ItemSchemas() {
-			t.inside(item, path+"[]", when)
+			t.addRows(item, path+"[]", when)
 		}
 		if value := s.Sub("additionalProperties"); value != nil && value.Type == jsonschema.Object {
 			t.add(value, strings.TrimPrefix(path+".*", "."), false, when)
@@ -49,9 +50,9 @@ func (t *fieldTable) inside(s *jsonschema.Schema, path, when string) {
 		variants := variantsOf(s)
 		for i, variant := range variants {
 			if len(variants) == 1 {
-				t.inside(variant, path, when)
+				t.addRows(variant, path, when)
 			} else {
-				t.inside(variant, path, variantName(variant, i))
+				t.addRows(variant, path, variantName(variant, i))
 			}
 		}
 	}
@@ -72,10 +73,10 @@ func (t *fieldTable) add(s *jsonschema.Schema, path string, required bool, when 
 	holding := nonNullSchemas(s)
 	description := cmp.Or(jsonschema.First("description", holding...).Text, jsonschema.First("title", holding...).Text)
 	t.rows = append(t.rows, []string{code(path), t.typeName(s, nil), need, strings.Join(rules, "; "), text(description)})
-	t.inside(s, path, when)
+	t.addRows(s, path, when)
 }
 
-// variantsOf returns the choices of a union, less null.
+// variantsOf returns the branches of a union other than null.
 func variantsOf(s *jsonschema.Schema) []*jsonschema.Schema {
 	return slices.DeleteFunc(s.Subs("anyOf", "oneOf"), func(v *jsonschema.Schema) bool { return jsonschema.TypesOf(v) == jsonschema.Null })
 }
@@ -109,7 +110,8 @@ func itemsOf(s *jsonschema.Schema) *jsonschema.Schema {
 	return nil
 }
 
-// typeName names a value's types. Outer holds the arrays that it lies in, since one may hold itself.
+// typeName describes a value's types. outer holds the items of the enclosing arrays, because an array
+// may contain itself.
 func (t *fieldTable) typeName(s *jsonschema.Schema, outer []*jsonschema.Schema) string {
 	for _, s := range nonNullSchemas(s) {
 		if path, shown := t.shown[s]; shown && path == "" {
@@ -129,7 +131,7 @@ func (t *fieldTable) typeName(s *jsonschema.Schema, outer []*jsonschema.Schema) 
 	return strings.Join(names, " or ")
 }
 
-// phrases words the keywords that are rules, in the order shown.
+// phrases has the wording of each rule, in the order shown.
 var phrases = [][2]string{
 	{"const", "exactly %s"}, {"enum", "one of %s"}, {"format", "format %s"}, {"contentEncoding", "in %s"}, {"pattern", "matches %s"},
 	{"minLength", "length at least %s"}, {"maxLength", "length at most %s"},

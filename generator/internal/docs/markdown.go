@@ -7,8 +7,7 @@ import (
 	"unicode"
 )
 
-// page is Markdown in the making. Its methods take Markdown, which users' words
-// become only through text and code.
+// page builds Markdown. Its methods take Markdown, so pass a user's words through text or code first.
 type page struct{ strings.Builder }
 
 func (p *page) paragraph(markdown string) {
@@ -34,7 +33,7 @@ var (
 	blockMarker = regexp.MustCompile(`^([0-9]*)([-+=.)])`)
 )
 
-// text returns Markdown that reads as s does, on one line, in a table or out of it.
+// text escapes s so that it renders literally and fits on one line, in a table or outside one.
 func text(s string) string {
 	lines := strings.Split(strings.TrimSpace(s), "\n")
 	for i, line := range lines {
@@ -64,7 +63,7 @@ func escape(s string) string {
 
 func isHidden(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
-// prose returns text with its paragraphs.
+// prose is like text, but keeps paragraphs apart.
 func prose(s string) string {
 	paragraphs := strings.Split(s, "\n\n")
 	for i, paragraph := range paragraphs {

@@ -8,38 +8,39 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// choice is one way for a value to be valid: by keeping all these schemas,
-// among which is a branch of each of their unions.
+// choice is one way for a value to be valid: by satisfying all these schemas, which include one branch
+// of each of their unions.
 type choice = []*jsonschema.Schema
 
-// Unions of unions multiply, and so do the objects that they combine into.
-// Past these limits a value is left untyped.
+// Nested unions multiply the number of choices and of objects. Past these limits a value is left untyped.
 const (
 	maxChoices = 256
 	maxObjects = 2000
 )
 
-// choicesOf returns the ways to keep all of some schemas, or nil if there are too many.
+// choicesOf returns the ways to satisfy all the schemas, or nil if there are too many.
 func choicesOf(schemas ...*jsonschema.Schema) (all []choice) {
 	queue := []choice{jsonschema.Certain(schemas...)}
 	for tried := 0; len(queue) > 0; tried++ {
 		c := queue[0]
-		branches := openUnion(c)
-		if queue = queue[1:]; branches == nil {
+		branches := undecidedUnion(c)
+		queue = queue[1:]
+		if branches == nil {
 			all = append(all, c)
 		}
 		var narrowed []choice
 		for _, branch := range branches {
 			narrowed = append(narrowed, jsonschema.Certain(append(slices.Clip(c), branch)...))
 		}
-		if queue = append(narrowed, queue...); tried > maxChoices {
+		queue = append(narrowed, queue...)
+		if tried > maxChoices {
 			return nil
 		}
 	}
 	return all
 }
 
-func openUnion(c choice) []*jsonschema.Schema {
+func undecidedUnion(c choice) []*jsonschema.Schema {
 	for _, s := range c {
 		for _, branches := range [][]*jsonschema.Schema{s.Subs("anyOf"), s.Subs("oneOf")} {
 			if len(branches) > 0 && !slices.ContainsFunc(branches, func(b *jsonschema.Schema) bool { return slices.Contains(c, b) }) {
@@ -57,7 +58,8 @@ func shared(choices []choice) choice {
 	})
 }
 
-// values returns all that the choices allow besides null, or nil if some choice has no such list.
+// values returns the values other than null that the choices list and allow. It returns nil if a
+// choice lists none.
 func (s *source) values(choices []choice) (all []jsonschema.Value) {
 	seen := map[string]bool{}
 	for _, c := range choices {
@@ -91,12 +93,13 @@ func describes(c choice, name string) bool {
 	return slices.ContainsFunc(c, func(s *jsonschema.Schema) bool { return s.Property(name) != nil })
 }
 
-// identity is the same for choices that have the same insides, however they are reached or described.
+// identity returns a key that is equal for choices with the same properties and items, however they
+// are reached or described.
 func identity(choices []choice) string {
 	var b strings.Builder
 	for _, c := range choices {
 		for _, s := range c {
-			if hasInsides(s) {
+			if describesContents(s) {
 				fmt.Fprintf(&b, "%p ", s)
 			}
 		}
@@ -105,7 +108,7 @@ func identity(choices []choice) string {
 	return b.String()
 }
 
-func hasInsides(s *jsonschema.Schema) bool {
+func describesContents(s *jsonschema.Schema) bool {
 	return s.Has("properties", "required") || len(s.ItemSchemas())+len(s.OtherProperties()) > 0
 }
 
@@ -120,7 +123,7 @@ func conditions(c choice) (all []*jsonschema.Schema) {
 	return jsonschema.Possible(all...)
 }
 
-// definition tells of the member of $defs that the value refers to, if any.
+// definition returns the Go name and the description of the member of $defs that a choice refers to, if any.
 func definition(c choice) (name, description string) {
 	for _, schema := range slices.Backward(c) {
 		if tokens := strings.Split(schema.Pointer(), "/"); len(tokens) == 3 && (tokens[1] == "$defs" || tokens[1] == "definitions") {

@@ -46,7 +46,7 @@ func Client(header string, c *contract.Contract, pkg Package) ([]byte, error) {
 	for _, r := range requests {
 		methods = append(methods, r.method)
 	}
-	types, decls := im.declarations(typesOf(methods)), connecting()
+	types, decls := im.declarations(typesOf(methods)), clientDeclarations()
 	for _, r := range requests {
 		decls = append(decls, r.code())
 	}
@@ -77,7 +77,7 @@ func (im *importer) call(t contract.Tool) request {
 		if wrapped {
 			r.helper = "CallWrapped"
 		}
-		if wrapped || v.typ != stringType { // which would stand for the text
+		if wrapped || v.typ != stringType { // a string result would receive the text instead
 			r.out = v.typ
 		}
 	}
@@ -119,8 +119,8 @@ func (r request) code() jen.Code {
 func clientMethod() *jen.Statement { return jen.Func().Params(jen.Id("c").Op("*").Id("Client")) }
 func conn() *jen.Statement         { return jen.Id("c").Dot("conn") }
 
-// connecting writes the part that every client has.
-func connecting() []jen.Code {
+// clientDeclarations writes the declarations that every client has.
+func clientDeclarations() []jen.Code {
 	untyped := jen.Op("*").Qual(clientPath, "Client")
 	connect := func(name, doc, param string, typ jen.Code) jen.Code {
 		return comments(prose(name+" "+doc)).Func().Id(name).Params(

@@ -7,9 +7,8 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// closeObjects has each object refuse unknown keys, as a struct does, if one schema
-// names all its keys wherever that is used. It returns the pointers of those
-// that said in so many words that they were open.
+// closeObjects makes an object refuse unknown keys, as a struct does, if its schema names all its keys
+// in every use. It returns the pointers of the objects that were explicitly open.
 func (s *source) closeObjects() (wereOpen []string) {
 	closable, seen := map[string]bool{}, map[string]bool{}
 	for queue := [][]*jsonschema.Schema{{s.Root}}; len(queue) > 0; queue = queue[1:] {
@@ -18,7 +17,8 @@ func (s *source) closeObjects() (wereOpen []string) {
 			if seen[id] {
 				continue
 			}
-			if seen[id] = true; len(seen) > maxObjects {
+			seen[id] = true
+			if len(seen) > maxObjects {
 				return nil
 			}
 			names := propertiesOf(c)
@@ -33,7 +33,7 @@ func (s *source) closeObjects() (wereOpen []string) {
 				}
 				pointer := schema.Pointer()
 				if soFar, known := closable[pointer]; len(schema.Subs("properties")) > 0 {
-					closable[pointer] = (soFar || !known) && len(schema.Subs("properties")) == len(names) && namesAll(c)
+					closable[pointer] = (soFar || !known) && len(schema.Subs("properties")) == len(names) && namesAllKeys(c)
 				}
 			}
 		}
@@ -49,8 +49,8 @@ func (s *source) closeObjects() (wereOpen []string) {
 	return wereOpen
 }
 
-// namesAll reports whether a choice describes no keys besides its properties.
-func namesAll(c choice) bool {
+// namesAllKeys reports whether a choice describes no keys besides its properties.
+func namesAllKeys(c choice) bool {
 	names := propertiesOf(c)
 	for _, schema := range c {
 		for _, other := range schema.OtherProperties() {

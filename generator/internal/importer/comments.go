@@ -15,8 +15,9 @@ import (
 
 const commentWidth = 76
 
-// visible replaces what Go refuses in source, or what could make it show as other code than it is.
-func visible(text string) string {
+// sanitize replaces the characters that Go refuses in source, and those that could make code look
+// different from what it is.
+func sanitize(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && (unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) || r == '\ufeff') {
 			return ' '
@@ -25,7 +26,7 @@ func visible(text string) string {
 	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(visible(text)), " ") }
+func oneLine(text string) string { return strings.Join(strings.Fields(sanitize(text)), " ") }
 
 // isWord reports whether text can be one argument of a directive.
 func isWord(text string) bool {
@@ -34,9 +35,9 @@ func isWord(text string) bool {
 
 var plusBuild = regexp.MustCompile(`^\s*\+build`)
 
-// prose returns text as the lines of a comment that no tool takes for an instruction.
+// prose wraps text into comment lines, and escapes any line that a tool would read as a directive.
 func prose(text string) (lines []string) {
-	for line := range strings.Lines(strings.TrimSpace(visible(text))) {
+	for line := range strings.Lines(strings.TrimSpace(sanitize(text))) {
 		line = strings.TrimSpace(line)
 		for len(line) > commentWidth {
 			cut := strings.LastIndexByte(line[:commentWidth+1], ' ')
@@ -58,7 +59,7 @@ func prose(text string) (lines []string) {
 	return lines
 }
 
-// documented is what a doc comment stands above.
+// documented is the kind of declaration that a doc comment belongs to.
 type documented int
 
 const (
@@ -67,15 +68,15 @@ const (
 	aField
 )
 
-// docFor returns a doc comment from which name gets exactly a description, in
-// Go's own style where that can be. Without one, it returns the nearest.
+// docFor returns a doc comment from which the generator would read exactly the description, starting
+// with the name if possible. If no comment gives it exactly, docFor returns the closest and false.
 func docFor(name, description string, of documented) (lines []string, exact bool) {
 	description = strings.TrimSpace(description)
 	first, size := utf8.DecodeRuneInString(description)
 	rest := string(unicode.ToLower(first)) + description[size:]
 	texts := []string{name + " " + rest, name + " is " + rest, description}
 	if of == aField {
-		texts = texts[2:] // its name would only stutter
+		texts = texts[2:] // a field's comment need not repeat its name
 	}
 	for _, text := range texts {
 		lines = prose(text)
@@ -96,7 +97,7 @@ func formatted(lines []string) []string {
 	return strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
 }
 
-// paragraphs joins the parts of a comment, leaving out the empty.
+// paragraphs joins the parts of a comment that are not empty.
 func paragraphs(parts ...[]string) (lines []string) {
 	for _, part := range parts {
 		if len(lines) > 0 && len(part) > 0 {
@@ -107,7 +108,7 @@ func paragraphs(parts ...[]string) (lines []string) {
 	return lines
 }
 
-// comments writes a doc comment and its directives, to stand right above a declaration.
+// comments writes a doc comment and its directives, to go directly above a declaration.
 func comments(doc []string, directives ...string) *jen.Statement {
 	doc = slices.Clip(doc)
 	if len(doc) > 0 && len(directives) > 0 {

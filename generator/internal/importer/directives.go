@@ -19,15 +19,16 @@ import (
 
 var iconURL = regexp.MustCompile(`^(https://[^/?#%]|data:)`)
 
-// present adds what all kinds of entry can have.
-func (s *server) present(fn *method, title, description string, icons []mcp.Icon, meta mcp.Meta, extra contract.Extra) {
-	if title = oneLine(title); title != "" {
+// addCommonDirectives adds the doc comment and the directives that any kind of entry can have.
+func (s *server) addCommonDirectives(fn *method, title, description string, icons []mcp.Icon, meta mcp.Meta, extra contract.Extra) {
+	title = oneLine(title)
+	if title != "" {
 		fn.add("title", annotations.SpellArgument(title))
 	}
 	if doc, exact := docFor(fn.name, description, aMethod); exact {
 		fn.doc = doc
 	} else {
-		for line := range strings.Lines(strings.TrimSpace(visible(description))) {
+		for line := range strings.Lines(strings.TrimSpace(sanitize(description))) {
 			fn.add("description", strings.TrimSpace(line))
 		}
 	}
@@ -49,7 +50,7 @@ func (s *server) present(fn *method, title, description string, icons []mcp.Icon
 		directive string
 		words     []string
 	}{{"alias", extra.Aliases}, {"scope", extra.Scopes}} {
-		// The generator refuses what is not a word, so a scope is never lost in silence.
+		// A malformed scope is written too, so that the generator reports it instead of it being lost.
 		if list.words != nil {
 			fn.add(list.directive, oneLine(strings.Join(list.words, " ")))
 		}
@@ -60,11 +61,11 @@ func (s *server) present(fn *method, title, description string, icons []mcp.Icon
 	s.addQuestions(fn, extra.Questions)
 }
 
-// escapeInvisible keeps JSON exact inside a comment.
+// escapeInvisible escapes the characters that sanitize would replace, so that JSON keeps its meaning in a comment.
 func escapeInvisible(json string) string {
 	var b strings.Builder
 	for _, r := range json {
-		if visible(string(r)) == string(r) {
+		if sanitize(string(r)) == string(r) {
 			b.WriteRune(r)
 		} else {
 			fmt.Fprintf(&b, `\u%04x`, r)
@@ -79,7 +80,7 @@ func (fn *method) addHints(a *mcp.ToolAnnotations) {
 	}
 }
 
-// answer is a parameter that a question fills.
+// answer is a parameter that receives the answer to a question.
 type answer struct {
 	param string
 	typ   goType

@@ -1,9 +1,8 @@
 // Package importer writes Go for a contract: the annotated interface that would
 // serve it, or a typed client. Both get their types from one mapping.
 //
-// A contract may come from anyone, so its text reaches the Go only as
-// identifiers made here, as string literals, and as comments that have been
-// checked against the way they will be read.
+// A contract is untrusted input. Its text reaches the Go only as identifiers made here, as string
+// literals, and as comments that have been checked not to be read as directives.
 package importer
 
 import (
@@ -27,14 +26,14 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/bind"
 )
 
-// Package is the one to write.
+// Package describes the package to write.
 type Package struct {
 	Name     string
-	Folder   string   // its last element, which is a server's default name
-	Declared []string // by files that it already has
+	Folder   string   // the last element of its path, which is a server's default name
+	Declared []string // the names that its existing files declare
 }
 
-// File is one to be written, at a path with slashes from the package's folder.
+// File is a file to write. Name is a slash-separated path from the package's folder.
 type File struct {
 	Name    string
 	Content []byte
@@ -50,12 +49,12 @@ type importer struct {
 	notes      []string
 }
 
-// vetted are the methods whose signatures go vet insists on.
-var vetted = strings.Fields("GobDecode GobEncode MarshalJSON MarshalXML ReadByte ReadRune UnmarshalJSON UnmarshalXML UnreadByte UnreadRune WriteByte")
+// vetMethods lists the method names for which go vet requires a particular signature.
+var vetMethods = strings.Fields("GobDecode GobEncode MarshalJSON MarshalXML ReadByte ReadRune UnmarshalJSON UnmarshalXML UnreadByte UnreadRune WriteByte")
 
 func newImporter(c *contract.Contract, pkg Package, client bool, own ...string) *importer {
 	return &importer{
-		client: client, names: newScope(slices.Concat(pkg.Declared, own)...), methods: newScope(vetted...),
+		client: client, names: newScope(slices.Concat(pkg.Declared, own)...), methods: newScope(vetMethods...),
 		shared: map[string]*decl{}, unions: map[unionKey]knownUnion{},
 		hasSecrets: slices.ContainsFunc(c.Tools, func(t contract.Tool) bool { return bytes.Contains(t.InputSchema, []byte(`"writeOnly"`)) }),
 	}
@@ -72,19 +71,20 @@ type method struct {
 	allowed    map[*diag.Rule]bool
 }
 
-// newMethod takes the first of some names that is free.
+// newMethod returns a method with the first of the names that is free.
 func (im *importer) newMethod(kind, name string, names ...string) *method {
 	return &method{name: im.methods.claim(names...), subject: fmt.Sprintf("%s %q", kind, name), allowed: map[*diag.Rule]bool{}}
 }
 
-// notef tells the user of something that is not as the contract has it, and leaves a reminder in the code.
+// notef reports a difference between the Go and the contract, and leaves a TODO comment in the code.
 func (im *importer) notef(fn *method, format string, args ...any) {
 	note := oneLine(fmt.Sprintf(format, args...))
 	im.notes = append(im.notes, fn.subject+": "+note)
 	fn.todo = append(fn.todo, prose("TODO: "+note+".")...)
 }
 
-// source returns a schema as it can be served: at worst, that of any object.
+// source returns a schema without the parts that cannot be served. If nothing can be, it returns a
+// schema for any object.
 func (im *importer) source(fn *method, what string, raw json.RawMessage) *source {
 	s, err := newSource(raw)
 	if err == nil && jsonschema.TypesOf(s.Root)&jsonschema.Object == 0 && what != "output" {
@@ -102,26 +102,25 @@ func (im *importer) source(fn *method, what string, raw json.RawMessage) *source
 	return s
 }
 
-func (im *importer) newMapper(fn *method, s *source, input, bare bool) *mapper {
+func (im *importer) newMapper(fn *method, s *source, input, withoutRules bool) *mapper {
 	return &mapper{
-		importer: im, source: s, entry: fn.name, input: input, bare: bare || im.client,
+		importer: im, source: s, entry: fn.name, input: input, withoutRules: withoutRules || im.client,
 		structs: map[string]*decl{}, entered: map[string]bool{}, allowed: map[*diag.Rule]bool{},
 	}
 }
 
-// root maps the whole schema to a type named after its entry. The type is nil
-// for arguments of which there are none.
+// root maps the whole schema to a type named after its entry. The type is nil if the entry takes no arguments.
 func (m *mapper) root(suffix, purpose string) value {
 	v := m.value(label{name: m.entry + suffix}, []*jsonschema.Schema{m.Root})
 	d, isNamed := v.typ.(*decl)
-	saysMore := slices.ContainsFunc(jsonschema.Possible(m.Root), func(s *jsonschema.Schema) bool {
+	allowsOtherKeys := slices.ContainsFunc(jsonschema.Possible(m.Root), func(s *jsonschema.Schema) bool {
 		rest, fewest := s.Sub("additionalProperties"), s.Rules["minProperties"].Rat()
 		return rest != nil && !rest.IsFalse() || fewest != nil && fewest.Sign() > 0
 	})
 	switch {
 	case isNamed && d.tag != "":
 		m.inexact = true // arguments are a struct
-	case m.input && !m.inexact && !saysMore && (!isNamed || d.fields == nil):
+	case m.input && !m.inexact && !allowsOtherKeys && (!isNamed || d.fields == nil):
 		v.typ = nil
 	case isNamed:
 		if strings.HasSuffix(d.long, m.entry+suffix) && d.description == "" { // not a definition that others use too
@@ -138,14 +137,14 @@ func (m *mapper) root(suffix, purpose string) value {
 	return v
 }
 
-// result returns the type for a tool's output schema, and whether it comes as {"result": …}.
+// result returns the type for a tool's output schema, and whether the server wraps it as {"result": …}.
 func (m *mapper) result(tool string) (v value, wrapped bool) {
 	v = m.root("Result", fmt.Sprintf("the result of %s", tool))
 	d, _ := v.typ.(*decl)
 	if d == nil || d.recursive || len(d.fields) != 1 || d.fields[0].key != "result" || d.fields[0].omit != "" {
 		return v, false
 	}
-	// A server would not wrap text or an object by itself.
+	// A generated server does not wrap a string or an object, so for those the struct has to stay.
 	inner := m.Root.Property("result")
 	if t := d.fields[0].typ; m.client || inner != nil && t != stringType && jsonschema.TypesOf(inner)&(jsonschema.Object|jsonschema.Null) == 0 && d.fields[0].keywords == nil {
 		v.typ, wrapped = t, true
@@ -153,7 +152,7 @@ func (m *mapper) result(tool string) (v value, wrapped bool) {
 	return v, wrapped
 }
 
-// property is one of a schema that the contract only implies.
+// property is a property of a schema that is built from a prompt's arguments or a template's variables.
 type property struct {
 	Type        string    `json:"type"`
 	Title       string    `json:"title,omitempty"`
@@ -168,7 +167,8 @@ func objectOf(properties []property) json.RawMessage {
 	var members, required []string
 	for _, p := range properties {
 		schema, _ := json.Marshal(p) // it holds only strings
-		if members = append(members, jsonschema.NewString(p.name).JSON()+":"+string(schema)); p.required {
+		members = append(members, jsonschema.NewString(p.name).JSON()+":"+string(schema))
+		if p.required {
 			required = append(required, jsonschema.NewString(p.name).JSON())
 		}
 	}
@@ -207,7 +207,7 @@ func templateSchema(t contract.ResourceTemplate) (json.RawMessage, error) {
 	return objectOf(properties), nil
 }
 
-// asTemplates returns all resources in one shape.
+// asTemplates returns the resources and the templates in one list.
 func asTemplates(c *contract.Contract) (all []contract.ResourceTemplate) {
 	for _, r := range c.Resources {
 		all = append(all, contract.ResourceTemplate{Extra: r.Extra, ResourceTemplate: mcp.ResourceTemplate{

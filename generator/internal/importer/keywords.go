@@ -17,28 +17,29 @@ func keyword(name, text string) annotations.Keyword {
 	return annotations.NewKeyword(name, text, token.Position{})
 }
 
-// add gives a value a keyword that bears on what is valid.
+// add gives a value a keyword that affects what is valid. If no tag can express it, the mapping is inexact.
 func (m *mapper) add(v *value, name, text string) {
 	if !m.tryAdd(v, name, text) {
 		m.inexact = true
 	}
 }
 
-// tryAdd reports false if no tag can spell the keyword.
+// tryAdd reports false if no tag can express the keyword.
 func (m *mapper) tryAdd(v *value, name, text string) bool {
-	if m.bare || !m.input && !slices.Contains([]string{"title", "format", "deprecated", "enum"}, name) {
+	if m.withoutRules || !m.input && !slices.Contains([]string{"title", "format", "deprecated", "enum"}, name) {
 		return true
 	}
 	k := keyword(name, text)
-	ok := spells(k)
+	ok := fitsInTag(k)
 	if ok {
 		v.keywords = append(v.keywords, k)
 	}
 	return ok
 }
 
-// spells tries k with a flag after it, since what ends a tag can be read otherwise inside one.
-func spells(k annotations.Keyword) bool {
+// fitsInTag reports whether a tag can hold k. It puts a flag after k, because text may parse at the end
+// of a tag but not in the middle.
+func fitsInTag(k annotations.Keyword) bool {
 	_, ok := annotations.Keywords{k, keyword("readOnly", "true")}.Spell()
 	return ok
 }
@@ -59,14 +60,14 @@ var (
 	}
 )
 
-// asserts reports whether a choice that names no type has rules for some.
-func asserts(c choice) bool {
+// hasRules reports whether a choice has rules that apply to some type.
+func hasRules(c choice) bool {
 	for _, names := range assertionsByKind {
 		if slices.ContainsFunc(names, func(name string) bool { return !jsonschema.First(name, c...).Missing() }) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(c, hasInsides) || slices.ContainsFunc(c, isConditional)
+	return slices.ContainsFunc(c, describesContents) || slices.ContainsFunc(c, isConditional)
 }
 
 // assertions returns the rules that a choice has for values of a kind.
@@ -80,7 +81,7 @@ func (m *mapper) assertions(c choice, kind jsonschema.Type) (keywords annotation
 		}
 		switch k := keyword(name, given.Text); {
 		case given.Text == "", given.IsFalse():
-		case spells(k):
+		case fitsInTag(k):
 			keywords = append(keywords, k)
 		default:
 			m.inexact = true
@@ -125,23 +126,23 @@ func (m *mapper) annotate(v *value, at label, choices []choice, kind jsonschema.
 		}
 		return l.JSON()
 	}
-	// Python's libraries give everything its own name for a title.
+	// Python's libraries use every name as a title too, which adds nothing.
 	if title := jsonschema.First("title", c...).Text; title != "" && !strings.EqualFold(camel(title), at.name) {
 		m.tryAdd(v, "title", title)
 	}
-	// A literal suits the schema that it stands in, but perhaps not those that hold beside it.
-	suits := func(l jsonschema.Value) bool {
+	// A literal is valid under its own schema, but may not be under the others in its choice.
+	isValid := func(l jsonschema.Value) bool {
 		return slices.ContainsFunc(choices, func(c choice) bool { return m.accepts(l, c...) })
 	}
 	switch {
-	case v.fallback.Missing() || v.fallback.Type == jsonschema.Null:
-	case suits(v.fallback):
-		m.add(v, "default", literal(v.fallback))
+	case v.defaultValue.Missing() || v.defaultValue.Type == jsonschema.Null:
+	case isValid(v.defaultValue):
+		m.add(v, "default", literal(v.defaultValue))
 	default:
-		m.inexact, v.fallback = true, jsonschema.Value{}
+		m.inexact, v.defaultValue = true, jsonschema.Value{}
 	}
 	for _, example := range jsonschema.First("examples", c...).Items {
-		if example.Type != jsonschema.Null && suits(example) {
+		if example.Type != jsonschema.Null && isValid(example) {
 			m.tryAdd(v, "example", literal(example))
 		}
 	}
@@ -151,7 +152,7 @@ func (m *mapper) annotate(v *value, at label, choices []choice, kind jsonschema.
 		}
 	}
 	if header := jsonschema.First("x-mcp-header", c...).Text; header != "" {
-		// A tag would hold for each use of its struct, and a header only for one place.
+		// A tag applies to every use of its struct, but a header applies to only one property.
 		m.inexact = m.inexact || strings.Contains(m.tree.JSON(), `"$ref":`)
 		m.add(v, "header", header)
 	}

@@ -53,7 +53,7 @@ var (
 	negated = regexp.MustCompile(`^-`)
 )
 
-// valueName is what a constant adds to the name of its type.
+// valueName returns the suffix that an enum constant adds to the name of its type.
 func valueName(value string) string {
 	if value == "" {
 		return "Empty"
@@ -76,10 +76,10 @@ func singular(name string) string {
 	return name + "Item"
 }
 
-// scope hands out names that differ.
+// scope hands out unique names.
 type scope map[string]int
 
-// claim returns the first of some names that is free, or else the last with a number.
+// claim returns the first of the names that is free, or else the last one with a number added.
 func (s scope) claim(names ...string) string {
 	for _, name := range names {
 		if s[name] == 0 {
@@ -111,7 +111,8 @@ func PackageName(folder string) string {
 	return name
 }
 
-// fileName is safe on every system: Windows has no file named nul or con, whatever follows a dot.
+// fileName returns a name that is valid on every system. The suffix avoids names such as nul and con,
+// which Windows reserves.
 func fileName(method string) string {
 	name := strings.Trim(notInFileName.ReplaceAllString(annotations.SnakeCase(method), "_"), "_")
 	return cmp.Or(name[:min(len(name), 80)], "tool") + "_input"

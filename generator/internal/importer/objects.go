@@ -13,13 +13,14 @@ func (m *mapper) object(v *value, at label, choices []choice) {
 	id := identity(choices)
 	d := m.structs[id]
 	if d == nil {
-		if d = m.union(at, choices); d == nil {
-			d = m.structure(at, choices)
+		d = m.union(at, choices)
+		if d == nil {
+			d = m.structType(at, choices)
 		}
 	}
 	switch {
 	case d == nil:
-		v.typ = m.dictionary(v, at, choices)
+		v.typ = m.mapType(v, at, choices)
 		return
 	case d.building:
 		d.recursive, m.allowed[diag.Recursion] = true, m.allowed[diag.Recursion] || m.input
@@ -36,11 +37,11 @@ func isClosed(c choice) bool {
 // fitsStruct reports whether a struct can hold all that a choice describes.
 func fitsStruct(c choice) bool {
 	names := propertiesOf(c)
-	return namesAll(c) && (names != nil || isClosed(c)) && !slices.ContainsFunc(names, func(name string) bool { return !annotations.CanName(name) })
+	return namesAllKeys(c) && (names != nil || isClosed(c)) && !slices.ContainsFunc(names, func(name string) bool { return !annotations.CanName(name) })
 }
 
-// structure returns a struct with the fields of all the choices, or nil if one needs a map.
-func (m *mapper) structure(at label, choices []choice) *decl {
+// structType returns a struct with the fields of all the choices, or nil if a choice needs a map.
+func (m *mapper) structType(at label, choices []choice) *decl {
 	var keys []string
 	for _, c := range choices {
 		if !fitsStruct(c) {
@@ -58,7 +59,7 @@ func (m *mapper) structure(at label, choices []choice) *decl {
 
 func (m *mapper) addFields(d *decl, choices []choice, keys []string) {
 	for _, s := range choices[0] {
-		// A struct has one list of keys, and no rule for their spelling.
+		// A struct has a single list of keys, and cannot express a rule about their names.
 		closedEarly := s.Rules["additionalProperties"].IsFalse() && len(s.Subs("properties")) != len(propertiesOf(choices[0]))
 		m.inexact = m.inexact || closedEarly || m.limitsKeys(s)
 	}
@@ -73,7 +74,8 @@ func (m *mapper) addFields(d *decl, choices []choice, keys []string) {
 		required := true
 		for _, c := range choices {
 			isRequired := jsonschema.Requires(key, c...)
-			if required = required && isRequired; isRequired || describes(c, key) {
+			required = required && isRequired
+			if isRequired || describes(c, key) {
 				lists = append(lists, jsonschema.Property(key, c...))
 			}
 		}
@@ -98,11 +100,12 @@ func (m *mapper) addFields(d *decl, choices []choice, keys []string) {
 	}
 }
 
-// conditional returns what conditions ask of a property's type, which its field must also take.
+// conditional returns the schemas that conditions apply to a property. Its field must be able to hold
+// those types too.
 func conditional(key string, choices []choice) (lists [][]*jsonschema.Schema) {
 	for _, c := range choices {
 		for _, s := range conditions(c) {
-			if property := s.Property(key); property != nil && jsonschema.TypesOf(property) != 0 && (jsonschema.TypesOf(property) != jsonschema.Any || hasInsides(property)) {
+			if property := s.Property(key); property != nil && jsonschema.TypesOf(property) != 0 && (jsonschema.TypesOf(property) != jsonschema.Any || describesContents(property)) {
 				lists = append(lists, []*jsonschema.Schema{property})
 			}
 		}
@@ -110,19 +113,21 @@ func conditional(key string, choices []choice) (lists [][]*jsonschema.Schema) {
 	return lists
 }
 
-// newField wraps a value's type so that it tells absent, null and zero apart wherever they differ.
+// newField wraps a value's type so that absent, null and zero stay distinct wherever the schema treats
+// them differently.
 func (m *mapper) newField(v value, required bool) field {
 	f := field{typ: v.typ, description: v.description}
-	hasDefault := !v.fallback.Missing() && v.fallback.Type != jsonschema.Null
+	hasDefault := !v.defaultValue.Missing() && v.defaultValue.Type != jsonschema.Null
 	if hasDefault && m.input && !required {
-		f.fallback = v.fallback.JSON()
+		f.defaultValue = v.defaultValue.JSON()
 	}
 	d, _ := v.typ.(*decl)
 	isStruct := d != nil && d.values == nil && d.tag == ""
 	var pointer bool
 	switch {
-	case v.nullable && m.tellsNull(v, required):
-		if f.typ = (nullable{v.typ}); isStruct && d.building {
+	case v.nullable && m.needsNullable(v, required):
+		f.typ = (nullable{v.typ})
+		if isStruct && d.building {
 			f.typ = nullable{pointerTo{d}}
 		}
 	case v.nullable:
@@ -145,8 +150,8 @@ func (m *mapper) newField(v value, required bool) field {
 	case required && m.input && (isPointer || hasDefault):
 		m.add(&v, "required", "true")
 	case required && m.client && m.input && canBeNil(f.typ) && !v.nullable && f.typ != anyType:
-		f.omit = "omitzero" // nil would go as null
-	case required, hasDefault && m.input && !m.bare && !isPointer:
+		f.omit = "omitzero" // nil would be sent as null
+	case required, hasDefault && m.input && !m.withoutRules && !isPointer:
 	case isNullable, !isPointer && (canBeNil(f.typ) || isKnown && f.typ.(known).pkg != ""):
 		f.omit = "omitzero"
 	default:
@@ -157,21 +162,21 @@ func (m *mapper) newField(v value, required bool) field {
 	return f
 }
 
-// tellsNull reports whether a field that may be null needs more than a pointer.
-func (m *mapper) tellsNull(v value, required bool) bool {
+// needsNullable reports whether a field that may be null needs more than a pointer.
+func (m *mapper) needsNullable(v value, required bool) bool {
 	if !m.input {
 		return !m.client // only a Nullable is written as null
 	}
-	return !required && v.fallback.Type != jsonschema.Null && (m.client || v.fallback.Missing())
+	return !required && v.defaultValue.Type != jsonschema.Null && (m.client || v.defaultValue.Missing())
 }
 
 func (m *mapper) limitsKeys(s *jsonschema.Schema) bool {
 	keys := jsonschema.Certain(s.Sub("propertyNames"))
-	return asserts(keys) || m.values([]choice{keys}) != nil || openUnion(keys) != nil
+	return hasRules(keys) || m.values([]choice{keys}) != nil || undecidedUnion(keys) != nil
 }
 
-// dictionary maps an object whose keys are not all known.
-func (m *mapper) dictionary(v *value, at label, choices []choice) goType {
+// mapType maps an object whose keys are not all known.
+func (m *mapper) mapType(v *value, at label, choices []choice) goType {
 	var lists [][]*jsonschema.Schema
 	for _, c := range choices {
 		var values []*jsonschema.Schema
@@ -188,10 +193,10 @@ func (m *mapper) dictionary(v *value, at label, choices []choice) goType {
 	return mapOf{m.element(v, at, choices, lists, false)}
 }
 
-// union returns an interface for choices that one property tells apart, if
-// each can have the struct name that its value calls for.
+// union returns an interface for choices that one property tells apart. It returns nil unless each
+// variant's struct can be named after its value of that property.
 func (m *mapper) union(at label, choices []choice) *decl {
-	if len(choices) < 2 || m.bare || propertiesOf(shared(choices)) != nil {
+	if len(choices) < 2 || m.withoutRules || propertiesOf(shared(choices)) != nil {
 		return nil
 	}
 	var written strings.Builder
@@ -229,7 +234,7 @@ func (m *mapper) union(at label, choices []choice) *decl {
 	return nil
 }
 
-// A union is declared once for all tools, since its variants' names cannot be had twice.
+// A union is declared once for all tools, because the names of its variants can be declared only once.
 type (
 	unionKey struct {
 		schemas string
@@ -242,7 +247,8 @@ type (
 	}
 )
 
-// variantNames returns nil unless tag names every choice.
+// variantNames returns the struct name for each choice, or nil if the tag property does not give each
+// a usable one.
 func (m *mapper) variantNames(tag string, choices []choice) (names []string) {
 	for _, c := range choices {
 		values := m.values([]choice{jsonschema.Certain(jsonschema.Property(tag, c...)...)})

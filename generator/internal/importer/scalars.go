@@ -22,7 +22,7 @@ func (m *mapper) text(choices []choice) goType {
 	case plain && encoding == "base64" && (format == "" || format == "byte"):
 		return bytesType
 	case encoding != "":
-		m.inexact = true // no tag says it
+		m.inexact = true // no tag can express an encoding
 	}
 	if typ := stringTypes[format]; typ != nil && plain {
 		return typ
@@ -32,7 +32,7 @@ func (m *mapper) text(choices []choice) goType {
 
 var maxInt64 = big.NewRat(math.MaxInt64, 1)
 
-// number returns a Go number that holds each value that the schema names, and some value within its bounds.
+// number returns a Go type that can hold every number that the schema lists, and some number within its bounds.
 func (m *mapper) number(choices []choice, kind jsonschema.Type) goType {
 	c := shared(choices)
 	var least, most *big.Rat
@@ -45,7 +45,7 @@ func (m *mapper) number(choices []choice, kind jsonschema.Type) goType {
 	case kind != jsonschema.Integer:
 		basic = types.Float64
 	case least == nil || least.Sign() < 0:
-	// A minimum of 0 alone is how a server publishes a uint64, all of which its client must reach.
+	// A server publishes a uint64 as a minimum of 0 with no maximum, and its client needs the whole range.
 	case most != nil && most.Cmp(maxInt64) > 0, m.client && least.Sign() == 0 && most == nil:
 		basic = types.Uint64
 	}
@@ -64,7 +64,7 @@ func (m *mapper) number(choices []choice, kind jsonschema.Type) goType {
 	return known{name: types.Typ[basic].Name()}
 }
 
-// isRounded reports whether a float64 would make another number of this one.
+// isRounded reports whether converting a number to float64 and back would change it.
 func isRounded(number jsonschema.Value) bool {
 	float, err := strconv.ParseFloat(number.Text, 64)
 	return err != nil || !jsonschema.Equal(number, jsonschema.Value{Type: jsonschema.Number, Text: strconv.FormatFloat(float, 'g', -1, 64)})

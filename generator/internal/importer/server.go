@@ -71,7 +71,8 @@ func (s *server) service(name string, about contract.Server, methods []*method) 
 	if about.Name != "" || about.Instructions != "" {
 		var exact bool
 		// Here the comment becomes the server's instructions.
-		if doc, exact = docFor(name, about.Instructions, aType); !exact {
+		doc, exact = docFor(name, about.Instructions, aType)
+		if !exact {
 			s.notes = append(s.notes, "the server's instructions are a doc comment now, which lays them out anew; compare the two")
 		}
 		directives = append(directives, "server "+cmp.Or(strings.ReplaceAll(oneLine(s.name), " ", "-"), "server"))
@@ -120,8 +121,8 @@ func (fn *method) allow(rules map[*diag.Rule]bool) {
 	}
 }
 
-// Sizes of a schema, in bytes: a little under the limits of hosts, since
-// they are estimates, and one past which the generator may refuse to inline.
+// Sizes of a schema, in bytes. The first two are a little under the limits of hosts, because sizes
+// here are estimates. Past the third, the generator may refuse to inline a schema.
 const (
 	largeInput  = 4500
 	largeOutput = 18_000
@@ -138,7 +139,7 @@ func (s *server) tool(t contract.Tool, index int) *method {
 		t.Description = cmp.Or(oneLine(t.Title), t.Name)
 		s.notef(fn, "it has no description, which hosts need; write one")
 	}
-	s.present(fn, t.Title, t.Description, t.Icons, t.Meta, t.Extra)
+	s.addCommonDirectives(fn, t.Title, t.Description, t.Icons, t.Meta, t.Extra)
 	fn.addHints(t.Annotations)
 
 	input := s.source(fn, "input", t.InputSchema)
@@ -150,7 +151,8 @@ func (s *server) tool(t contract.Tool, index int) *method {
 	m.aliases = t.Extra.FieldAliases
 	v := m.root("Input", "the arguments of "+fn.name)
 	inFile := m.inexact || v.size > enormous
-	if fn.in = v.typ; inFile {
+	fn.in = v.typ
+	if inFile {
 		s.inputFile(fn, input)
 	} else {
 		fn.allow(m.allowed)
@@ -159,7 +161,7 @@ func (s *server) tool(t contract.Tool, index int) *method {
 	output := t.OutputSchema
 	t.InputSchema, t.OutputSchema = []byte(input.tree.JSON()), nil
 	for _, f := range contract.CheckHosts(s.name, 0, t) {
-		// Tags mend the rest, or the mapper has met it.
+		// Any other finding goes away once the schema is made from tags, or the mapper has already allowed it.
 		fn.allowed[f.Rule] = fn.allowed[f.Rule] || inFile || f.Part == "" || f.Rule == diag.PropertyName || f.Rule == diag.HugeBound
 	}
 	for _, f := range contract.CheckHosts("", index, contract.Tool{Name: "a"}) {
@@ -182,7 +184,8 @@ func (s *server) inputFile(fn *method, input *source) {
 	m.inexact = true
 	v := m.root("Input", "the arguments of "+fn.name)
 	d, _ := v.typ.(*decl)
-	if fn.in = v.typ; v.size > enormous || d == nil && len(input.Root.Subs("properties")) == 1 && input.Root.Property("in") != nil {
+	fn.in = v.typ
+	if v.size > enormous || d == nil && len(input.Root.Subs("properties")) == 1 && input.Root.Property("in") != nil {
 		fn.in = rawType
 	}
 	input.set("/type", jsonschema.NewString("object"))
@@ -190,12 +193,14 @@ func (s *server) inputFile(fn *method, input *source) {
 }
 
 func (s *server) output(fn *method, schema json.RawMessage) {
-	if fn.out = stringType; len(schema) == 0 || string(schema) == "null" {
+	fn.out = stringType
+	if len(schema) == 0 || string(schema) == "null" {
 		return
 	}
 	m := s.newMapper(fn, s.source(fn, "output", schema), false, false)
 	v, _ := m.result(fn.name)
-	if fn.out = v.typ; v.size > enormous {
+	fn.out = v.typ
+	if v.size > enormous {
 		fn.out = mapOf{m.untyped()}
 		s.notef(fn, "its output schema is too large to inline, so its result is untyped")
 		return
@@ -214,7 +219,7 @@ func (s *server) output(fn *method, schema json.RawMessage) {
 	fn.allowed[diag.LargeSchema] = fn.allowed[diag.LargeSchema] || v.size > largeOutput
 }
 
-// arguments maps a schema that cannot go in a file.
+// arguments maps the schema of a prompt, template or question, none of which can use //mcp:input.
 func (s *server) arguments(fn *method, schema json.RawMessage, suffix, purpose string, aliases map[string][]string) goType {
 	m := s.newMapper(fn, s.source(fn, "input", schema), true, false)
 	m.aliases = aliases
@@ -240,8 +245,9 @@ func (s *server) resource(r contract.ResourceTemplate) *method {
 	if r.Name != annotations.SnakeCase(fn.name) {
 		r.Title = cmp.Or(r.Title, r.Name) // a resource takes its name from the method
 	}
-	s.present(fn, r.Title, r.Description, r.Icons, r.Meta, r.Extra)
-	if fn.out = stringType; r.MIMEType != "" && !textual.MatchString(r.MIMEType) {
+	s.addCommonDirectives(fn, r.Title, r.Description, r.Icons, r.Meta, r.Extra)
+	fn.out = stringType
+	if r.MIMEType != "" && !textual.MatchString(r.MIMEType) {
 		fn.out = bytesType
 	}
 	if r.Extra.OutputSchema != nil {
@@ -259,7 +265,7 @@ func (s *server) resource(r contract.ResourceTemplate) *method {
 func (s *server) prompt(p contract.Prompt) *method {
 	fn := s.newMethod("prompt", p.Name, exportedName(p.Name), exportedName(p.Name)+"Prompt")
 	s.serve(fn, "prompt", p.Name)
-	s.present(fn, p.Title, p.Description, p.Icons, p.Meta, p.Extra)
+	s.addCommonDirectives(fn, p.Title, p.Description, p.Icons, p.Meta, p.Extra)
 	fn.in = s.arguments(fn, promptSchema(p), "Input", "the arguments of ", p.Extra.FieldAliases)
 	fn.out = sliceOf{pointerTo{known{model.SDKPath, "PromptMessage"}}}
 	return fn

@@ -15,7 +15,7 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema/validator"
 )
 
-// source is a schema from elsewhere, less whatever cannot be served.
+// source is an imported schema without the parts that cannot be served.
 type source struct {
 	*validator.Validator
 	tree    jsonschema.Value
@@ -28,7 +28,7 @@ const (
 	draft7      = "http://json-schema.org/draft-07/schema#"
 )
 
-// newSource compiles a schema, dropping each keyword that stands in the way.
+// newSource compiles a schema, and drops each keyword that keeps it from compiling or being served.
 func newSource(raw json.RawMessage) (*source, error) {
 	tree, _ := jsonschema.Parse(raw)
 	switch {
@@ -38,7 +38,7 @@ func newSource(raw json.RawMessage) (*source, error) {
 		return nil, fmt.Errorf("it is a JSON %s, not an object", tree.Type)
 	}
 	s := &source{tree: tree}
-	s.settleDraft()
+	s.chooseDraft()
 	if s.tree.Get("type").Missing() {
 		s.set("/type", jsonschema.NewString("object"))
 	}
@@ -50,7 +50,8 @@ func newSource(raw json.RawMessage) (*source, error) {
 	})
 	for {
 		var faults []validator.Fault
-		if s.Validator, faults = validator.Compile(s.tree); faults == nil {
+		s.Validator, faults = validator.Compile(s.tree)
+		if faults == nil {
 			faults = append(s.badLiterals(), schema.HeaderFaults(s.Root)...)
 		}
 		if faults == nil {
@@ -68,8 +69,8 @@ func newSource(raw json.RawMessage) (*source, error) {
 	}
 }
 
-// settleDraft keeps $schema, which hosts refuse, only if the schema has another meaning without it.
-func (s *source) settleDraft() {
+// chooseDraft keeps $schema, which hosts refuse, only if the schema would mean something else without it.
+func (s *source) chooseDraft() {
 	var needed string
 	s.tree.Walk(func(v jsonschema.Value, _ string) {
 		if v.Get("exclusiveMinimum").Type == jsonschema.Boolean || v.Get("exclusiveMaximum").Type == jsonschema.Boolean {
@@ -104,24 +105,27 @@ func (s *source) badLiterals() (faults []validator.Fault) {
 
 // accepts reports whether the generated server would take v under all the schemas.
 func (s *source) accepts(v jsonschema.Value, schemas ...*jsonschema.Schema) bool {
-	return s.Allows(v, schemas...) && decodes(v, schemas...)
+	return s.Allows(v, schemas...) && hasValidBase64(v, schemas...)
 }
 
-// decodes reports whether v has base64 wherever some schemas ask for it, which the validator does not check.
-func decodes(v jsonschema.Value, schemas ...*jsonschema.Schema) bool {
+// hasValidBase64 reports whether v has valid base64 wherever the schemas require it. The validator does not check this.
+func hasValidBase64(v jsonschema.Value, schemas ...*jsonschema.Schema) bool {
 	schemas = jsonschema.Possible(schemas...)
 	var items []*jsonschema.Schema
 	for _, schema := range schemas {
-		if items = append(items, schema.ItemSchemas()...); v.Type == jsonschema.String && schema.Get("contentEncoding").Text == "base64" {
+		items = append(items, schema.ItemSchemas()...)
+		if v.Type == jsonschema.String && schema.Get("contentEncoding").Text == "base64" {
 			_, err := base64.StdEncoding.DecodeString(v.Text)
 			return err == nil
 		}
 	}
-	return !slices.ContainsFunc(v.Items, func(item jsonschema.Value) bool { return !decodes(item, items...) }) &&
-		!slices.ContainsFunc(v.Members, func(m jsonschema.Member) bool { return !decodes(m.Value, jsonschema.Property(m.Key, schemas...)...) })
+	return !slices.ContainsFunc(v.Items, func(item jsonschema.Value) bool { return !hasValidBase64(item, items...) }) &&
+		!slices.ContainsFunc(v.Members, func(m jsonschema.Member) bool {
+			return !hasValidBase64(m.Value, jsonschema.Property(m.Key, schemas...)...)
+		})
 }
 
-// pruneDefinitions removes those that nothing uses: some servers send all they have with every tool.
+// pruneDefinitions removes unused definitions, because some servers send all of theirs with every tool.
 func (s *source) pruneDefinitions() {
 	used := map[string]bool{}
 	for _, schema := range jsonschema.Reachable(s.Root) {
@@ -142,7 +146,8 @@ func (s *source) pruneDefinitions() {
 	}
 }
 
-// drop removes the member at a pointer or, from inside an array, the member that holds it.
+// drop removes the member at a pointer. If the pointer leads into an array, it removes the member that
+// holds the array.
 func (s *source) drop(pointer, reason string) {
 	for pointer != "" {
 		parent := pointer[:strings.LastIndexByte(pointer, '/')]
@@ -165,7 +170,7 @@ func (s *source) set(pointer string, value jsonschema.Value) {
 	if object == nil {
 		return
 	}
-	// Of a repeated key the first goes, since most readers keep the last.
+	// If a key is repeated, this removes the first, because most readers keep the last.
 	start, end := len(object.Members), len(object.Members)
 	if at := slices.IndexFunc(object.Members, func(m jsonschema.Member) bool { return m.Key == key }); at >= 0 {
 		start, end = at, at+1

@@ -10,7 +10,7 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/model"
 )
 
-// goType is a type as it is used. Names are given last, so it is not yet code.
+// goType is a use of a Go type. It becomes code only at the end, once declarations have their names.
 type goType interface{ code() *jen.Statement }
 
 type (
@@ -58,8 +58,8 @@ func canBeNil(t goType) bool {
 // decl is a named type: an enum, an alias, a union or else a struct.
 type decl struct {
 	name        string
-	short, long string // what it is, and the same with whose it is
-	purpose     string // completes "Name is", where no description does
+	short, long string // the preferred name, and that name prefixed with its owner's
+	purpose     string // completes "Name is" in the doc comment, if there is no description
 	description string
 	keywords    annotations.Keywords
 
@@ -69,21 +69,21 @@ type decl struct {
 	variants []*decl
 	fields   []field
 
-	size      int // about that of its schema, in bytes
+	size      int // the approximate size of its schema, in bytes
 	building  bool
 	recursive bool
 }
 
 type field struct {
-	name, key   string
-	typ         goType
-	omit        string // the json tag's option
-	description string
-	keywords    annotations.Keywords
-	fallback    string // the default, as JSON
+	name, key    string
+	typ          goType
+	omit         string // the json tag's option
+	description  string
+	keywords     annotations.Keywords
+	defaultValue string // the default, as JSON
 }
 
-// signature is the same for declarations that can stand for each other.
+// signature returns a key that is equal for interchangeable declarations.
 func (d *decl) signature() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%q %q %q %q %s", d.short, d.description, d.keywords, d.values, typeKey(d.alias))
@@ -116,7 +116,7 @@ func elemOf(t goType) goType {
 	return nil
 }
 
-// reachable lists the declarations that some types need, each before those that it uses.
+// reachable lists the declarations that the types need, each before those that it uses.
 func reachable(types []goType) (decls []*decl) {
 	seen := map[*decl]bool{}
 	var visit func(t goType)
@@ -148,7 +148,7 @@ func (im *importer) declarations(types []goType) (code []jen.Code) {
 		shorts[d.short]++
 	}
 	for _, d := range decls {
-		// A client is generated anew, and its names must not depend on what else the server has.
+		// A client is regenerated, so its names must not depend on what else the server has.
 		if d.name == "" && (im.client || shorts[d.short] > 1) {
 			d.name = im.names.claim(d.long)
 		}
@@ -177,8 +177,8 @@ func (im *importer) declaration(d *decl) []jen.Code {
 		doc = prose(d.name + " is " + d.purpose + ".")
 	}
 	var directives []string
-	if spelt, _ := keywords.Spell(); spelt != "" {
-		directives = append(directives, "schema "+spelt)
+	if tagText, _ := keywords.Spell(); tagText != "" {
+		directives = append(directives, "schema "+tagText)
 	}
 	head := func(more ...string) *jen.Statement {
 		if im.client {
@@ -217,15 +217,15 @@ func (im *importer) field(f field) jen.Code {
 	}
 	doc, exact := docFor(f.name, f.description, aField)
 	if im.client {
-		if f.fallback != "" {
-			doc = append(doc, prose("If unset, the server takes "+f.fallback+".")...)
+		if f.defaultValue != "" {
+			doc = append(doc, prose("If unset, the server takes "+f.defaultValue+".")...)
 		}
 	} else {
 		if !exact {
 			doc, tags["jsonschema_description"] = nil, f.description
 		}
-		if spelt, _ := f.keywords.Spell(); spelt != "" {
-			tags["jsonschema"] = spelt
+		if tagText, _ := f.keywords.Spell(); tagText != "" {
+			tags["jsonschema"] = tagText
 		}
 	}
 	return comments(doc).Id(f.name).Add(f.typ.code()).Tag(tags)

@@ -13,10 +13,10 @@ import (
 type mapper struct {
 	*importer
 	*source
-	entry   string // the Go name of what the schema belongs to
-	input   bool
-	bare    bool                // the types carry no rules: a file has them, or the server does
-	aliases map[string][]string // former names, by the pointer of a property
+	entry        string // the Go name of what the schema belongs to
+	input        bool
+	withoutRules bool                // the types carry no rules, because a schema file or the server has them
+	aliases      map[string][]string // former names, by the pointer of a property
 
 	structs map[string]*decl // by identity
 	entered map[string]bool  // the lists and maps being mapped
@@ -26,42 +26,44 @@ type mapper struct {
 
 // value is the Go for a schema.
 type value struct {
-	typ         goType
-	description string
-	keywords    annotations.Keywords
-	fallback    jsonschema.Value
-	nullable    bool
-	hasZero     bool // the type's zero value may be valid
-	size        int
+	typ          goType
+	description  string
+	keywords     annotations.Keywords
+	defaultValue jsonschema.Value
+	nullable     bool
+	hasZero      bool // the type's zero value may be valid
+	size         int
 }
 
-// label is what a type would be named after.
+// label holds the words from which a type gets its name.
 type label struct {
 	owner, name string
-	description string // that a definition gives all its uses
+	description string // from a definition, and so shared by all its uses
 }
 
 func (l label) decl() *decl {
 	return &decl{short: l.name, long: l.owner + l.name, description: l.description}
 }
 
-// nodeSize is about what a schema takes before its description and keywords.
+// nodeSize is the approximate size of a schema without its description and keywords.
 const nodeSize = 24
 
-// value maps a value that is valid if it keeps any one of some lists of schemas.
+// value maps a value that is valid if it satisfies all the schemas in any one of the lists.
 func (m *mapper) value(at label, lists ...[]*jsonschema.Schema) value {
 	var choices []choice
 	var kinds jsonschema.Type
 	for _, schemas := range lists {
 		more := choicesOf(schemas...)
-		// A branch that nothing satisfies still names types, which the generator would hold against ours.
+		// A branch that nothing satisfies still names types, and the generator would report that the Go type
+		// cannot hold them.
 		hasDeadBranch := slices.ContainsFunc(more, func(c choice) bool { return jsonschema.TypesOf(c...) == 0 })
 		if more == nil || hasDeadBranch || len(choices) > maxChoices || len(m.structs) > maxObjects {
 			m.inexact = true
 			return value{typ: m.untyped()}
 		}
 		for _, c := range more {
-			if kinds |= jsonschema.TypesOf(c...); jsonschema.TypesOf(c...)&^jsonschema.Null != 0 && !slices.ContainsFunc(choices, func(other choice) bool { return slices.Equal(c, other) }) {
+			kinds |= jsonschema.TypesOf(c...)
+			if jsonschema.TypesOf(c...)&^jsonschema.Null != 0 && !slices.ContainsFunc(choices, func(other choice) bool { return slices.Equal(c, other) }) {
 				choices = append(choices, c)
 			}
 		}
@@ -72,13 +74,14 @@ func (m *mapper) value(at label, lists ...[]*jsonschema.Schema) value {
 	}
 	common := shared(choices)
 	v := value{
-		description: jsonschema.First("description", common...).Text, fallback: jsonschema.First("default", common...),
+		description: jsonschema.First("description", common...).Text, defaultValue: jsonschema.First("default", common...),
 		nullable: kinds&jsonschema.Null != 0, hasZero: true, size: nodeSize,
 	}
 	if name, description := definition(common); name != "" {
 		at = label{m.entry, name, description}
 	}
-	if kinds &^= jsonschema.Null; len(kinds.Names()) > 1 {
+	kinds &^= jsonschema.Null
+	if len(kinds.Names()) > 1 {
 		m.mixed(&v, choices)
 	} else {
 		m.typed(&v, at, choices, kinds)
@@ -86,7 +89,7 @@ func (m *mapper) value(at label, lists ...[]*jsonschema.Schema) value {
 	m.annotate(&v, at, choices, kinds)
 	v.size += len(v.description)
 	if d, ok := v.typ.(*decl); ok && d.description == v.description {
-		v.description = "" // a field takes that of its type
+		v.description = "" // a field inherits the description of its type
 	}
 	for _, k := range v.keywords {
 		v.size += len(k.String()) + len(`"":,`)
@@ -101,9 +104,9 @@ func (m *mapper) untyped() goType {
 	return anyType
 }
 
-// mixed maps a value of several types, which Go can only leave open.
+// mixed maps a value that can have several types, which Go must leave untyped.
 func (m *mapper) mixed(v *value, choices []choice) {
-	m.inexact = m.inexact || len(choices) > 1 || jsonschema.TypesOf(choices[0]...) != jsonschema.Any || asserts(choices[0])
+	m.inexact = m.inexact || len(choices) > 1 || jsonschema.TypesOf(choices[0]...) != jsonschema.Any || hasRules(choices[0])
 	v.typ, v.nullable = m.untyped(), false
 }
 
@@ -169,8 +172,8 @@ func (m *mapper) list(v *value, at label, choices []choice) {
 	v.typ = sliceOf{m.element(v, at, choices, lists, true)}
 }
 
-// element maps the items of a list or the values of a map. What the field's tag
-// cannot say of them goes on a type of their own.
+// element maps the items of a list or the values of a map. Rules that the field's tag cannot express
+// go on a named type.
 func (m *mapper) element(container *value, at label, choices []choice, lists [][]*jsonschema.Schema, inList bool) goType {
 	id := identity(choices)
 	if m.entered[id] {
@@ -195,14 +198,14 @@ func (m *mapper) element(container *value, at label, choices []choice, lists [][
 		}
 	}
 	d, isNamed := item.typ.(*decl)
-	switch spelt, ok := own.Spell(); {
-	case !ok || visible(spelt) != spelt || strings.Contains(spelt, "\n"):
+	switch tagText, ok := own.Spell(); {
+	case !ok || sanitize(tagText) != tagText || strings.Contains(tagText, "\n"):
 		m.inexact = true
 	case isNamed && own == nil && item.description != "" && d.description == "" && !d.recursive && d.tag == "" && !d.building:
 		described := *d
 		described.description = item.description
 		item.typ = m.share(&described)
-	case own != nil || item.description != "" && !m.bare:
+	case own != nil || item.description != "" && !m.withoutRules:
 		alias := at.decl()
 		alias.alias, alias.description, alias.keywords = item.typ, item.description, own
 		if isNamed {
@@ -216,7 +219,7 @@ func (m *mapper) element(container *value, at label, choices []choice, lists [][
 	return item.typ
 }
 
-// share returns an earlier declaration that can stand for d, or else d.
+// share returns an earlier declaration that is interchangeable with d, or else d.
 func (m *mapper) share(d *decl) *decl {
 	if m.client || d.recursive {
 		return d

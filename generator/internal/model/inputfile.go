@@ -28,7 +28,7 @@ type InputFile struct {
 	lines *token.File
 }
 
-// maxInputFile is far past what a model can be shown.
+// maxInputFile is much larger than any schema that a model can use.
 const maxInputFile = 1 << 20
 
 // inputFile reads the file that //mcp:input names, if there is the directive.
@@ -97,8 +97,8 @@ func (f *InputFile) Position(pointer string) token.Position {
 	return f.at(0)
 }
 
-// takesAll reports whether a lone parameter, being a map or untyped, is meant
-// for all the arguments of a hand-written schema rather than for the only one.
+// takesAll reports whether a function's only parameter, a map or an untyped value, receives all the
+// arguments of a hand-written schema rather than one of them.
 func (s *signature) takesAll(v *types.Var) bool {
 	if s.InputFile == nil {
 		return false

@@ -8,8 +8,8 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/model"
 )
 
-// checkAliases reports the former names of an object's fields that could not be told from another key.
-func (b *builder) checkAliases(object model.Object, at place) {
+// checkAliases reports each alias that clashes with another key of the object, or with a header.
+func (b *builder) checkAliases(object model.Object, at origin) {
 	var owners map[string]*model.Field
 	for _, f := range object.Fields {
 		for _, alias := range f.Aliases {
@@ -33,9 +33,9 @@ func (b *builder) checkAliases(object model.Object, at place) {
 	}
 }
 
-// fieldAliases maps each property that has former names, by its pointer, to them.
-func fieldAliases(places []place) (aliases map[string][]string) {
-	for _, at := range places {
+// fieldAliases returns the aliases of each property, by its JSON Pointer.
+func fieldAliases(origins []origin) (aliases map[string][]string) {
+	for _, at := range origins {
 		if at.field == nil || at.field.Aliases == nil {
 			continue
 		}

@@ -13,21 +13,21 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema/validator"
 )
 
-// headerUses holds, by position, each header= that has no effect so far, and
-// nil for those that a tool has. A struct may serve a tool and a prompt alike.
-type headerUses map[token.Position]*place
+// headerUses tracks each header= keyword by position. Its entry becomes nil once a tool uses it. The
+// others are reported only at the end, because one struct may serve both a tool and a prompt.
+type headerUses map[token.Position]*origin
 
-func (h headerUses) note(places []place) {
-	for i, at := range places {
+func (h headerUses) note(origins []origin) {
+	for i, at := range origins {
 		if k, ok := at.value.Rules.Keywords.Get("header"); ok {
 			if _, known := h[k.Pos]; !known {
-				h[k.Pos] = &places[i]
+				h[k.Pos] = &origins[i]
 			}
 		}
 	}
 }
 
-func (h headerUses) reportIdle(diags *diag.List) {
+func (h headerUses) reportUnused(diags *diag.List) {
 	for pos, at := range h {
 		if at != nil {
 			at.report(diags, diag.Finding{Pos: pos, Rule: diag.Header, Message: "header= has no effect here, since clients repeat only a tool's published arguments in headers; remove it"})
@@ -47,9 +47,9 @@ const (
 )
 
 // checkHeaders applies the protocol's rules for x-mcp-header to a tool's Go input.
-func (s *serviceBuilder) checkHeaders(places []place) {
+func (s *serviceBuilder) checkHeaders(origins []origin) {
 	taken := map[string]annotations.Keyword{}
-	for _, at := range places {
+	for _, at := range origins {
 		k, ok := at.value.Rules.Keywords.Get("header")
 		if !ok {
 			continue

@@ -31,7 +31,7 @@ type fileCheck struct {
 	*validator.Validator
 	input   *model.InputFile
 	diags   *diag.List
-	entry   place
+	entry   origin
 	seen    map[string]bool // the comparisons already made
 	secrets map[string]bool
 }
@@ -40,9 +40,9 @@ func (c *fileCheck) addf(pointer string, rule *diag.Rule, format string, args ..
 	c.entry.report(c.diags, diag.Finding{Pos: c.input.Position(pointer), Rule: rule, Message: fmt.Sprintf(format, args...)})
 }
 
-// inputFile checks a tool's hand-written schema and returns it. The schema of
-// the Go types, which is not published, is loosened to take what the file does.
-func (s *serviceBuilder) inputFile(tool *model.Tool, at place) json.RawMessage {
+// inputFile checks a tool's hand-written schema and returns it. It also loosens the unpublished schema
+// of the Go types, so that they accept what the file allows.
+func (s *serviceBuilder) inputFile(tool *model.Tool, at origin) json.RawMessage {
 	c := fileCheck{input: tool.InputFile, diags: s.diags, entry: at, seen: map[string]bool{}}
 	if c.input.Text == nil {
 		return nil
@@ -67,8 +67,8 @@ func (s *serviceBuilder) inputFile(tool *model.Tool, at place) json.RawMessage {
 		// The same struct may serve another tool under its own schema.
 		tool.Input = new(*input)
 		at.allowed = append(at.allowed, diag.Nullable.Name)
-		raw, places := s.schema(tool.Input, at, true)
-		for _, p := range places {
+		raw, origins := s.schema(tool.Input, at, true)
+		for _, p := range origins {
 			if p.field != nil && p.field.Aliases != nil {
 				alias := p.field.Aliases[0]
 				p.report(s.diags, diag.Finding{Pos: alias.Pos, Rule: diag.SchemaFile, Message: fmt.Sprintf(
@@ -85,8 +85,8 @@ func (s *serviceBuilder) inputFile(tool *model.Tool, at place) json.RawMessage {
 	return Written(c.input)
 }
 
-// hostsInFile reports the findings that lie in a hand-written schema, and returns the others.
-func (s *serviceBuilder) hostsInFile(tool *model.Tool, findings []contract.HostFinding, at place) []contract.HostFinding {
+// reportHostFindingsInFile reports the findings that are in a hand-written schema, and returns the others.
+func (s *serviceBuilder) reportHostFindingsInFile(tool *model.Tool, findings []contract.HostFinding, at origin) []contract.HostFinding {
 	c := fileCheck{input: tool.InputFile, diags: s.diags, entry: at}
 	return slices.DeleteFunc(findings, func(f contract.HostFinding) bool {
 		inFile := c.input != nil && f.Part == contract.InputSchema
@@ -128,8 +128,8 @@ var goKinds = map[annotations.Kinds]jsonschema.Type{
 	annotations.Boolean: jsonschema.Boolean, annotations.Array: jsonschema.Array, annotations.Object: jsonschema.Object,
 }
 
-// compare reports where a Go value plainly cannot take what some schemas, any of which may apply, allow.
-func (c *fileCheck) compare(v *model.Value, schemas []*jsonschema.Schema, at place) {
+// compare reports where a Go value clearly cannot hold what the schemas allow. Any of the schemas may apply.
+func (c *fileCheck) compare(v *model.Value, schemas []*jsonschema.Schema, at origin) {
 	v = v.Inner()
 	key := fmt.Sprintf("%p%v", v, schemas)
 	if len(schemas) == 0 || v.Broken() || c.seen[key] {
@@ -148,7 +148,7 @@ func (c *fileCheck) compare(v *model.Value, schemas []*jsonschema.Schema, at pla
 		if step := s.Rules["multipleOf"].Rat(); step != nil && step.IsInt() {
 			kinds &^= jsonschema.Fraction
 		}
-		// One that says nothing of the type, or that another narrows, leaves the last word to Go.
+		// If a schema names no type, or another schema narrows it, decoding into the Go type decides.
 		if kinds&^takes != 0 && jsonschema.TypesOf(s) != jsonschema.Any && (len(schemas) == 1 || kinds&takes == 0) {
 			at.report(c.diags, diag.Finding{Pos: v.Pos, Rule: diag.SchemaFile, Message: fmt.Sprintf(
 				"%s allows the type %s at line %d, but this takes only the type %s; change one, or take a json.RawMessage",
@@ -156,14 +156,14 @@ func (c *fileCheck) compare(v *model.Value, schemas []*jsonschema.Schema, at pla
 			return
 		}
 	}
-	c.compareInside(v, schemas, at)
+	c.compareContents(v, schemas, at)
 }
 
-func (c *fileCheck) compareInside(v *model.Value, schemas []*jsonschema.Schema, at place) {
+func (c *fileCheck) compareContents(v *model.Value, schemas []*jsonschema.Schema, at origin) {
 	var inner []*jsonschema.Schema
 	switch shape := v.Shape.(type) {
 	case *model.Def:
-		c.compareInside(shape.Body, schemas, at)
+		c.compareContents(shape.Body, schemas, at)
 	case model.Object:
 		c.compareFields(shape.Fields, schemas, at)
 	case model.List:
@@ -182,9 +182,9 @@ func (c *fileCheck) compareInside(v *model.Value, schemas []*jsonschema.Schema, 
 	}
 }
 
-func (c *fileCheck) compareFields(fields []*model.Field, schemas []*jsonschema.Schema, at place) {
+func (c *fileCheck) compareFields(fields []*model.Field, schemas []*jsonschema.Schema, at origin) {
 	possible := jsonschema.Possible(schemas...)
-	var spare []string
+	var undeclared []string
 	declared := map[string][]*jsonschema.Schema{}
 	for _, s := range possible {
 		for _, property := range s.Subs("properties") {
@@ -193,21 +193,21 @@ func (c *fileCheck) compareFields(fields []*model.Field, schemas []*jsonschema.S
 	}
 	for _, f := range fields {
 		if declared[f.Name] == nil {
-			spare = append(spare, f.Name)
+			undeclared = append(undeclared, f.Name)
 		}
 	}
-	meant := map[string]bool{}
+	suggested := map[string]bool{}
 	for _, name := range jsonschema.PropertyNames(possible...) {
 		if !slices.ContainsFunc(fields, func(f *model.Field) bool { return f.Name == name }) && jsonschema.TypesOf(declared[name]...) != 0 {
-			near, _ := suggest.Closest(name, spare)
-			meant[near] = true
+			near, _ := suggest.Closest(name, undeclared)
+			suggested[near] = true
 			c.addf(declared[name][0].Pointer(), diag.SchemaFile, "no parameter or field takes %q, so its value would be lost%s", name,
-				cmp.Or(suggest.Clause(name, spare), "; add one, or take a map or a json.RawMessage"))
+				cmp.Or(suggest.Clause(name, undeclared), "; add one, or take a map or a json.RawMessage"))
 		}
 	}
 	for _, s := range possible {
 		for _, other := range s.OtherProperties() {
-			if kinds := jsonschema.TypesOf(other); kinds != 0 && kinds != jsonschema.Any && !slices.ContainsFunc(spare, func(name string) bool { return slices.Contains(jsonschema.Property(name, s), other) }) {
+			if kinds := jsonschema.TypesOf(other); kinds != 0 && kinds != jsonschema.Any && !slices.ContainsFunc(undeclared, func(name string) bool { return slices.Contains(jsonschema.Property(name, s), other) }) {
 				c.addf(other.Pointer(), diag.SchemaFile, "no field takes the keys that this describes, so their values would be lost; take a map or a json.RawMessage")
 			}
 		}
@@ -219,7 +219,7 @@ func (c *fileCheck) compareFields(fields []*model.Field, schemas []*jsonschema.S
 		if described == nil {
 			described = slices.DeleteFunc(jsonschema.Property(f.Name, possible...), (*jsonschema.Schema).IsFalse)
 		}
-		if f.Required && len(described) == 0 && !meant[f.Name] && !jsonschema.Requires(f.Name, possible...) {
+		if f.Required && len(described) == 0 && !suggested[f.Name] && !jsonschema.Requires(f.Name, possible...) {
 			field.report(c.diags, diag.Finding{Pos: f.Value.Pos, Rule: diag.SchemaFile, Message: fmt.Sprintf(
 				"%s has no property %q, which Go requires; add it there, or make this optional", c.input.Name, f.Name)})
 		}
@@ -227,8 +227,8 @@ func (c *fileCheck) compareFields(fields []*model.Field, schemas []*jsonschema.S
 	}
 }
 
-// loosen leaves to the file what is required and what may be null, and drops
-// what only a reader of the schema would need.
+// loosen removes the rules on what is required and what may be null, which the file decides. It also
+// drops the keywords that only document.
 func (c *fileCheck) loosen(schema jsonschema.Value) jsonschema.Value {
 	loose := jsonschema.Value{Type: jsonschema.Object}
 	for _, m := range schema.Members {

@@ -12,8 +12,8 @@ import (
 // htmlEscapes undoes what invopop's marshaler does to <, > and &.
 var htmlEscapes = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
 
-// keywordOrder is how a reader wants a node: what it is, then its rules, then
-// its insides. Keywords that are not listed come first.
+// keywordOrder puts what a value is first, then its rules, then its subschemas. Keywords that are not
+// listed come before all of these.
 var keywordOrder = []string{
 	"type", "title", "description", "format", "enum", "minLength", "maxLength", "pattern", "contentEncoding",
 	"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf", "not",

@@ -1,5 +1,5 @@
-// Package schema turns the model's values into JSON Schemas, and checks them:
-// against their own defaults and examples, and against what hosts accept.
+// Package schema turns the model's values into JSON Schemas. It checks each schema against its own
+// defaults and examples, and against what hosts accept.
 package schema
 
 import (
@@ -16,24 +16,24 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// place is where in the Go source a node of the schema came from.
-type place struct {
+// origin says which part of the Go source a subschema came from.
+type origin struct {
 	value   *model.Value
 	pointer string
 	chain   *diag.Chain
 	allowed []string
 
-	field        *model.Field // the innermost that holds the value
+	field        *model.Field // the innermost field that holds the value
 	fieldPointer string
 }
 
-func (at place) to(v *model.Value, tokens ...string) place {
+func (at origin) to(v *model.Value, tokens ...string) origin {
 	at.pointer = jsonschema.Join(at.pointer, tokens...)
 	at.value, at.allowed = v, append(slices.Clip(at.allowed), v.Allowed...)
 	return at
 }
 
-func (at place) report(diags *diag.List, f diag.Finding) {
+func (at origin) report(diags *diag.List, f diag.Finding) {
 	if f.Rule.Severity == diag.Error || !slices.Contains(at.allowed, f.Rule.Name) {
 		diags.Add(f, at.chain)
 	}
@@ -41,22 +41,22 @@ func (at place) report(diags *diag.List, f diag.Finding) {
 
 // builder makes one schema.
 type builder struct {
-	diags  *diag.List
-	input  bool
-	defs   invopop.Definitions
-	names  map[*model.Def]string
-	places []place // of every node that has rules
-	broken bool    // some value has an error, which has been reported
+	diags   *diag.List
+	input   bool
+	defs    invopop.Definitions
+	names   map[*model.Def]string
+	origins []origin // of every node that has rules
+	broken  bool     // some value has an error, which has been reported
 }
 
-func (b *builder) root(at place) *invopop.Schema {
+func (b *builder) root(at origin) *invopop.Schema {
 	b.defs, b.names = invopop.Definitions{}, map[*model.Def]string{}
 	s := b.value(at, true)
 	s.Description, s.Definitions = "", b.defs // the entry has its own description
 	return s
 }
 
-func (b *builder) value(at place, isRoot bool) *invopop.Schema {
+func (b *builder) value(at origin, isRoot bool) *invopop.Schema {
 	v := at.value
 	for _, f := range v.Findings {
 		at.report(b.diags, f)
@@ -74,7 +74,7 @@ func (b *builder) value(at place, isRoot bool) *invopop.Schema {
 	if nullable {
 		at.pointer += "/anyOf/0"
 	}
-	b.places, b.broken = append(b.places, at), b.broken || v.Broken()
+	b.origins, b.broken = append(b.origins, at), b.broken || v.Broken()
 	s := applyRules(b.shape(at, isRoot), v)
 	if nullable {
 		return orNull(s)
@@ -82,7 +82,7 @@ func (b *builder) value(at place, isRoot bool) *invopop.Schema {
 	return s
 }
 
-// orNull keeps what describes the value, rather than constrains it, where hosts look for it.
+// orNull also allows null. It moves the annotations to the outer schema, where hosts look for them.
 func orNull(s *invopop.Schema) *invopop.Schema {
 	outer := &invopop.Schema{AnyOf: []*invopop.Schema{s, {Type: "null"}}}
 	outer.Title, s.Title = s.Title, ""
@@ -93,7 +93,7 @@ func orNull(s *invopop.Schema) *invopop.Schema {
 	return outer
 }
 
-func (b *builder) shape(at place, isRoot bool) *invopop.Schema {
+func (b *builder) shape(at origin, isRoot bool) *invopop.Schema {
 	v := at.value
 	s := &invopop.Schema{Type: v.Kind().String()}
 	switch shape := v.Shape.(type) {
@@ -123,7 +123,7 @@ func (b *builder) shape(at place, isRoot bool) *invopop.Schema {
 	return s
 }
 
-func (b *builder) body(at place) *invopop.Schema {
+func (b *builder) body(at origin) *invopop.Schema {
 	b.broken = b.broken || at.value.Broken()
 	for _, f := range at.value.Findings {
 		at.report(b.diags, f)
@@ -134,7 +134,7 @@ func (b *builder) body(at place) *invopop.Schema {
 var notInRef = regexp.MustCompile(`[^A-Za-z0-9_]`)
 
 // define adds a recursive type to $defs, under a name that depends on this schema alone.
-func (b *builder) define(def *model.Def, at place) string {
+func (b *builder) define(def *model.Def, at origin) string {
 	if name, ok := b.names[def]; ok {
 		return name
 	}
@@ -164,7 +164,7 @@ func (b *builder) scalar(s *invopop.Schema) {
 // anyDescription keeps a schema from being empty, which would be written as true.
 const anyDescription = "Any JSON value."
 
-func (b *builder) object(s *invopop.Schema, object model.Object, at place) {
+func (b *builder) object(s *invopop.Schema, object model.Object, at origin) {
 	s.Properties = invopop.NewProperties()
 	if b.input {
 		s.AdditionalProperties = invopop.FalseSchema

@@ -12,8 +12,8 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/bind"
 )
 
-// Set holds the schema of each function's Input and Output, and of each answer.
-// A nil value has that of no arguments.
+// Set holds the schema of each function's Input and Output, and of each answer. The nil key has the
+// schema for no arguments.
 type Set map[*model.Value]json.RawMessage
 
 const noArguments = `{"type":"object","properties":{},"additionalProperties":false}`
@@ -34,7 +34,7 @@ func newServiceBuilder(service *model.Service, diags *diag.List) *serviceBuilder
 func Check(values []*model.Value, diags *diag.List) {
 	s := newServiceBuilder(nil, diags)
 	for _, v := range values {
-		s.schema(v, place{}, true)
+		s.schema(v, origin{}, true)
 	}
 }
 
@@ -56,24 +56,24 @@ func Build(service *model.Service, diags *diag.List) (Set, *contract.Contract) {
 			c.Resources = append(c.Resources, contract.Resource{Resource: *entry.Entry(), Extra: extra})
 			continue
 		}
-		input, places := s.schema(r.Input, s.start(&r.Func), true)
-		extra.InputSchema, extra.FieldRules = input, fieldRules(&r.Func, places)
+		input, origins := s.schema(r.Input, s.start(&r.Func), true)
+		extra.InputSchema, extra.FieldRules = input, fieldRules(&r.Func, origins)
 		entry := bind.Template{URI: r.URI, Name: r.Name, Title: r.Title, Description: r.Description, Icons: r.Icons, Meta: r.Meta, MIME: r.MIME}
 		c.ResourceTemplates = append(c.ResourceTemplates, contract.ResourceTemplate{ResourceTemplate: *entry.Entry(), Extra: extra})
 	}
 	for _, p := range service.Prompts {
 		extra := s.extra(&p.Entry)
-		input, places := s.schema(p.Input, s.start(&p.Func), true)
-		extra.InputSchema, extra.FieldAliases, extra.FieldRules = input, fieldAliases(places), fieldRules(&p.Func, places)
+		input, origins := s.schema(p.Input, s.start(&p.Func), true)
+		extra.InputSchema, extra.FieldAliases, extra.FieldRules = input, fieldAliases(origins), fieldRules(&p.Func, origins)
 		entry := bind.Prompt{Name: p.Name, Title: p.Title, Description: p.Description, Icons: p.Icons, Meta: p.Meta, InputSchema: string(extra.InputSchema)}
 		c.Prompts = append(c.Prompts, contract.Prompt{Prompt: *entry.Entry(), Extra: extra})
 	}
-	s.headers.reportIdle(diags)
+	s.headers.reportUnused(diags)
 	return s.set, c
 }
 
-func (s *serviceBuilder) start(fn *model.Func) place {
-	return place{chain: fn.Chain, allowed: slices.Concat(s.service.Allowed, fn.Allowed)}
+func (s *serviceBuilder) start(fn *model.Func) origin {
+	return origin{chain: fn.Chain, allowed: slices.Concat(s.service.Allowed, fn.Allowed)}
 }
 
 func (s *serviceBuilder) tool(tool *model.Tool, index int) contract.Tool {
@@ -85,21 +85,21 @@ func (s *serviceBuilder) tool(tool *model.Tool, index int) contract.Tool {
 	if tool.Task != 0 {
 		entry.Extra.Task = &contract.Task{Required: tool.Task&bind.TaskRequired != 0, AskFirst: tool.Task&bind.TaskAsksFirst != 0}
 	}
-	at, places := s.start(&tool.Func), map[contract.Part][]place{}
+	at, origins := s.start(&tool.Func), map[contract.Part][]origin{}
 	if tool.InputFile != nil {
 		entry.InputSchema = s.inputFile(tool, at)
 	} else {
-		entry.InputSchema, places[contract.InputSchema] = s.schema(tool.Input, at, true)
+		entry.InputSchema, origins[contract.InputSchema] = s.schema(tool.Input, at, true)
 	}
 	if tool.Output != nil {
-		output, outputPlaces := s.schema(tool.Output, at, false)
+		output, outputOrigins := s.schema(tool.Output, at, false)
 		if !tool.HidesOutput {
-			entry.OutputSchema, places[contract.OutputSchema] = output, outputPlaces
+			entry.OutputSchema, origins[contract.OutputSchema] = output, outputOrigins
 		}
 	}
-	entry.Extra.FieldAliases, entry.Extra.FieldRules = fieldAliases(places[contract.InputSchema]), fieldRules(&tool.Func, places[contract.InputSchema])
-	s.checkHeaders(places[contract.InputSchema])
-	s.checkHosts(tool, s.hostsInFile(tool, contract.CheckHosts(s.service.Name, index, entry), at), at, places)
+	entry.Extra.FieldAliases, entry.Extra.FieldRules = fieldAliases(origins[contract.InputSchema]), fieldRules(&tool.Func, origins[contract.InputSchema])
+	s.checkHeaders(origins[contract.InputSchema])
+	s.checkHosts(tool, s.reportHostFindingsInFile(tool, contract.CheckHosts(s.service.Name, index, entry), at), at, origins)
 	return entry
 }
 
@@ -122,7 +122,7 @@ func (s *serviceBuilder) extra(e *model.Entry) (extra contract.Extra) {
 }
 
 // schema returns nil if v cannot have one.
-func (s *serviceBuilder) schema(v *model.Value, at place, input bool) (json.RawMessage, []place) {
+func (s *serviceBuilder) schema(v *model.Value, at origin, input bool) (json.RawMessage, []origin) {
 	if v == nil {
 		return s.set[nil], nil
 	}
@@ -132,31 +132,31 @@ func (s *serviceBuilder) schema(v *model.Value, at place, input bool) (json.RawM
 	}
 	b := builder{diags: s.diags, input: input}
 	root := b.root(at)
-	s.headers.note(b.places)
+	s.headers.note(b.origins)
 	if b.broken {
-		s.verifyApart(b.places)
-		return nil, b.places
+		s.verifyScalars(b.origins)
+		return nil, b.origins
 	}
 	raw, err := marshal(root)
 	if err == nil {
-		err = verify(raw, b.places, s.diags)
+		err = verify(raw, b.origins, s.diags)
 	}
 	if err != nil {
 		at.report(s.diags, diag.Finding{Pos: v.Pos, Rule: diag.Type, Message: fmt.Sprintf("mcpgen made an invalid schema of this; please report it: %v", err)})
 		return nil, nil
 	}
 	s.set[v] = raw
-	return raw, b.places
+	return raw, b.origins
 }
 
 // checkHosts reports each finding at the innermost value that its pointer leads into.
-func (s *serviceBuilder) checkHosts(tool *model.Tool, findings []contract.HostFinding, entry place, places map[contract.Part][]place) {
+func (s *serviceBuilder) checkHosts(tool *model.Tool, findings []contract.HostFinding, entry origin, origins map[contract.Part][]origin) {
 	type node struct {
 		part    contract.Part
 		pointer string
 	}
-	index := map[node]place{}
-	for part, all := range places {
+	index := map[node]origin{}
+	for part, all := range origins {
 		for i := 0; i < len(all) && findings != nil; i++ {
 			index[node{part, all[i].pointer}] = all[i]
 		}

@@ -8,30 +8,30 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/codec"
 )
 
-// maxNodes is far past what a model can be shown, and still quick to build.
+// maxNodes is much more than a model can use, and still quick to build.
 const maxNodes = 10_000
 
-// size is what a value comes to once inlined, which can be exponential in the source.
+// size measures a value's schema with all types inlined. It can be exponential in the size of the source.
 type size struct {
 	nodes, depth int
-	culprit      *model.Def // the innermost type that is past a limit
+	tooLarge     *model.Def // the innermost type that is past a limit
 }
 
 // fits measures a schema before it is built, and reports one that is too large.
-func (s *serviceBuilder) fits(at place) bool {
+func (s *serviceBuilder) fits(at origin) bool {
 	var total size
 	seen := map[*model.Def]bool{}
-	for queue := []*model.Value{at.value}; len(queue) > 0 && total.culprit == nil; queue = queue[1:] {
+	for queue := []*model.Value{at.value}; len(queue) > 0 && total.tooLarge == nil; queue = queue[1:] {
 		part := s.measure(queue[0])
-		total.nodes, total.culprit = total.nodes+part.nodes, part.culprit
-		reach(queue[0], seen, func(def *model.Def) { queue = append(queue, def.Body) })
+		total.nodes, total.tooLarge = total.nodes+part.nodes, part.tooLarge
+		findRecursive(queue[0], seen, func(def *model.Def) { queue = append(queue, def.Body) })
 	}
-	if total.culprit == nil && total.nodes <= maxNodes {
+	if total.tooLarge == nil && total.nodes <= maxNodes {
 		return true
 	}
 	name, pos := at.value.Name(), at.value.Pos
-	if total.culprit != nil {
-		name, pos = total.culprit.Name, total.culprit.Body.Pos
+	if total.tooLarge != nil {
+		name, pos = total.tooLarge.Name, total.tooLarge.Body.Pos
 	}
 	at.report(s.diags, diag.Finding{Pos: pos, Rule: diag.Enormous, Message: fmt.Sprintf(
 		"%s would inline to over %d properties or %d levels, which no model can use; serve a smaller struct with the fields that matter, or hide some with jsonschema:\"-\"",
@@ -48,8 +48,8 @@ func (s *serviceBuilder) measure(v *model.Value) size {
 		known, ok := s.sizes[def]
 		if !ok {
 			known = s.measure(def.Body)
-			if known.culprit == nil && (known.nodes > maxNodes || known.depth > codec.DefaultMaxDepth) {
-				known.culprit = def
+			if known.tooLarge == nil && (known.nodes > maxNodes || known.depth > codec.DefaultMaxDepth) {
+				known.tooLarge = def
 			}
 			s.sizes[def] = known
 		}
@@ -58,7 +58,7 @@ func (s *serviceBuilder) measure(v *model.Value) size {
 	var total size
 	for _, part := range v.Parts() {
 		inner := s.measure(part)
-		if inner.culprit != nil {
+		if inner.tooLarge != nil {
 			return inner
 		}
 		total.nodes, total.depth = total.nodes+inner.nodes, max(total.depth, inner.depth)
@@ -70,18 +70,19 @@ func (s *serviceBuilder) measure(v *model.Value) size {
 	return total
 }
 
-// reach finds the recursive types that v refers to and that have not been seen.
-func reach(v *model.Value, seen map[*model.Def]bool, found func(*model.Def)) {
+// findRecursive calls found for each recursive type that v refers to and that has not been seen.
+func findRecursive(v *model.Value, seen map[*model.Def]bool, found func(*model.Def)) {
 	if def, ok := v.Shape.(*model.Def); ok {
 		if seen[def] {
 			return
 		}
-		if seen[def] = true; def.Recursive {
+		seen[def] = true
+		if def.Recursive {
 			found(def)
 			return
 		}
 	}
 	for _, part := range v.Parts() {
-		reach(part, seen, found)
+		findRecursive(part, seen, found)
 	}
 }

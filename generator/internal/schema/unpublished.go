@@ -12,13 +12,14 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/model"
 )
 
-// ranges has those of the integers that are narrower than usual, and too wide for hosts to be told.
+// ranges has the limits of the integer types that are narrower than 64 bits but whose bounds are too
+// large to publish.
 var ranges = map[types.BasicKind][2]int64{types.Int32: {math.MinInt32, math.MaxInt32}, types.Uint32: {0, math.MaxUint32}}
 
-// fieldRules maps each value whose Go type refuses more than its schema does, by its pointer, to what that is.
-func fieldRules(fn *model.Func, places []place) map[string]contract.FieldRules {
+// fieldRules returns, by JSON Pointer, the limits that Go types enforce and the schema does not publish.
+func fieldRules(fn *model.Func, origins []origin) map[string]contract.FieldRules {
 	all := map[string]contract.FieldRules{}
-	for _, at := range places {
+	for _, at := range origins {
 		var rules contract.FieldRules
 		switch v := at.value; {
 		case v.HasOwnSyntax():
@@ -42,7 +43,7 @@ func fieldRules(fn *model.Func, places []place) map[string]contract.FieldRules {
 	return all
 }
 
-// tighter returns limit if it lies inward of the published bound, if any.
+// tighter returns limit if there is no published bound or limit is stricter. Otherwise it returns "".
 func tighter(v *model.Value, keyword string, limit int64, inward int) json.Number {
 	if published, ok := new(big.Rat).SetString(v.Rules.Keywords.Text(keyword)); ok && big.NewRat(limit, 1).Cmp(published) != inward {
 		return ""

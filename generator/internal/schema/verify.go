@@ -19,8 +19,8 @@ import (
 
 const schemaURL = "mcpgen:schema"
 
-// verify has an independent validator check a schema, and the values that it gives as valid.
-func verify(schema json.RawMessage, places []place, diags *diag.List) error {
+// verify checks a schema, and its defaults, examples and enums, with an independent validator.
+func verify(schema json.RawMessage, origins []origin, diags *diag.List) error {
 	c := validator.NewCompiler()
 	c.AssertContent = true
 	if err := c.AddResource(schemaURL, bytes.NewReader(schema)); err != nil {
@@ -29,7 +29,7 @@ func verify(schema json.RawMessage, places []place, diags *diag.List) error {
 	if _, err := c.Compile(schemaURL); err != nil {
 		return err
 	}
-	for _, at := range places {
+	for _, at := range origins {
 		rules := at.value.Rules
 		if rules.Default == nil && rules.Examples == nil && (rules.Enum == nil || rules.Keywords == nil) {
 			continue
@@ -43,10 +43,10 @@ func verify(schema json.RawMessage, places []place, diags *diag.List) error {
 	return nil
 }
 
-// verifyApart checks the scalars of a schema that an error keeps from being
-// made whole, so that a bad default does not wait for the next run.
-func (s *serviceBuilder) verifyApart(places []place) {
-	for _, at := range places {
+// verifyScalars checks the scalars of a schema that cannot be built because of another error, so that a
+// bad default is reported in the same run.
+func (s *serviceBuilder) verifyScalars(origins []origin) {
+	for _, at := range origins {
 		v := at.value
 		if _, scalar := v.Shape.(model.Scalar); scalar && !v.Broken() && (v.Rules.Default != nil || v.Rules.Examples != nil) {
 			at.pointer = ""
@@ -55,7 +55,7 @@ func (s *serviceBuilder) verifyApart(places []place) {
 	}
 }
 
-func verifyLiterals(node *santhosh.Schema, at place, diags *diag.List) {
+func verifyLiterals(node *santhosh.Schema, at origin, diags *diag.List) {
 	rules := at.value.Rules
 	check := func(literal json.RawMessage) string {
 		if hugeExponent.Match(literal) {

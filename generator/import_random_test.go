@@ -97,7 +97,7 @@ func validatorFor(schema []byte) func(any) bool {
 // schemaMaker makes schemas, some with mistakes, and values that are valid or nearly valid.
 type schemaMaker struct{ *rand.Rand }
 
-// By type: the keywords to choose from, and values on and around their edges.
+// For each type, the keywords to choose from, and values at and near their limits.
 var (
 	someRules = map[string][]string{
 		"string": {

@@ -200,7 +200,7 @@ var saysNothing = []string{
 	"additionalProperties map[]", "additionalProperties true", "propertyNames map[type:string]",
 }
 
-// inline returns a copy of n with what it refers to, and with null as a flag.
+// inline returns a copy of n merged with the target of its reference, and with a flag for whether it allows null.
 func (s normalizer) inline(n node) node {
 	n = maps.Clone(n)
 	var inner any

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 
@@ -34,7 +33,7 @@ func newCall() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			var (
 				server  *target.Target
-				servers []configured
+				servers []configuredServer
 			)
 			if config.file != "" {
 				servers, err = config.servers(cmd, &flags.targetFlags)
@@ -67,7 +66,7 @@ func newCall() *cobra.Command {
 }
 
 func call(cmd *cobra.Command, flags *requestFlags, server *target.Target, name string, input *arguments.Arguments) error {
-	var unknown error // a tool that is not listed may still be callable, so the server decides
+	var unknown error // the server decides, because it may accept a name that it does not list
 	return request(cmd, flags, server, func(c *client.Client) (client.Result, error) {
 		tools, err := c.Tools(cmd.Context())
 		if err != nil {
@@ -78,7 +77,7 @@ func call(cmd *cobra.Command, flags *requestFlags, server *target.Target, name s
 		if i := slices.Index(names, name); i >= 0 {
 			schema = arguments.NewSchema(tools[i].Input())
 		} else {
-			unknown = unlisted("tool", name, names)
+			unknown = notListedError("tool", name, names)
 		}
 		result, err := c.Call(cmd.Context(), name, input.JSON(schema))
 		if isUnknownName(err) {
@@ -86,13 +85,10 @@ func call(cmd *cobra.Command, flags *requestFlags, server *target.Target, name s
 		}
 		return result, err
 	}, func(result client.Result) (err error) {
-		switch {
-		case flags.json:
-			err = display.JSON(cmd.OutOrStdout(), result)
-		case result.IsError:
+		if result.IsError && !flags.json {
 			cmd.PrintErr(cmp.Or(display.Result(result), "The tool failed and did not say why.\n"))
-		default:
-			_, err = io.WriteString(cmd.OutOrStdout(), display.Result(result))
+		} else {
+			err = flags.print(cmd, result, display.Result(result))
 		}
 		switch {
 		case err != nil || !result.IsError:

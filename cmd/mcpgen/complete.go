@@ -14,8 +14,8 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// completeFromContract completes a target's folder, and then what follows it.
-// It reads only the contract file: a key press builds and starts nothing.
+// completeFromContract completes the target's folder, and calls rest for the arguments after it. It
+// reads only the contract file, so that a key press never builds or starts a program.
 func completeFromContract(rest func(c *contract.Contract, args []string, typed string) []cobra.Completion) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		if cmd.Flags().Changed("command") || cmd.Flags().Changed("config") {

@@ -21,43 +21,43 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 
-// configFlags let a command take its servers from a host's configuration.
+// configFlags let a command read its servers from a host's configuration file.
 type configFlags struct {
-	file     string
-	patience time.Duration
+	file    string
+	timeout time.Duration
 }
 
 func (f *configFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.file, "config", "", "use the servers in this `file` of a host's, in place of TARGET")
-	cmd.Flags().DurationVar(&f.patience, "patience", 15*time.Second, "with --config, how long a server has to connect, and to list")
+	cmd.Flags().DurationVar(&f.timeout, "patience", 15*time.Second, "with --config, how long a server has to connect, and to list")
 	for _, other := range []string{"command", "header", "tags"} {
 		cmd.MarkFlagsMutuallyExclusive("config", other)
 	}
 }
 
-// configured is one server of a configuration.
-type configured struct {
+// configuredServer is one server in a configuration file.
+type configuredServer struct {
 	name   string
 	target *target.Target
 	err    error // why it cannot be used
 }
 
-func (f *configFlags) servers(cmd *cobra.Command, flags *targetFlags) ([]configured, error) {
-	if f.patience <= 0 {
+func (f *configFlags) servers(cmd *cobra.Command, flags *targetFlags) ([]configuredServer, error) {
+	if f.timeout <= 0 {
 		return nil, errors.New("--patience must be more than 0")
 	}
 	entries, err := hosts.Servers(f.file)
 	if err != nil {
 		return nil, err
 	}
-	servers := make([]configured, len(entries))
+	servers := make([]configuredServer, len(entries))
 	for i, entry := range entries {
-		t, err := flags.blankTarget(cmd)
+		t, err := flags.newTarget(cmd)
 		if err != nil {
 			return nil, err
 		}
-		t.Name, t.Patience = entry.URL, f.patience
-		t.Headers = append([]string{}, entry.Headers...) // not nil, or a refusal would advise --header
+		t.Name, t.Timeout = entry.URL, f.timeout
+		t.Headers = append([]string{}, entry.Headers...) // never nil, so that a 401 does not suggest --header
 		if entry.Command != nil {
 			t.Process = func() *exec.Cmd {
 				process := exec.Command(entry.Command[0], entry.Command[1:]...)
@@ -66,16 +66,16 @@ func (f *configFlags) servers(cmd *cobra.Command, flags *targetFlags) ([]configu
 				return process
 			}
 		}
-		servers[i] = configured{entry.Name, t, entry.Err}
+		servers[i] = configuredServer{entry.Name, t, entry.Err}
 	}
 	return servers, nil
 }
 
-// survey asks all servers for their lists at once, and reports those that fail.
-// It visits the others in order, each as soon as it can.
-func survey(cmd *cobra.Command, servers []configured, visit func(configured, offer)) (failed bool) {
+// listEach requests the lists of all servers concurrently. In the order of the file, it calls visit for
+// each server that answers and prints an error for each that fails.
+func listEach(cmd *cobra.Command, servers []configuredServer, visit func(configuredServer, serverLists)) (failed bool) {
 	type outcome struct {
-		offer
+		serverLists
 		err error
 	}
 	var running sync.WaitGroup
@@ -86,36 +86,41 @@ func survey(cmd *cobra.Command, servers []configured, visit func(configured, off
 		running.Go(func() {
 			o := outcome{err: s.err}
 			if s.err == nil {
-				t, stderr := *s.target, &labelled{w: cmd.ErrOrStderr(), label: s.name}
+				t, stderr := *s.target, &prefixWriter{w: cmd.ErrOrStderr(), label: s.name}
 				t.Stderr = stderr
-				o.offer, o.err = offerOf(cmd.Context(), &t)
+				o.serverLists, o.err = fetchLists(cmd.Context(), &t)
 				stderr.flush()
 			}
 			outcomes[i] <- o
 		})
 	}
 	for i, s := range servers {
-		if o := <-outcomes[i]; o.err == nil {
-			visit(s, o.offer)
-		} else if failed = true; cmd.Context().Err() == nil {
+		o := <-outcomes[i]
+		if o.err == nil {
+			visit(s, o.serverLists)
+			continue
+		}
+		failed = true
+		if cmd.Context().Err() == nil {
 			cmd.PrintErrf("mcpgen: %s: %s\n", display.Line(s.name), display.Text(o.err.Error()))
 		}
 	}
 	return failed
 }
 
-// listAll prints what each server offers, with its name before each tool's.
-func listAll(cmd *cobra.Command, servers []configured, asJSON bool) (err error) {
+// listAll prints the lists of each server, with the server's name before each tool's name.
+func listAll(cmd *cobra.Command, servers []configuredServer, asJSON bool) (err error) {
 	all := map[string]client.Lists{}
 	separator := ""
-	failed := survey(cmd, servers, func(s configured, o offer) {
-		if all[s.name] = o.lists; asJSON {
+	failed := listEach(cmd, servers, func(s configuredServer, o serverLists) {
+		all[s.name] = o.lists
+		if asJSON {
 			return
 		}
 		for i := range o.lists.Tools {
 			o.lists.Tools[i].Name = s.name + "/" + o.lists.Tools[i].Name
 		}
-		o.server.ServerInfo = nil // the heading has the name that the user gave it
+		o.server.ServerInfo = nil // the heading already has the name from the file
 		_, writeErr := fmt.Fprintf(cmd.OutOrStdout(), "%sserver %s\n%s", separator, display.Line(s.name), display.Lists(o.server, o.lists))
 		separator, err = "\n", cmp.Or(err, writeErr)
 	})
@@ -128,9 +133,9 @@ func listAll(cmd *cobra.Command, servers []configured, asJSON bool) (err error) 
 	return err
 }
 
-// findTool resolves SERVER/TOOL, or a tool that just one of the servers lists.
-func findTool(cmd *cobra.Command, servers []configured, name string) (*target.Target, string, error) {
-	var owner *configured
+// findTool finds the server for a name, which is either SERVER/TOOL or a tool that only one server lists.
+func findTool(cmd *cobra.Command, servers []configuredServer, name string) (*target.Target, string, error) {
+	var owner *configuredServer
 	for i, s := range servers { // a server's name may have slashes too
 		if strings.HasPrefix(name, s.name+"/") && (owner == nil || len(s.name) > len(owner.name)) {
 			owner = &servers[i]
@@ -143,7 +148,7 @@ func findTool(cmd *cobra.Command, servers []configured, name string) (*target.Ta
 		return owner.target, name[len(owner.name)+1:], nil
 	}
 	var known, matches []string
-	survey(cmd, servers, func(s configured, o offer) {
+	listEach(cmd, servers, func(s configuredServer, o serverLists) {
 		for _, tool := range o.lists.Tools {
 			known = append(known, tool.Name, s.name+"/"+tool.Name)
 			if tool.Name == name {
@@ -161,8 +166,8 @@ func findTool(cmd *cobra.Command, servers []configured, name string) (*target.Ta
 	return nil, "", fmt.Errorf("several servers have that tool; write %s", strings.Join(matches, " or "))
 }
 
-// labelled writes whole lines, each after the name of the server that printed it.
-type labelled struct {
+// prefixWriter writes whole lines, each prefixed with the name of the server that printed it.
+type prefixWriter struct {
 	w     io.Writer
 	label string
 
@@ -170,19 +175,20 @@ type labelled struct {
 	partial []byte
 }
 
-func (l *labelled) Write(p []byte) (int, error) {
+func (l *prefixWriter) Write(p []byte) (int, error) {
 	const longest = 64 << 10
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for part := range bytes.Lines(p) {
-		if l.partial = append(l.partial, part...); part[len(part)-1] == '\n' || len(l.partial) > longest {
+		l.partial = append(l.partial, part...)
+		if part[len(part)-1] == '\n' || len(l.partial) > longest {
 			l.flush()
 		}
 	}
 	return len(p), nil
 }
 
-func (l *labelled) flush() {
+func (l *prefixWriter) flush() {
 	if len(l.partial) > 0 {
 		fmt.Fprintln(l.w, display.Line("["+l.label+"] "+strings.TrimRight(string(l.partial), "\r\n")))
 		l.partial = nil

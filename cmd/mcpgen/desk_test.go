@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/http"
 	"os"
 
@@ -72,7 +73,9 @@ func deskService() *runtime.Service {
 				return bind.Text(bind.Answer[json.RawMessage](req, "q"))
 			})},
 			{Name: "wait", InputSchema: anything, Func: does(func(ctx context.Context, _ *bind.Request, _ *json.RawMessage) bind.Result {
-				_ = os.WriteFile("started", nil, 0o666) // a script waits for it
+				if conn, err := net.Dial("tcp", os.Getenv("AWAIT_ADDR")); err == nil { // ends the script's await
+					conn.Close()
+				}
 				<-ctx.Done()
 				fmt.Fprintln(os.Stderr, "wait ended:", ctx.Err())
 				return nil

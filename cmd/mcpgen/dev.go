@@ -30,11 +30,8 @@ func newDev() *cobra.Command {
 			if len(args) == 0 {
 				args = []string{"."}
 			}
-			pkg, args, err := flags.target(cmd, args)
+			pkg, err := flags.onlyTarget(cmd, args)
 			if err != nil {
-				return err
-			}
-			if err := noMoreArgs(cmd, args); err != nil {
 				return err
 			}
 			if !pkg.IsPackage() {

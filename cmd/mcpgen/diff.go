@@ -18,7 +18,7 @@ func newDiff() *cobra.Command {
 	var (
 		flags    sourceFlags
 		headers  []string
-		commands = map[int]string{} // by place among OLD and NEW
+		commands = map[int]string{} // by position: 0 for OLD and 1 for NEW
 	)
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
@@ -31,7 +31,7 @@ func newDiff() *cobra.Command {
 			if len(args)+len(commands) != 2 || slices.Contains(args, "") {
 				return usageError(cmd, errors.New("name two things to compare, the old one first"))
 			}
-			if len(headers) > 0 && len(args) == 2 && areTwoOrigins(args[0], args[1]) {
+			if len(headers) > 0 && len(args) == 2 && differInOrigin(args[0], args[1]) {
 				return errors.New("--header would go to two hosts; save one server's answer with `mcpgen list --json`, and compare with that")
 			}
 			var versions [2]*contract.Contract
@@ -66,7 +66,7 @@ func newDiff() *cobra.Command {
 	return cmd
 }
 
-func areTwoOrigins(a, b string) bool {
+func differInOrigin(a, b string) bool {
 	x, errX := url.Parse(a)
 	y, errY := url.Parse(b)
 	return errX == nil && errY == nil && x.Host != "" && y.Host != "" && (x.Scheme != y.Scheme || !strings.EqualFold(x.Host, y.Host))

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,7 +19,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 
-// withGoStyleTags respells -tags, which cobra would read as four short flags.
+// withGoStyleTags rewrites -tags as --tags, because cobra would read it as four short flags.
 func withGoStyleTags(args []string) []string {
 	args = slices.Clone(args)
 	for i, arg := range args {
@@ -31,7 +33,7 @@ func withGoStyleTags(args []string) []string {
 	return args
 }
 
-// tagsFlag is read as go build reads it: commas or spaces separate, and the last flag wins.
+// tagsFlag parses like the flag of go build: commas or spaces separate tags, and the last flag wins.
 type tagsFlag []string
 
 func (t *tagsFlag) String() string { return strings.Join(*t, ",") }
@@ -75,15 +77,15 @@ type targetFlags struct {
 	json     bool
 }
 
-// registerPlace adds the flags that say where the server is.
-func (f *targetFlags) registerPlace(cmd *cobra.Command) {
+// registerConnection adds the flags that say how to reach the server.
+func (f *targetFlags) registerConnection(cmd *cobra.Command) {
 	f.tags.register(cmd)
 	cmd.Flags().StringVar(&f.command, "command", "", "start the server with this command `line`, in place of TARGET")
 	registerHeaders(cmd, &f.headers)
 }
 
 func (f *targetFlags) register(cmd *cobra.Command) {
-	f.registerPlace(cmd)
+	f.registerConnection(cmd)
 	cmd.Flags().StringVar(&f.protocol, "protocol", "", "offer this `revision` of MCP, such as 2025-11-25, in place of the latest")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the server's answer as JSON")
 }
@@ -92,8 +94,8 @@ func registerHeaders(cmd *cobra.Command, headers *[]string) {
 	cmd.Flags().StringArrayVarP(headers, "header", "H", nil, "send this HTTP `header`, as 'Name: value'; may be repeated")
 }
 
-// blankTarget returns a target with all that the flags say.
-func (f *targetFlags) blankTarget(cmd *cobra.Command) (*target.Target, error) {
+// newTarget returns a target with the settings from the flags, and no name yet.
+func (f *targetFlags) newTarget(cmd *cobra.Command) (*target.Target, error) {
 	t := &target.Target{Command: f.command, Tags: f.tags, Headers: f.headers, Stderr: cmd.ErrOrStderr()}
 	if known := mcp.SupportedProtocolVersions(); f.protocol != "" && !slices.Contains(known, f.protocol) {
 		return nil, fmt.Errorf("--protocol must be one of %s", strings.Join(known, ", "))
@@ -103,9 +105,9 @@ func (f *targetFlags) blankTarget(cmd *cobra.Command) (*target.Target, error) {
 	return t, nil
 }
 
-// target takes the target from the flags or the front of args, and returns the other arguments.
+// target returns the server named by --command or by the first argument, and the remaining arguments.
 func (f *targetFlags) target(cmd *cobra.Command, args []string) (*target.Target, []string, error) {
-	t, err := f.blankTarget(cmd)
+	t, err := f.newTarget(cmd)
 	if err != nil || f.command != "" {
 		return t, args, err
 	}
@@ -114,6 +116,21 @@ func (f *targetFlags) target(cmd *cobra.Command, args []string) (*target.Target,
 	}
 	t.Name = args[0]
 	return t, args[1:], nil
+}
+
+// onlyTarget is like target, for a command that takes no other arguments.
+func (f *targetFlags) onlyTarget(cmd *cobra.Command, args []string) (*target.Target, error) {
+	t, args, err := f.target(cmd, args)
+	return t, cmp.Or(err, noMoreArgs(cmd, args))
+}
+
+// print writes the server's answer to stdout, as JSON with --json and otherwise as text.
+func (f *targetFlags) print(cmd *cobra.Command, answer any, text string) error {
+	if f.json {
+		return display.JSON(cmd.OutOrStdout(), answer)
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), text)
+	return err
 }
 
 func noMoreArgs(cmd *cobra.Command, args []string) error {

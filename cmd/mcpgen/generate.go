@@ -35,7 +35,7 @@ func newGenerate() *cobra.Command {
 	return cmd
 }
 
-// write puts result on disk, and prints its findings and what changed.
+// write writes the generated files, and prints the findings and the names of the files that changed.
 func write(cmd *cobra.Command, result *generator.Result, format display.Format) error {
 	changes, writeErr := result.Write(cmd.Context())
 	if err := format.Findings(cmd.OutOrStdout(), cmd.ErrOrStderr(), result.Findings()); err != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpgen/mcpgen/internal/suggest"
 )
 
-// newHelp replaces cobra's, which answers an unknown topic with the front page.
+// newHelp replaces cobra's help command, which prints the general help for an unknown topic instead of an error.
 func newHelp() *cobra.Command {
 	return &cobra.Command{
 		Use:   "help [COMMAND | directives]",
@@ -36,7 +36,7 @@ func newDirectivesTopic() *cobra.Command {
 	}
 }
 
-// refuseMisspeltCommand keeps a typing mistake from being taken for a package.
+// refuseMisspeltCommand keeps a misspelt command from being read as a package name.
 func refuseMisspeltCommand(root *cobra.Command, args []string) error {
 	if len(args) == 0 || strings.ContainsAny(args[0], `./\`) || args[0] == "all" || args[0] == "work" {
 		return nil

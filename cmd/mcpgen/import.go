@@ -24,11 +24,8 @@ func newImport() *cobra.Command {
 			"running server, or --command with the command line of a stdio server.",
 		Example: "  mcpgen import tools.json --out internal/tools\n  mcpgen import https://example.com/mcp --client --out internal/example",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			source, args, err := flags.target(cmd, args)
+			source, err := flags.onlyTarget(cmd, args)
 			if err != nil {
-				return err
-			}
-			if err := noMoreArgs(cmd, args); err != nil {
 				return err
 			}
 			if cfg.Dir == "" {

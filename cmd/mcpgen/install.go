@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -46,11 +45,12 @@ func newInstall() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if args = args[1:]; len(args) == 0 && flags.command == "" {
+			args = args[1:]
+			if len(args) == 0 && flags.command == "" {
 				args = []string{"."}
 			}
-			server, args, err := flags.target(cmd, args)
-			if err = cmp.Or(err, noMoreArgs(cmd, args)); err != nil {
+			server, err := flags.onlyTarget(cmd, args)
+			if err != nil {
 				return err
 			}
 			in := installation{cmd: cmd, host: host, server: server, name: strings.TrimSpace(name)}
@@ -71,7 +71,7 @@ func newInstall() *cobra.Command {
 			return in.add()
 		},
 	}
-	flags.registerPlace(cmd)
+	flags.registerConnection(cmd)
 	cmd.Flags().StringVar(&name, "name", "", "the entry's `name`, in place of the server's own")
 	cmd.Flags().BoolVar(&show, "print", false, "print the entry; build and change nothing")
 	cmd.Flags().BoolVar(&removes, "remove", false, "take the entry out, and delete the program built for it")
@@ -79,7 +79,7 @@ func newInstall() *cobra.Command {
 	return cmd
 }
 
-// installation is one server in one host's file.
+// installation adds one server to one host's configuration file, or removes it.
 type installation struct {
 	cmd        *cobra.Command
 	host       hosts.Host
@@ -87,7 +87,7 @@ type installation struct {
 	name, path string
 }
 
-// addTo puts the entry in config, in memory.
+// addTo adds the server's entry to config, without saving it.
 func (in installation) addTo(config *hosts.Config) (*hosts.Entry, error) {
 	header, err := in.server.Header()
 	if err != nil {
@@ -108,8 +108,8 @@ func (in installation) addTo(config *hosts.Config) (*hosts.Entry, error) {
 	return entry, config.Add(entry)
 }
 
-// command names the program, and any file among its arguments, by its full path,
-// since hosts have neither the shell's PATH nor its folder.
+// command returns the command line for the entry. The program and any file arguments get absolute
+// paths, because a host has neither the shell's PATH nor its working directory.
 func (in installation) command(config *hosts.Config) ([]string, error) {
 	if in.server.IsPackage() {
 		pkg, err := in.server.Main(in.cmd.Context())
@@ -144,7 +144,7 @@ func (in installation) print() error {
 		return err
 	}
 	in.cmd.PrintErrln("for", display.Line(in.path))
-	in.say(entry.Notes...)
+	in.printLines(entry.Notes...)
 	_, err = io.WriteString(in.cmd.OutOrStdout(), display.Text(config.String()))
 	return err
 }
@@ -152,11 +152,11 @@ func (in installation) print() error {
 func (in installation) add() error {
 	config, err := in.host.Open(in.path)
 	if err != nil {
-		return leftAlone(err)
+		return configUnchanged(err)
 	}
 	entry, err := in.addTo(config)
 	if err != nil {
-		return leftAlone(err)
+		return configUnchanged(err)
 	}
 	if in.server.IsPackage() {
 		if err := in.build(entry.Program()); err != nil {
@@ -165,14 +165,14 @@ func (in installation) add() error {
 	}
 	changed, err := config.Save()
 	if err != nil {
-		return leftAlone(err)
+		return configUnchanged(err)
 	}
 	verb := "is now"
 	if !changed {
 		verb = "was already"
 	}
-	in.say(fmt.Sprintf("%s %s in %s", in.name, verb, in.path))
-	in.say(append(entry.Notes, in.host.Next)...)
+	in.printLines(fmt.Sprintf("%s %s in %s", in.name, verb, in.path))
+	in.printLines(append(entry.Notes, in.host.Next)...)
 	return nil
 }
 
@@ -189,7 +189,7 @@ func (in installation) build(program string) error {
 	if err := hosts.PlaceProgram(built, program); err != nil {
 		return err
 	}
-	in.say("built " + program)
+	in.printLines("built " + program)
 	return nil
 }
 
@@ -202,16 +202,16 @@ func (in installation) remove() error {
 		_, err = config.Save()
 	}
 	if err != nil {
-		return leftAlone(err)
+		return configUnchanged(err)
 	}
-	in.say(fmt.Sprintf("removed %s from %s", in.name, in.path))
+	in.printLines(fmt.Sprintf("removed %s from %s", in.name, in.path))
 	return config.RemoveProgram(in.name)
 }
 
-func (in installation) say(lines ...string) {
+func (in installation) printLines(lines ...string) {
 	for _, line := range lines {
 		in.cmd.PrintErrln(display.Line(line))
 	}
 }
 
-func leftAlone(err error) error { return fmt.Errorf("%w\nThe configuration is unchanged", err) }
+func configUnchanged(err error) error { return fmt.Errorf("%w\nThe configuration is unchanged", err) }

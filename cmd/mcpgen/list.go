@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
@@ -32,22 +31,15 @@ func newList() *cobra.Command {
 				}
 				return listAll(cmd, servers, flags.json)
 			}
-			server, args, err := flags.target(cmd, args)
+			server, err := flags.onlyTarget(cmd, args)
 			if err != nil {
 				return err
 			}
-			if err := noMoreArgs(cmd, args); err != nil {
-				return err
-			}
-			o, err := offerOf(cmd.Context(), server)
+			o, err := fetchLists(cmd.Context(), server)
 			if err != nil {
 				return err
 			}
-			if flags.json {
-				return display.JSON(cmd.OutOrStdout(), o.lists)
-			}
-			_, err = io.WriteString(cmd.OutOrStdout(), display.Lists(o.server, o.lists))
-			return err
+			return flags.print(cmd, o.lists, display.Lists(o.server, o.lists))
 		},
 	}
 	flags.register(cmd)
@@ -55,19 +47,19 @@ func newList() *cobra.Command {
 	return cmd
 }
 
-// offer is what a server says of itself, and its lists.
-type offer struct {
+// serverLists holds a server's description of itself, and its lists.
+type serverLists struct {
 	server *mcp.InitializeResult
 	lists  client.Lists
 }
 
-func offerOf(ctx context.Context, server *target.Target) (o offer, err error) {
+func fetchLists(ctx context.Context, server *target.Target) (o serverLists, err error) {
 	// Some servers list the tools that ask questions only to a client that can answer.
 	server.Options = append(server.Options, client.WithAnswers(func(context.Context, client.Question) (any, error) { return nil, client.ErrDeclined }))
 	err = server.Use(ctx, func(c *client.Client) error {
-		if server.Patience > 0 {
+		if server.Timeout > 0 {
 			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeoutCause(ctx, server.Patience, fmt.Errorf("no lists in %g seconds", server.Patience.Seconds()))
+			ctx, cancel = context.WithTimeoutCause(ctx, server.Timeout, fmt.Errorf("no lists in %g seconds", server.Timeout.Seconds()))
 			defer cancel()
 		}
 		o.server = c.Server()

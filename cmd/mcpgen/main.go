@@ -24,10 +24,10 @@ const (
 	exitCouldNotRun
 )
 
-// errReported ends a command whose findings have been printed.
+// errReported makes a command fail without a message, because its findings have been printed.
 var errReported = errors.New("findings were reported")
 
-// failure is an error of a command that did run. Any other error means that it could not.
+// failure wraps the error of a command that ran and failed. Any other error means that it could not run.
 type failure struct{ error }
 
 func main() { os.Exit(run(os.Args[1:])) }

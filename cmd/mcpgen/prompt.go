@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 
@@ -43,11 +42,7 @@ func newPrompt() *cobra.Command {
 					return getPrompt(cmd.Context(), c, args[0], input)
 				},
 				func(result *mcp.GetPromptResult) error {
-					if flags.json {
-						return display.JSON(cmd.OutOrStdout(), result)
-					}
-					_, err := io.WriteString(cmd.OutOrStdout(), display.Messages(result.Messages))
-					return err
+					return flags.print(cmd, result, display.Messages(result.Messages))
 				})
 		},
 	}
@@ -63,7 +58,7 @@ func getPrompt(ctx context.Context, c *client.Client, name string, input *argume
 	if isUnknownName(err) {
 		prompts, listErr := c.Prompts(ctx)
 		if names := namesOf(prompts, func(p *mcp.Prompt) string { return p.Name }); listErr == nil && !slices.Contains(names, name) {
-			return nil, unlisted("prompt", name, names)
+			return nil, notListedError("prompt", name, names)
 		}
 	}
 	return result, err

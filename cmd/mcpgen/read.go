@@ -35,7 +35,10 @@ func newRead() *cobra.Command {
 			return request(cmd, &flags, server,
 				func(c *client.Client) (*mcp.ReadResourceResult, error) { return c.Read(cmd.Context(), args[0]) },
 				func(result *mcp.ReadResourceResult) error {
-					return printResource(cmd.OutOrStdout(), result, flags.json)
+					if flags.json || console.IsTerminal(cmd.OutOrStdout()) {
+						return flags.print(cmd, result, display.Contents(result.Contents))
+					}
+					return writeRaw(cmd.OutOrStdout(), result)
 				})
 		},
 	}
@@ -43,14 +46,7 @@ func newRead() *cobra.Command {
 	return cmd
 }
 
-func printResource(w io.Writer, result *mcp.ReadResourceResult, asJSON bool) error {
-	if asJSON {
-		return display.JSON(w, result)
-	}
-	if console.IsTerminal(w) {
-		_, err := io.WriteString(w, display.Contents(result.Contents))
-		return err
-	}
+func writeRaw(w io.Writer, result *mcp.ReadResourceResult) error {
 	for _, part := range result.Contents {
 		if _, err := w.Write(append([]byte(part.Text), part.Blob...)); err != nil {
 			return err

@@ -16,7 +16,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 
-// requestFlags are the flags of the commands that have a server run something.
+// requestFlags are the flags of the commands that call a tool, read a resource or get a prompt.
 type requestFlags struct {
 	targetFlags
 	logLevel string
@@ -29,8 +29,8 @@ func (f *requestFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.logLevel, "log-level", "info", "show the server's log messages from this `level` up")
 }
 
-// request connects with the terminal at the server's service, and calls ask.
-// Then, with the terminal to itself again, it calls show.
+// request connects to the server and calls ask. Meanwhile the terminal shows the server's progress and
+// log, and asks its questions. It then clears the progress line and calls show.
 func request[R any](cmd *cobra.Command, f *requestFlags, server *target.Target, ask func(*client.Client) (R, error), show func(R) error) error {
 	level := strings.ToLower(f.logLevel)
 	if !slices.Contains(logLevels, level) {
@@ -53,8 +53,8 @@ func registerArgs(cmd *cobra.Command, object *string) {
 	cmd.Flags().StringVar(object, "args", "", "the arguments as a `JSON` object; key=value adds to it")
 }
 
-// unlisted is the error for a name that the server does not know.
-func unlisted(kind, name string, names []string) error {
+// notListedError is the error for a name that the server does not know.
+func notListedError(kind, name string, names []string) error {
 	return fmt.Errorf("the server lists no %s %q%s", kind, name, suggestion(kind, name, names))
 }
 
@@ -70,7 +70,7 @@ func namesOf[T any](entries []T, name func(T) string) []string {
 	return names
 }
 
-// isUnknownName reports whether err can be a server's way to say that it has no such entry.
+// isUnknownName reports whether err may mean that the server has no entry with the name.
 func isUnknownName(err error) bool {
 	refusal, ok := errors.AsType[*jsonrpc.Error](err)
 	return ok && refusal.Code == jsonrpc.CodeInvalidParams && !errors.As(err, new(*client.ArgumentError))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -21,7 +22,7 @@ import (
 	"github.com/mcpgen/mcpgen/internal/gocmd"
 	"github.com/mcpgen/mcpgen/internal/proof/modcache"
 	"github.com/mcpgen/mcpgen/internal/self"
-	_ "github.com/mcpgen/mcpgen/runtime" // the scripts compile it, so a change must void their cached results
+	_ "github.com/mcpgen/mcpgen/runtime" // the scripts compile it, so a change must invalidate their cached results
 )
 
 func TestMain(m *testing.M) {
@@ -34,7 +35,7 @@ func TestMain(m *testing.M) {
 //	exits N PROGRAM ARGS   run a program and expect that exit status
 //	replace FILE OLD NEW   edit a file
 //	crlf FILE              give a file CRLF line endings and a byte order mark
-//	await FILE             wait until a file exists
+//	await                  wait until the desk's wait tool has been called
 //	plain [BANNER]         a stdio server made with go-sdk alone; $PLAIN_URL is the same over HTTP
 //	desk                   a stdio server with every primitive; at $DESK_HOST it has /mcp, /sse, /ws and /private
 //	mute                   a program that reads its input and never answers
@@ -65,6 +66,13 @@ func TestScripts(t *testing.T) {
 			env.Setenv("CHECKOUT", source.Checkout)
 			env.Setenv("PLAIN_URL", web.URL)
 			env.Setenv("DESK_HOST", desk.Listener.Addr().String())
+			started, err := net.Listen("tcp", "127.0.0.1:0")
+			if err != nil {
+				return err
+			}
+			env.Defer(func() { started.Close() })
+			env.Values["started"] = started
+			env.Setenv("AWAIT_ADDR", started.Addr().String())
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"module": cmdModule, "exits": cmdExits, "replace": cmdReplace, "crlf": cmdCRLF, "await": cmdAwait},
@@ -102,13 +110,12 @@ func cmdCRLF(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte("\ufeff"+strings.ReplaceAll(ts.ReadFile(args[0]), "\n", "\r\n")), 0o666))
 }
 
-func cmdAwait(ts *testscript.TestScript, _ bool, args []string) {
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if _, err := os.Stat(ts.MkAbs(args[0])); err == nil {
-			return
-		}
-	}
-	ts.Fatalf("%s never appeared", args[0])
+func cmdAwait(ts *testscript.TestScript, _ bool, _ []string) {
+	started := ts.Value("started").(*net.TCPListener)
+	ts.Check(started.SetDeadline(time.Now().Add(time.Minute)))
+	conn, err := started.Accept()
+	ts.Check(err)
+	ts.Check(conn.Close())
 }
 
 func servePlain() {

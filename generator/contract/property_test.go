@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 
 type object = map[string]any
 
-// Schemas and values draw on the same few names and numbers, so that they often meet.
+// Schemas and values use the same few names and numbers, so that a rule often applies to a value.
 var (
 	plainRules = map[string][]any{
 		"type": {"string", "integer", "number", "object", "array", "null", []any{"string", "null"}, []any{"integer", "object"}},
@@ -52,16 +52,16 @@ var (
 	}()
 )
 
-// drawer makes schemas. It remembers their objects, to edit one later.
-type drawer struct {
+// schemaGenerator draws random schemas. It remembers their objects, so that one can be edited later.
+type schemaGenerator struct {
 	*rapid.T
 	objects []object
 	inDef   bool // the definition may not lead straight back to itself
 }
 
-func pick[T any](d *drawer, from ...T) T { return rapid.SampledFrom(from).Draw(d.T, "") }
+func pick[T any](d *schemaGenerator, from ...T) T { return rapid.SampledFrom(from).Draw(d.T, "") }
 
-func (d *drawer) schema(depth int) any {
+func (d *schemaGenerator) schema(depth int) any {
 	s := object{}
 	switch pick(d, "rules", "rules", "rules", "rules", "tagged", "nullable", "boolean") {
 	case "boolean":
@@ -81,7 +81,7 @@ func (d *drawer) schema(depth int) any {
 	return s
 }
 
-func (d *drawer) setRule(s object, depth int) {
+func (d *schemaGenerator) setRule(s object, depth int) {
 	if depth <= 0 || pick(d, true, false) {
 		name := pick(d, ruleNames...)
 		s[name] = pick(d, plainRules[name]...)
@@ -108,7 +108,7 @@ func (d *drawer) setRule(s object, depth int) {
 	}
 }
 
-func (d *drawer) edit() {
+func (d *schemaGenerator) edit() {
 	s := pick(d, d.objects...)
 	name := pick(d, append(slices.Sorted(maps.Keys(s)), "")...)
 	switch how := pick(d, "change", "change", "drop", "add", "wrap"); {
@@ -138,7 +138,7 @@ func compile(t rapid.TB, schema string) *jsonschema.Schema {
 func TestSafeChangesKeepValuesValid(t *testing.T) {
 	var witnessed int
 	rapid.Check(t, func(t *rapid.T) {
-		d := &drawer{T: t, inDef: true}
+		d := &schemaGenerator{T: t, inDef: true}
 		root := object{"$defs": object{"d": d.schema(1)}}
 		d.inDef = false
 		for range pick(d, 1, 2, 3) {

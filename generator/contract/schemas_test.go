@@ -15,7 +15,7 @@ func withOutput(schema string) *Contract {
 	return &Contract{Tools: []Tool{{Name: "t", OutputSchema: []byte(schema)}}}
 }
 
-// worst returns the gravest impact, or "" if nothing changed.
+// worst returns the most serious impact, or "" if nothing changed.
 func worst(changes []Change) Impact {
 	for _, impact := range []Impact{Breaking, Safe, Wording} {
 		if slices.ContainsFunc(changes, func(c Change) bool { return c.Impact == impact }) {

@@ -1,4 +1,4 @@
-// Package self knows how this mcpgen was built, and how a module can get the same one.
+// Package self reports how this mcpgen was built, so that a module can require the same version.
 package self
 
 import (
@@ -23,7 +23,7 @@ const (
 	Tool   = Module + "/cmd/mcpgen"
 )
 
-// archived is set by .goreleaser.yaml, whose builds leave their checkout behind.
+// archived is set by .goreleaser.yaml. It marks a release that was built from a checkout that users do not have.
 var archived string
 
 // Source is where mcpgen's code came from: a release or a checkout.
@@ -47,8 +47,8 @@ func Find(ctx context.Context) (Source, error) {
 	if release, ok := releaseOf(info, archived != ""); ok {
 		return Source{Release: release}, nil
 	}
-	// The compiler recorded the checkout, unless -trimpath was on. Then the
-	// program may lie in it, or be run from it or from a module that points at it.
+	// The compiler recorded the checkout's path, unless -trimpath was set. In that case the program may be
+	// inside the checkout, or be run from it or from a module that replaces mcpgen with it.
 	_, file, _, _ := runtime.Caller(0)
 	program, _ := os.Executable()
 	here, _ := os.Getwd()
@@ -65,7 +65,7 @@ func Find(ctx context.Context) (Source, error) {
 	return Source{}, errors.New("this mcpgen was built from a checkout that it cannot find (moved, or hidden by -trimpath); run it from inside the checkout")
 }
 
-// releaseOf reports the version that a module proxy would know this build by.
+// releaseOf returns the version of this build, and whether a module proxy can serve that version.
 func releaseOf(info *debug.BuildInfo, archived bool) (module.Version, bool) {
 	if info == nil {
 		return module.Version{}, false
@@ -74,14 +74,15 @@ func releaseOf(info *debug.BuildInfo, archived bool) (module.Version, bool) {
 	if built.Replace != nil {
 		built = built.Replace
 	}
-	// go build stamps a checkout with a version too, which may never have been
-	// pushed. A checksum would tell them apart, but a vendored release has none.
+	// go build also stamps a checkout with a version, which may never have been pushed. A checksum would
+	// tell it from a release, but a vendored release has no checksum either.
 	stamped := slices.ContainsFunc(info.Settings, func(s debug.BuildSetting) bool { return s.Key == "vcs" })
 	published := !stamped || archived && semver.Build(built.Version) != "+dirty"
 	return module.Version{Path: built.Path, Version: built.Version}, semver.IsValid(built.Version) && published
 }
 
-// Command returns the words that run mcpgen in a module: its pinned tool if it has one.
+// Command returns the command line that runs mcpgen in a module. It uses go tool if the module lists
+// mcpgen as a tool.
 func Command(moduleDir string) []string {
 	data, _ := os.ReadFile(filepath.Join(moduleDir, "go.mod"))
 	if mod, err := modfile.Parse("go.mod", data, nil); err == nil &&

@@ -1,5 +1,4 @@
-// Package shellwords splits and joins command lines, with a shell's quoting
-// and none of its expansions.
+// Package shellwords splits and joins command lines. It follows a shell's quoting but expands nothing.
 package shellwords
 
 import (
@@ -10,8 +9,8 @@ import (
 	"unicode"
 )
 
-// Split returns the words of line. Quotes group; a backslash escapes, except
-// where it separates the parts of a path.
+// Split returns the words of line. Quotes group words. A backslash escapes the next character, except
+// on systems where it separates the parts of a path.
 func Split(line string) ([]string, error) {
 	var (
 		words   []string
@@ -53,7 +52,7 @@ func Split(line string) ([]string, error) {
 
 var plain = regexp.MustCompile(`^[\pL\pN_@%+=:,./-]+$`)
 
-// Join returns a line that a POSIX shell reads as words.
+// Join returns a line that a POSIX shell splits into the given words.
 func Join(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {

@@ -25,7 +25,8 @@ type InputFile struct {
 	Text []byte // with no byte order mark; nil if an error has been reported
 	Tree jsonschema.Value
 
-	lines *token.File
+	lines   *token.File
+	offsets map[string]int // by JSON Pointer
 }
 
 // maxInputFile is much larger than any schema that a model can use.
@@ -91,10 +92,11 @@ func (f *InputFile) at(offset int) token.Position {
 
 // Position returns the place in the file that a JSON Pointer leads to.
 func (f *InputFile) Position(pointer string) token.Position {
-	if v := f.Tree.Find(pointer); v != nil {
-		return f.at(v.Offset)
+	if f.offsets == nil {
+		f.offsets = map[string]int{}
+		f.Tree.Walk(func(v jsonschema.Value, pointer string) { f.offsets[pointer] = v.Offset })
 	}
-	return f.at(0)
+	return f.at(f.offsets[pointer])
 }
 
 // takesAll reports whether a function's only parameter, a map or an untyped value, receives all the

@@ -14,15 +14,14 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// Arguments is a command line's arguments, read but not yet typed.
+// Arguments holds the arguments of a command line, before a schema gives them types.
 type Arguments struct {
 	base   []jsonschema.Member
 	keys   []string
 	values map[string][]string
 }
 
-// Parse reads a JSON object, which may be "", and pairs that add to it or
-// replace its keys.
+// Parse reads a JSON object, which may be "", and key=value pairs that add or replace its keys.
 func Parse(object string, pairs []string) (*Arguments, error) {
 	if !utf8.ValidString(object + " " + strings.Join(pairs, " ")) {
 		return nil, errors.New("the arguments are not UTF-8, so JSON cannot carry them")
@@ -49,8 +48,8 @@ func Parse(object string, pairs []string) (*Arguments, error) {
 	return a, nil
 }
 
-// JSON returns the arguments, typed by schema. What does not fit is sent all
-// the same, since the server can best say what is wrong with it.
+// JSON returns the arguments with the types that the schema gives them. A value that does not fit is
+// sent anyway, because the server can best explain what is wrong with it.
 func (a *Arguments) JSON(schema Schema) json.RawMessage {
 	object := jsonschema.Value{Type: jsonschema.Object, Members: slices.Clone(a.base)}
 	for _, key := range a.keys {
@@ -59,11 +58,11 @@ func (a *Arguments) JSON(schema Schema) json.RawMessage {
 	return json.RawMessage(object.JSON())
 }
 
-// Value types the texts that were given for one key.
+// Value converts the texts given for one key to JSON.
 func (s Schema) Value(texts ...string) jsonschema.Value {
 	if len(texts) == 1 {
 		v := s.scalar(texts[0])
-		// Text that opens with a bracket is a mistyped array, not its only item.
+		// Text that starts with a bracket is a malformed array, not the only item of one.
 		if s.Allows(v.Type) || !s.Allows(jsonschema.Array) || strings.HasPrefix(strings.TrimSpace(texts[0]), "[") {
 			return v
 		}
@@ -75,7 +74,7 @@ func (s Schema) Value(texts ...string) jsonschema.Value {
 	return list
 }
 
-// scalar types one text.
+// scalar converts one text to JSON.
 func (s Schema) scalar(text string) jsonschema.Value {
 	asString := jsonschema.NewString(text)
 	if s.allowsString(text) && (text != "null" || !s.Allows(jsonschema.Null)) {

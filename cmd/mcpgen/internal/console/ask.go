@@ -19,8 +19,8 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 
-// Ask puts a question, and reads a line for each field of its form, or one to
-// confirm. The end of input declines.
+// Ask prints a question and reads the answer: a line for each field of its form, or one line to
+// confirm. The end of input declines the question.
 func (c *Console) Ask(ctx context.Context, q client.Question) (any, error) {
 	c.asking.Lock()
 	defer c.asking.Unlock()
@@ -29,7 +29,7 @@ func (c *Console) Ask(ctx context.Context, q client.Question) (any, error) {
 	if len(fields) == 0 {
 		return nil, c.confirm(ctx, question)
 	}
-	if c.isTyped {
+	if c.interactive {
 		question += " (" + endOfInput() + " declines)"
 	}
 	fmt.Fprintln(c, question)
@@ -85,9 +85,9 @@ func yesOrNo(line string) (bool, error) {
 	return false, errors.New("must be yes or no")
 }
 
-// read prompts until take accepts a line. Piped input gets one try, since its
-// next line is meant for the next field.
-func (c *Console) read(ctx context.Context, prompt, what string, take func(line string) error) error {
+// read prompts until accept takes a line. Piped input gets only one try, because its next line is
+// meant for the next field.
+func (c *Console) read(ctx context.Context, prompt, what string, accept func(line string) error) error {
 	for {
 		fmt.Fprint(c, prompt)
 		var (
@@ -104,14 +104,14 @@ func (c *Console) read(ctx context.Context, prompt, what string, take func(line 
 			fmt.Fprintln(c, "(end of input: declined)")
 			return client.ErrDeclined
 		}
-		if !c.isTyped {
+		if !c.interactive {
 			fmt.Fprintln(c)
 		}
-		err := take(line)
+		err := accept(line)
 		switch {
 		case err == nil:
 			return nil
-		case !c.isTyped:
+		case !c.interactive:
 			c.mu.Lock()
 			defer c.mu.Unlock()
 			c.err = fmt.Errorf("the answer on stdin for %s: %w", what, err)
@@ -121,14 +121,15 @@ func (c *Console) read(ctx context.Context, prompt, what string, take func(line 
 	}
 }
 
-// Err returns why a question could not be answered, which an older server is not told.
+// Err returns the error in an answer from stdin, if there was one. A server on an older protocol
+// revision does not report it back.
 func (c *Console) Err() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.err
 }
 
-// helpFor returns the description, and what each choice stands for if the form says.
+// helpFor returns a field's description, and the titles of its choices if it has any.
 func helpFor(field arguments.Schema) string {
 	lines := []string{cmp.Or(field.Keyword("description").Text, field.Keyword("title").Text)}
 	for _, s := range []arguments.Schema{field, field.Items()} {
@@ -145,13 +146,15 @@ func helpFor(field arguments.Schema) string {
 	return strings.Trim(strings.Join(lines, "\n"), "\n")
 }
 
-// parse returns a missing value for an optional field that is left blank.
+// parse converts a line to a field's value and checks it. An optional field that is left blank gives
+// its default, or a missing value.
 func parse(f arguments.Field, line string, rules *validator.Validator) (value jsonschema.Value, err error) {
 	switch trimmed := strings.TrimSpace(line); {
 	case !utf8.ValidString(line):
 		return value, errors.New("must be UTF-8")
 	case trimmed == "":
-		if value = f.Keyword("default"); value.Missing() && f.Required {
+		value = f.Keyword("default")
+		if value.Missing() && f.Required {
 			err = errors.New("is required")
 		}
 		return value, err
@@ -161,16 +164,16 @@ func parse(f arguments.Field, line string, rules *validator.Validator) (value js
 	case f.Allows(jsonschema.Array) && !strings.HasPrefix(trimmed, "["):
 		value.Type = jsonschema.Array
 		for item := range strings.SplitSeq(trimmed, ",") {
-			value.Items = append(value.Items, typed(f.Items(), strings.TrimSpace(item)))
+			value.Items = append(value.Items, convert(f.Items(), strings.TrimSpace(item)))
 		}
 	default:
-		value = typed(f.Schema, trimmed)
+		value = convert(f.Schema, trimmed)
 	}
 	return value, check(f.Name, value, rules)
 }
 
-// typed takes a choice in any letter case, if only one is meant.
-func typed(schema arguments.Schema, text string) jsonschema.Value {
+// convert converts text to JSON. It accepts a choice in any letter case, if only one choice matches.
+func convert(schema arguments.Schema, text string) jsonschema.Value {
 	matches := slices.DeleteFunc(schema.Choices(), func(choice jsonschema.Value) bool { return !strings.EqualFold(choice.Text, text) })
 	if len(matches) == 1 {
 		return matches[0]

@@ -1,5 +1,4 @@
-// Package console is the person at the command line, as a server meets them
-// during a request: they see its progress and log, and answer its questions.
+// Package console shows a server's progress and log messages, and asks its questions, at the terminal.
 package console
 
 import (
@@ -19,12 +18,12 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 
-// Console is safe for concurrent use.
+// Console is the terminal during a request. It is safe for concurrent use.
 type Console struct {
-	// lines starts to read only once asked, since stdin may be meant for another program.
-	lines   func() <-chan string
-	isTyped bool       // a person is at stdin
-	asking  sync.Mutex // held for the whole of a question
+	// lines starts reading only when first called, because stdin may be meant for another program.
+	lines       func() <-chan string
+	interactive bool       // stdin is a terminal
+	asking      sync.Mutex // held for the whole of a question
 
 	mu      sync.Mutex
 	out     io.Writer
@@ -33,9 +32,9 @@ type Console struct {
 	err     error
 }
 
-// New returns a console that reads answers from in, and writes all else to out.
+// New returns a console that reads answers from in and writes to out.
 func New(in io.Reader, out io.Writer) *Console {
-	return &Console{out: out, isTyped: IsTerminal(in), redraws: IsTerminal(out), lines: sync.OnceValue(func() <-chan string {
+	return &Console{out: out, interactive: IsTerminal(in), redraws: IsTerminal(out), lines: sync.OnceValue(func() <-chan string {
 		lines := make(chan string)
 		go func() {
 			defer close(lines)
@@ -64,14 +63,14 @@ func (c *Console) Write(p []byte) (int, error) {
 	return c.out.Write(p)
 }
 
-// ClearProgress takes the progress line away.
+// ClearProgress erases the progress line.
 func (c *Console) ClearProgress() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.erase()
 }
 
-// erase uses spaces, since not every console knows escape sequences.
+// erase overwrites the progress line with spaces, because not every console supports escape sequences.
 func (c *Console) erase() {
 	if c.drawn > 0 {
 		fmt.Fprintf(c.out, "\r%*s\r", c.drawn, "")
@@ -85,7 +84,7 @@ const (
 	lineWidth = 76
 )
 
-// Progress draws a step: on one line at a terminal, and otherwise a line each.
+// Progress shows a step. At a terminal it redraws one line, and elsewhere it prints a line for each step.
 func (c *Console) Progress(_ context.Context, step client.Progress) {
 	line := fmt.Sprintf("[%g]", step.Done)
 	if step.Total > 0 {

@@ -16,7 +16,7 @@ import (
 func terminal(in io.Reader) (*Console, *strings.Builder) {
 	out := new(strings.Builder)
 	c := New(in, out)
-	c.isTyped, c.redraws = true, true
+	c.interactive, c.redraws = true, true
 	return c, out
 }
 

@@ -143,7 +143,7 @@ func (s *Server) build(ctx context.Context, previous *build) (b *build, err erro
 		return previous, nil
 	}
 	var stderr lockedBuffer
-	trial := target.Target{Process: func() *exec.Cmd { return exec.Command(next.program, s.Args...) }, Stderr: &stderr, Patience: 20 * time.Second}
+	trial := target.Target{Process: func() *exec.Cmd { return exec.Command(next.program, s.Args...) }, Stderr: &stderr, Timeout: 20 * time.Second}
 	if err := trial.Use(ctx, func(*client.Client) error { return nil }); err != nil {
 		_, _ = io.Copy(s.Target.Stderr, &stderr.buffer)
 		return nil, fmt.Errorf("the server does not start: %w", err)

@@ -17,7 +17,7 @@ var impacts = []struct {
 	heading string
 }{{contract.Breaking, "Breaking"}, {contract.Safe, "Safe"}, {contract.Wording, "Wording only"}}
 
-// Changes prints the outcome of a comparison.
+// Changes prints the changes between two contracts.
 func (f *Format) Changes(w io.Writer, changes []contract.Change) error {
 	switch *f {
 	case FormatJSON:
@@ -33,16 +33,17 @@ func (f *Format) Changes(w io.Writer, changes []contract.Change) error {
 				continue
 			}
 			b.WriteString(heading + "  " + Line(c.String()) + "\n")
-			if heading = ""; c.Reason != "" {
+			heading = ""
+			if c.Reason != "" {
 				b.WriteString("    why: " + Line(c.Reason) + "\n    fix: " + Line(c.Remedy) + "\n")
 			}
 		}
 	}
-	_, err := io.WriteString(w, b.String()+tally(changes)+"\n")
+	_, err := io.WriteString(w, b.String()+summary(changes)+"\n")
 	return err
 }
 
-func tally(changes []contract.Change) string {
+func summary(changes []contract.Change) string {
 	if len(changes) == 0 {
 		return "No changes."
 	}
@@ -71,7 +72,7 @@ func markdown(findings []generator.Finding) string {
 		b.WriteString("\n")
 	}
 	if len(changes) > 0 {
-		b.WriteString("**MCP contract:** " + tally(changes) + "\n")
+		b.WriteString("**MCP contract:** " + summary(changes) + "\n")
 	} else if len(findings) == 0 {
 		b.WriteString("**MCP contract:** nothing to report.\n")
 	}
@@ -95,7 +96,7 @@ func markdown(findings []generator.Finding) string {
 	return b.String()
 }
 
-// Renderers disagree on a bar after a backslash, so that one is spelt as JSON may spell it.
+// Markdown renderers disagree about a bar after a backslash, so that bar is written as a JSON escape.
 var escapeCell = strings.NewReplacer(`\|`, `\\u007c`, "|", `\|`)
 
 func row(cells []string) string {
@@ -106,13 +107,13 @@ func row(cells []string) string {
 	return line + "\n"
 }
 
-// code keeps anyone's text from being read as Markdown, HTML, a link or a
-// mention.
+// code returns untrusted text as inline code, so that it is not read as Markdown, HTML, a link or a mention.
 func code(text string) string {
 	text = Line(text)
 	longest, run := 0, 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)
@@ -123,7 +124,8 @@ func code(text string) string {
 	return "`" + text + "`"
 }
 
-// prose is for mcpgen's own sentences, which may quote a name: each word that is not plain becomes code.
+// prose formats one of mcpgen's own sentences. The sentence may quote a name, so each word that is not
+// all letters becomes code.
 func prose(text string) string {
 	words := strings.Fields(text)
 	for i, word := range words {

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpgen/mcpgen/generator/contract"
 )
 
-// Format is a way to print findings, and the value of a flag.
+// Format is a way to print findings. It is the value of the --format flag.
 type Format string
 
 // The formats.
@@ -39,7 +39,7 @@ func (f *Format) Set(name string) error {
 	return errors.New("use text, json, github or markdown")
 }
 
-// Findings prints findings: to stderr for people, to stdout for programs.
+// Findings prints findings. The text format goes to stderr and the others go to stdout.
 func (f *Format) Findings(stdout, stderr io.Writer, findings []generator.Finding) error {
 	var b strings.Builder
 	switch *f {
@@ -112,20 +112,20 @@ var (
 
 // annotation returns the workflow command that marks a finding in GitHub Actions.
 func annotation(f generator.Finding) string {
-	var place string
+	var position string
 	if f.Pos.Filename != "" {
 		file := Path(f.Pos.Filename)
 		if root := os.Getenv("GITHUB_WORKSPACE"); root != "" {
 			file = relative(root, f.Pos.Filename) // GitHub ignores a step's working folder
 		}
-		place = "file=" + escapeProperty.Replace(Text(filepath.ToSlash(file))) + ","
+		position = "file=" + escapeProperty.Replace(Text(filepath.ToSlash(file))) + ","
 	}
 	if f.Pos.Line > 0 {
-		place += fmt.Sprintf("line=%d,", f.Pos.Line)
+		position += fmt.Sprintf("line=%d,", f.Pos.Line)
 	}
 	if f.Pos.Column > 0 {
-		place += fmt.Sprintf("col=%d,", f.Pos.Column)
+		position += fmt.Sprintf("col=%d,", f.Pos.Column)
 	}
 	message := strings.TrimSuffix(Text(f.Message)+"\n"+details(f), "\n")
-	return fmt.Sprintf("::%s %stitle=%s::%s\n", severity(f), place, escapeProperty.Replace("mcpgen "+f.Rule), escapeMessage.Replace(message))
+	return fmt.Sprintf("::%s %stitle=%s::%s\n", severity(f), position, escapeProperty.Replace("mcpgen "+f.Rule), escapeMessage.Replace(message))
 }

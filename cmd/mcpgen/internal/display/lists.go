@@ -12,7 +12,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 
-// Lists returns what a server offers, each entry with its description and arguments.
+// Lists formats a server's entries, each with its description and arguments.
 func Lists(server *mcp.InitializeResult, lists client.Lists) string {
 	var b strings.Builder
 	if info := server.ServerInfo; info != nil {
@@ -20,7 +20,7 @@ func Lists(server *mcp.InitializeResult, lists client.Lists) string {
 	}
 	indented(&b, "  ", server.Instructions)
 	entry := func(heading, description string, notes ...string) {
-		b.WriteString("\n" + Line(heading+aside(notes)) + "\n")
+		b.WriteString("\n" + Line(heading+parenthesize(notes)) + "\n")
 		indented(&b, "  ", description)
 	}
 	if len(lists.Tools)+len(lists.Resources)+len(lists.Templates)+len(lists.Prompts) == 0 {
@@ -53,7 +53,7 @@ func Lists(server *mcp.InitializeResult, lists client.Lists) string {
 	return b.String()
 }
 
-// properties lists an object's keys. Schemas can be recursive, hence depth.
+// properties lists an object's properties down to a depth, because a schema can be recursive.
 func properties(b *strings.Builder, object arguments.Schema, indent string, depth int) {
 	if depth == 0 {
 		return
@@ -79,7 +79,7 @@ func Field(f arguments.Field) string {
 	if kind == "array" {
 		kind += " of " + typeName(f.Items())
 	}
-	return Line(f.Name + ": " + kind + aside(notes))
+	return Line(f.Name + ": " + kind + parenthesize(notes))
 }
 
 func typeName(s arguments.Schema) string {
@@ -100,8 +100,9 @@ func typeName(s arguments.Schema) string {
 	return cmp.Or(strings.Join(names, " | "), "any")
 }
 
-func aside(notes []string) string {
-	if notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" }); len(notes) == 0 {
+func parenthesize(notes []string) string {
+	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+	if len(notes) == 0 {
 		return ""
 	}
 	return " (" + strings.Join(notes, ", ") + ")"

@@ -12,8 +12,8 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 
-// Result returns a tool's result as a person would have it: structured content
-// as an outline, then each block that does not merely repeat it.
+// Result formats a tool's result for a person. It shows the structured content as an outline, and then
+// each content block that does not repeat it.
 func Result(result client.Result) string {
 	var b strings.Builder
 	structured, _ := jsonschema.Parse(result.Structured())
@@ -22,30 +22,31 @@ func Result(result client.Result) string {
 	}
 	for _, block := range result.Content {
 		if text, ok := block.(*mcp.TextContent); !ok || !repeats(text.Text, structured) {
-			b.WriteString(whole(describe(block)))
+			b.WriteString(asLines(describe(block)))
 		}
 	}
 	return b.String()
 }
 
-// Contents returns the parts of a resource for a terminal, which cannot show bytes.
+// Contents formats the parts of a resource for a terminal. Binary parts are only described.
 func Contents(parts []*mcp.ResourceContents) string {
 	var b strings.Builder
 	for _, part := range parts {
 		if len(parts) == 1 && part.Blob == nil {
-			return whole(part.Text)
+			return asLines(part.Text)
 		}
-		b.WriteString(whole(describePart(part)))
+		b.WriteString(asLines(describePart(part)))
 	}
 	return b.String()
 }
 
-// Messages returns a prompt's messages, under their roles unless there is only the user's one.
+// Messages formats a prompt's messages, each under its role. A single message from the user is shown
+// without a role.
 func Messages(messages []*mcp.PromptMessage) string {
 	var b strings.Builder
 	for _, m := range messages {
 		if len(messages) == 1 && m.Role == "user" {
-			return whole(describe(m.Content))
+			return asLines(describe(m.Content))
 		}
 		b.WriteString(Line(string(m.Role)) + ":\n")
 		indented(&b, "  ", describe(m.Content))
@@ -53,8 +54,8 @@ func Messages(messages []*mcp.PromptMessage) string {
 	return b.String()
 }
 
-// whole returns text that is safe to print, in whole lines.
-func whole(text string) string {
+// asLines escapes text, and ends it with a newline unless it is empty.
+func asLines(text string) string {
 	if text == "" {
 		return ""
 	}
@@ -92,7 +93,7 @@ func describePart(part *mcp.ResourceContents) string {
 	return fmt.Sprintf("[resource: %s]\n%s", part.URI, part.Text)
 }
 
-// outline writes v with first before its first line and rest before the others.
+// outline writes v as an indented outline. The first line starts with first, and the others with rest.
 func outline(b *strings.Builder, v jsonschema.Value, first, rest string) {
 	if !isBranch(v) {
 		head, tail, _ := strings.Cut(Text(leaf(v)), "\n")
@@ -118,7 +119,7 @@ func outline(b *strings.Builder, v jsonschema.Value, first, rest string) {
 
 func isBranch(v jsonschema.Value) bool { return len(v.Items)+len(v.Members) > 0 }
 
-// leaf quotes a string only where it would be invisible or pass for another type.
+// leaf quotes a string only if it would otherwise be invisible or look like another type.
 func leaf(v jsonschema.Value) string {
 	if v.Type != jsonschema.String || v.Text == "" || strings.Trim(v.Text, " \t") != v.Text || json.Valid([]byte(v.Text)) {
 		return v.JSON()

@@ -1,5 +1,5 @@
-// Package display prints tools, results and findings. All that it prints may
-// come from a stranger's server or source, so none of it can steer a terminal.
+// Package display prints tools, results and findings. Its input may come from an untrusted server or
+// source file, so it escapes everything that could control a terminal.
 package display
 
 import (
@@ -13,7 +13,7 @@ import (
 	"unicode"
 )
 
-// Text returns s with its control characters spelt out. Tabs and line breaks stay.
+// Text escapes the control characters in s, other than tabs and line breaks.
 func Text(s string) string {
 	var b strings.Builder
 	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
@@ -26,7 +26,7 @@ func Text(s string) string {
 	return b.String()
 }
 
-// Line is like [Text], but spells out line breaks too.
+// Line is like [Text], but escapes line breaks too.
 func Line(s string) string { return strings.ReplaceAll(Text(s), "\n", `\n`) }
 
 // JSON prints v as indented JSON.
@@ -42,7 +42,7 @@ func JSON(w io.Writer, v any) error {
 	return err
 }
 
-// Path returns an absolute path as seen from the working folder.
+// Path returns an absolute path relative to the working directory.
 func Path(path string) string {
 	dir, _ := os.Getwd()
 	return relative(dir, path)

@@ -38,9 +38,9 @@ func (c *Config) String() string { return c.file.text }
 // Save writes the file, unless it is unchanged.
 func (c *Config) Save() (changed bool, err error) { return c.file.save() }
 
-// Add adds an entry, or brings it up to date and keeps what the user added to
-// it. It refuses to take the name of another server.
-func (c *Config) Add(e *Entry) error { return c.file.fault(c.add(e)) }
+// Add adds an entry, or updates it and keeps the keys that the user added. It fails if a different
+// server has the name.
+func (c *Config) Add(e *Entry) error { return c.file.withPath(c.add(e)) }
 
 func (c *Config) add(e *Entry) error {
 	old, err := c.file.get(c.host.section, e.Name)
@@ -48,7 +48,7 @@ func (c *Config) add(e *Entry) error {
 		return err
 	}
 	if old != nil {
-		var have listing
+		var have fileEntry
 		if decode(old, &have) != nil || !have.isSameServer(e) {
 			return fmt.Errorf("it has another server named %q; give this one a --name, or --remove that one first", e.Name)
 		}
@@ -62,7 +62,7 @@ func (c *Config) add(e *Entry) error {
 	if e.command != nil {
 		kind, key, value = "stdio", "command", e.command[0]
 	}
-	if c.host.typed && old == nil {
+	if c.host.hasType && old == nil {
 		set(kind, "type")
 	}
 	set(value, key)
@@ -70,7 +70,7 @@ func (c *Config) add(e *Entry) error {
 		set(e.command[1:], "args")
 	}
 	for _, pair := range e.headers {
-		set(pair[1], "headers", c.spelling(e.Name, pair[0]))
+		set(pair[1], "headers", c.headerName(e.Name, pair[0]))
 	}
 	for _, in := range e.inputs {
 		err = cmp.Or(err, c.addInput(in))
@@ -78,8 +78,8 @@ func (c *Config) add(e *Entry) error {
 	return err
 }
 
-// spelling returns a header's name in the letter case that the entry has it in.
-func (c *Config) spelling(name, header string) string {
+// headerName returns a header's name in the letter case that the existing entry uses.
+func (c *Config) headerName(name, header string) string {
 	if headers, _ := c.file.get(c.host.section, name, "headers"); headers != nil {
 		for _, m := range membersOf(headers) {
 			if strings.EqualFold(m.key, header) {
@@ -90,11 +90,11 @@ func (c *Config) spelling(name, header string) string {
 	return header
 }
 
-func (l listing) isSameServer(e *Entry) bool {
+func (l fileEntry) isSameServer(e *Entry) bool {
 	if e.command == nil {
 		return cmp.Or(l.URL, l.ServerURL) == e.url
 	}
-	return l.Command == e.command[0] && slices.Equal(l.Args, e.command[1:]) || ofOnePackage(l.Command, e.command[0])
+	return l.Command == e.command[0] && slices.Equal(l.Args, e.command[1:]) || areBuildsOfSamePackage(l.Command, e.command[0])
 }
 
 func (c *Config) addInput(in input) error {
@@ -114,12 +114,12 @@ func (c *Config) addInput(in input) error {
 
 func inputID(m member) string {
 	var in input
-	_ = decode(m.value, &in) // what is no input has no ID
+	_ = decode(m.value, &in) // a malformed input has no ID
 	return in.ID
 }
 
-// Remove takes out an entry, and the inputs that only it refers to.
-func (c *Config) Remove(name string) error { return c.file.fault(c.remove(name)) }
+// Remove removes an entry, and the inputs that no other entry refers to.
+func (c *Config) Remove(name string) error { return c.file.withPath(c.remove(name)) }
 
 func (c *Config) remove(name string) error {
 	f := c.file
@@ -128,7 +128,7 @@ func (c *Config) remove(name string) error {
 		return err
 	}
 	var names []string
-	servers, _ := f.get(c.host.section) // it is on the way to the entry
+	servers, _ := f.get(c.host.section) // getting the entry would have failed first
 	if servers != nil {
 		for _, m := range membersOf(servers) {
 			names = append(names, m.key)

@@ -11,15 +11,15 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// document is JSON with comments and trailing commas. Edits splice its text at
-// the parser's offsets, so that every other byte stays as the user wrote it.
+// document is JSON with comments and trailing commas. Edits change the text at the parser's offsets,
+// so every other byte stays as the user wrote it.
 type document struct {
 	text string
 	root hujson.Value
 }
 
 func (d *document) parse(text string) error {
-	root, err := hujson.Parse([]byte(text + "\n")) // a last comment needs no newline
+	root, err := hujson.Parse([]byte(text + "\n")) // in case the text ends in a comment
 	if err != nil {
 		return fmt.Errorf("it is not JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
 	}
@@ -52,10 +52,10 @@ func membersOf(v *hujson.Value) (members []member) {
 // walk follows path as far as the document has it, and returns the keys that remain.
 func (d *document) walk(path ...string) (v *hujson.Value, missing []string, err error) {
 	v = &d.root
-	place := "the whole"
+	parent := "the whole"
 	for i, key := range path {
 		if v.Value.Kind() != '{' {
-			return nil, nil, fmt.Errorf("line %d: %s must be an object", d.line(v.StartOffset), place)
+			return nil, nil, fmt.Errorf("line %d: %s must be an object", d.line(v.StartOffset), parent)
 		}
 		found := slices.DeleteFunc(membersOf(v), func(m member) bool { return m.key != key })
 		switch {
@@ -64,7 +64,7 @@ func (d *document) walk(path ...string) (v *hujson.Value, missing []string, err 
 		case len(found) > 1:
 			return nil, nil, fmt.Errorf("line %d: %q stands twice; merge the two", d.line(found[1].start), key)
 		}
-		v, place = found[0].value, fmt.Sprintf("%q", key)
+		v, parent = found[0].value, fmt.Sprintf("%q", key)
 	}
 	return v, nil, nil
 }
@@ -84,7 +84,7 @@ func decode(v *hujson.Value, into any) error {
 	return json.Unmarshal(plain.Pack(), into)
 }
 
-// set puts value at path, and makes the objects on the way.
+// set puts value at path, and creates any objects that are missing along it.
 func (d *document) set(value any, path ...string) error {
 	v, missing, err := d.walk(path...)
 	if err != nil {
@@ -95,7 +95,7 @@ func (d *document) set(value any, path ...string) error {
 		if decode(v, &have) == nil && string(have) == encode(value, "", "") {
 			return nil
 		}
-		return d.parse(d.text[:v.StartOffset] + d.layOut(value, d.indentAt(v.StartOffset)) + d.text[v.EndOffset:])
+		return d.parse(d.text[:v.StartOffset] + d.format(value, d.indentAt(v.StartOffset)) + d.text[v.EndOffset:])
 	}
 	for _, key := range slices.Backward(missing[1:]) {
 		value = map[string]any{key: value}
@@ -121,16 +121,16 @@ func (d *document) add(container *hujson.Value, label string, value any) error {
 		if d.line(last.start) != d.line(container.StartOffset) {
 			indent = d.indentAt(last.start)
 		}
-		if last.value.AfterExtra != nil { // the parser's sign of a trailing comma
+		if last.value.AfterExtra != nil { // the parser sets this only before a trailing comma
 			comma = ","
 		} else {
 			before = before[:last.value.EndOffset] + "," + before[last.value.EndOffset:]
 		}
 	}
-	return d.parse(before + d.newline() + indent + label + d.layOut(value, indent) + comma + after)
+	return d.parse(before + d.newline() + indent + label + d.format(value, indent) + comma + after)
 }
 
-// remove takes out a container's i-th member. Comments around it stay.
+// remove removes a container's i-th member, and keeps the comments around it.
 func (d *document) remove(container *hujson.Value, i int) error {
 	members := membersOf(container)
 	commaOf := func(m member) int { return m.value.EndOffset + len(m.value.AfterExtra) }
@@ -177,7 +177,7 @@ func (d *document) newline() string {
 	return "\n"
 }
 
-func (d *document) layOut(value any, indent string) string {
+func (d *document) format(value any, indent string) string {
 	return strings.ReplaceAll(encode(value, indent, d.indentUnit()), "\n", d.newline())
 }
 
@@ -186,6 +186,6 @@ func encode(value any, indent, unit string) string {
 	enc := json.NewEncoder(&b)
 	enc.SetEscapeHTML(false)
 	enc.SetIndent(indent, unit)
-	_ = enc.Encode(value) // strings, and containers of them
+	_ = enc.Encode(value) // it holds only strings and booleans
 	return strings.TrimSuffix(b.String(), "\n")
 }

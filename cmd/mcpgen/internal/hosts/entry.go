@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-// Entry is one server in a host's terms. It holds no secret that would end up in a project's file.
+// Entry is the configuration of one server for a host. It never holds a secret that would be written
+// to a project's file.
 type Entry struct {
 	Name  string
 	Notes []string // what the user must do for the references to work
@@ -24,7 +25,7 @@ type Entry struct {
 // Program returns what the entry of a command starts.
 func (e *Entry) Program() string { return e.command[0] }
 
-// input is a secret that VS Code asks for and keeps.
+// input declares a secret that VS Code asks the user for and stores.
 type input struct {
 	Type        string `json:"type"`
 	ID          string `json:"id"`
@@ -46,7 +47,7 @@ func (h Host) Command(name string, command ...string) (*Entry, error) {
 		if h.projectFile != "" && (looksSecret(label, value) || passwordInText.MatchString(variable.ReplaceAllString(command[i], ""))) {
 			return nil, h.refuseSecret(fmt.Sprintf("argument %d of the command", i))
 		}
-		e.command[i] = h.respell(command[i])
+		e.command[i] = h.toHostSyntax(command[i])
 	}
 	return e, nil
 }
@@ -66,7 +67,7 @@ func (h Host) URL(name, address string, header http.Header) (*Entry, error) {
 	case h.projectFile != "" && hasSecret(u):
 		return nil, h.refuseSecret("a part of the URL")
 	}
-	e := &Entry{Name: name, url: h.respell(address)}
+	e := &Entry{Name: name, url: h.toHostSyntax(address)}
 	for key, values := range header {
 		if len(values) > 1 {
 			return nil, fmt.Errorf("the header %s is given twice, and a host keeps one value", key)
@@ -75,7 +76,7 @@ func (h Host) URL(name, address string, header http.Header) (*Entry, error) {
 	}
 	slices.SortFunc(e.headers, func(a, b [2]string) int { return strings.Compare(a[0], b[0]) })
 	for i, pair := range e.headers {
-		e.headers[i][1] = h.referTo(e, pair[0], pair[1])
+		e.headers[i][1] = h.headerReference(e, pair[0], pair[1])
 	}
 	return e, nil
 }
@@ -87,11 +88,12 @@ var (
 	notInVariable = regexp.MustCompile(`[^A-Z0-9]+`)
 )
 
-// referTo returns what stands in the file for a header's value. Nothing tells a
-// secret value from another, so none is written.
-func (h Host) referTo(e *Entry, key, value string) string {
+// headerReference returns the reference that replaces a header's value in the file. No value is ever written,
+// because there is no way to tell which ones are secret.
+func (h Host) headerReference(e *Entry, key, value string) string {
 	prefix := scheme.FindString(value)
-	if value = value[len(prefix):]; prefix != "" {
+	value = value[len(prefix):]
+	if prefix != "" {
 		prefix = strings.TrimSpace(prefix) + " "
 	}
 	if match := wholeVariable.FindStringSubmatch(value); match != nil {
@@ -102,7 +104,7 @@ func (h Host) referTo(e *Entry, key, value string) string {
 		what = "token"
 	}
 	id := e.Name + "-" + strings.ToLower(what)
-	if h.asks {
+	if h.hasInputs {
 		e.inputs = append(e.inputs, input{"promptString", id, key + " for " + e.Name, true})
 		e.Notes = append(e.Notes, fmt.Sprintf("The value of %s is not in the file. The host will ask for it.", key))
 		return prefix + "${input:" + id + "}"
@@ -120,8 +122,8 @@ func variableFor(id string) string {
 	return name
 }
 
-// respell writes ${NAME} as the host does.
-func (h Host) respell(text string) string {
+// toHostSyntax rewrites each ${NAME} in the host's own syntax.
+func (h Host) toHostSyntax(text string) string {
 	return variable.ReplaceAllStringFunc(text, func(found string) string {
 		name := variable.FindStringSubmatch(found)[1]
 		if h.reference == "" || isPredefined(name) {
@@ -137,7 +139,8 @@ var (
 	passwordInText = regexp.MustCompile(`(?i)://[^/\s:]*:[^/\s@]+@|\bbearer\s+\S|(password|token|key|secret)(=|"?:\s*"?)[^&\s"]|authorization:\s*\w+\s+\S`)
 )
 
-// looksSecret goes by a value's label, or by a long run of letters and digits.
+// looksSecret reports whether a value's label suggests a secret, or the value has a long run of
+// letters and digits.
 func looksSecret(label, value string) bool {
 	value = variable.ReplaceAllString(value, "")
 	return value != "" && secretLabel.MatchString(label) ||

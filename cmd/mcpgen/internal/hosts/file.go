@@ -14,13 +14,13 @@ import (
 
 const (
 	maxFileSize = 1 << 20
-	// maxBrackets bounds nesting, for which the parser has no limit.
+	// maxBrackets limits nesting, because the parser does not.
 	maxBrackets = 20_000
 )
 
 const byteOrderMark = "\ufeff"
 
-// file is a configuration as it was read, and as it is being edited.
+// file holds a configuration's original text and its edited text.
 type file struct {
 	document
 	path, original string
@@ -43,27 +43,27 @@ func parseFile(path, text string) (*file, error) {
 	f := &file{path: path, original: text}
 	switch text = strings.TrimPrefix(text, byteOrderMark); {
 	case len(f.original) > maxFileSize:
-		return nil, f.fault(errors.New("it is larger than 1 MiB"))
+		return nil, f.withPath(errors.New("it is larger than 1 MiB"))
 	case strings.Count(text, "{")+strings.Count(text, "[") > maxBrackets:
-		return nil, f.fault(fmt.Errorf("it has more than %d objects and arrays", maxBrackets))
+		return nil, f.withPath(fmt.Errorf("it has more than %d objects and arrays", maxBrackets))
 	case strings.Contains(text, "\x00"):
-		return nil, f.fault(errors.New("it is UTF-16, or not text; save it as UTF-8"))
+		return nil, f.withPath(errors.New("it is UTF-16, or not text; save it as UTF-8"))
 	case strings.TrimSpace(text) == "":
 		text = "{}" + cmp.Or(text, "\n")
 	}
-	return f, f.fault(f.parse(text))
+	return f, f.withPath(f.parse(text))
 }
 
-// fault puts the file's name before err.
-func (f *file) fault(err error) error {
+// withPath prefixes err with the file's path.
+func (f *file) withPath(err error) error {
 	if err == nil {
 		return nil
 	}
 	return fmt.Errorf("%s: %w", f.path, err)
 }
 
-// save replaces the file in one step, if it has changed. Behind a link it
-// replaces the file that the link leads to.
+// save replaces the file atomically, if it has changed. If the path is a symbolic link, it replaces
+// the link's target.
 func (f *file) save() (changed bool, err error) {
 	text := f.text
 	if strings.HasPrefix(f.original, byteOrderMark) {
@@ -76,7 +76,7 @@ func (f *file) save() (changed bool, err error) {
 	isNew := errors.Is(err, fs.ErrNotExist)
 	switch {
 	case isNew && exists(f.path):
-		return false, f.fault(errors.New("it is a link to nothing; mend or delete the link"))
+		return false, f.withPath(errors.New("it is a link to nothing; mend or delete the link"))
 	case isNew:
 		path, err = f.path, os.MkdirAll(filepath.Dir(f.path), 0o777)
 	}
@@ -96,17 +96,18 @@ func (f *file) save() (changed bool, err error) {
 	return true, os.Rename(staged, path)
 }
 
-// stageLike writes text with the mode of the file at path, which must be as it was read.
+// stageLike writes text to staged, with the mode of the file at path. It fails if that file has
+// changed since it was read.
 func (f *file) stageLike(path, staged, text string) error {
 	info, err := os.Stat(path)
 	if err != nil {
 		return err
 	}
 	if info.Mode().Perm()&0o222 == 0 {
-		return f.fault(errors.New("it is read-only"))
+		return f.withPath(errors.New("it is read-only"))
 	}
 	if now, err := os.ReadFile(path); err != nil || string(now) != f.original {
-		return cmp.Or(err, f.fault(errors.New("another program has just changed it; try again")))
+		return cmp.Or(err, f.withPath(errors.New("another program has just changed it; try again")))
 	}
 	w, err := os.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) // other entries may hold secrets
 	if err != nil {

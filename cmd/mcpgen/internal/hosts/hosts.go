@@ -12,7 +12,7 @@ import (
 	"github.com/mcpgen/mcpgen/internal/suggest"
 )
 
-// Host is a program that starts or reaches MCP servers.
+// Host is a program that starts or connects to MCP servers.
 type Host struct {
 	Name string
 	Next string // how the user makes the host notice a new entry
@@ -21,11 +21,11 @@ type Host struct {
 	projectFile string
 	userFile    func() (string, error)
 
-	section   string // the key above the servers
+	section   string // the key that holds the servers
 	urlKey    string // empty if the file takes no URL
-	typed     bool   // an entry says "stdio" or "http"
+	hasType   bool   // an entry has a type, "stdio" or "http"
 	reference string // the format of a reference to an environment variable
-	asks      bool   // it asks the user for secrets that are declared under "inputs"
+	hasInputs bool   // it asks the user for secrets that are declared under "inputs"
 }
 
 const desktopFile = "claude_desktop_config.json"
@@ -33,7 +33,7 @@ const desktopFile = "claude_desktop_config.json"
 var all = []Host{
 	{
 		Name: "claude-code", Next: "Start Claude Code in the project, and approve the server.",
-		projectFile: ".mcp.json", section: "mcpServers", urlKey: "url", typed: true, reference: "${%s}",
+		projectFile: ".mcp.json", section: "mcpServers", urlKey: "url", hasType: true, reference: "${%s}",
 	},
 	{
 		Name: "claude-desktop", Next: "Quit Claude Desktop and start it again.",
@@ -45,7 +45,7 @@ var all = []Host{
 	},
 	{
 		Name: "vscode", Next: `Open the project in VS Code, and start the server from "MCP: List Servers".`,
-		projectFile: ".vscode/mcp.json", section: "servers", urlKey: "url", typed: true, reference: "${env:%s}", asks: true,
+		projectFile: ".vscode/mcp.json", section: "servers", urlKey: "url", hasType: true, reference: "${env:%s}", hasInputs: true,
 	},
 	{
 		Name: "windsurf", Next: "Refresh the MCP servers in Windsurf.",
@@ -72,7 +72,7 @@ func Find(name string) (Host, error) {
 	return Host{}, fmt.Errorf("unknown host %q%s", name, cmp.Or(suggest.Clause(name, Names()), "; name one of "+strings.Join(Names(), ", ")))
 }
 
-// File returns the path of the host's configuration, as seen from the working folder.
+// File returns the path of the host's configuration for the working directory.
 func (h Host) File() (string, error) {
 	if h.userFile != nil {
 		return h.userFile()
@@ -81,10 +81,10 @@ func (h Host) File() (string, error) {
 	return filepath.Join(projectRoot(dir, h.projectFile), h.projectFile), err
 }
 
-// projectRoot guesses the folder that the user opens in the host: the nearest
-// that has the host's file or a repository, else the module's, else dir.
+// projectRoot guesses which folder the user opens in the host. That is the nearest folder with the
+// host's file or a repository, or else the module's root, or else dir.
 func projectRoot(dir, file string) string {
-	home, _ := os.UserHomeDir() // what it holds belongs to no project
+	home, _ := os.UserHomeDir() // files in the home directory belong to no project
 	var module string
 	for d := dir; d != home && d != filepath.Dir(d); d = filepath.Dir(d) {
 		if exists(filepath.Join(d, file)) || exists(filepath.Join(d, ".git")) {

@@ -171,7 +171,7 @@ func TestSecretsInAProjectFile(t *testing.T) {
 func TestReferencesAreFilledIn(t *testing.T) {
 	t.Setenv("SET", "${SET}")
 	project := t.TempDir()
-	s := must(placeOf(filepath.Join(project, ".vscode", "mcp.json"))).server("shop", listing{
+	s := must(newExpander(filepath.Join(project, ".vscode", "mcp.json"))).server("shop", fileEntry{
 		Command: "${workspaceFolder}", Args: []string{"${SET}", "${env:SET}", "${NOT_SET_ANYWHERE:-x}", "$SET"}, Cwd: "sub",
 	})
 	if got, want := strings.Join(s.Command, " "), project+" ${SET} ${SET} x $SET"; s.Err != nil || got != want || s.Dir != filepath.Join(project, "sub") {

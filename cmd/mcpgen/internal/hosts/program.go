@@ -11,14 +11,14 @@ import (
 	"strings"
 )
 
-// Program returns the place for an entry's build of a package. Its name has a
-// mark of the entry, so that no other shares it, and one of the package.
+// Program returns the path for an entry's build of a package. The file name has a hash of the entry,
+// so that no other entry shares it, and a hash of the package.
 func (c *Config) Program(name, importPath, packageDir string) (string, error) {
 	dir, base, err := c.programsOf(name)
 	if c.host.projectFile != "" {
-		base += mark(importPath) // the same on each machine that shares the file
+		base += hashSuffix(importPath) // the same on each machine that shares the file
 	} else {
-		base += mark(packageDir) // two projects may have one module path
+		base += hashSuffix(packageDir) // two projects may have one module path
 	}
 	if runtime.GOOS == "windows" {
 		base += ".exe"
@@ -31,22 +31,22 @@ func (c *Config) programsOf(name string) (dir, prefix string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	return filepath.Join(home, ".mcpgen", "servers"), strings.ToLower(variableFor(name)) + mark(c.file.path+"\x00"+name), nil
+	return filepath.Join(home, ".mcpgen", "servers"), strings.ToLower(variableFor(name)) + hashSuffix(c.file.path+"\x00"+name), nil
 }
 
-func mark(text string) string { return fmt.Sprintf("-%.4x", sha256.Sum256([]byte(text))) }
+func hashSuffix(text string) string { return fmt.Sprintf("-%.4x", sha256.Sum256([]byte(text))) }
 
 var builtProgram = regexp.MustCompile(`\.mcpgen[/\\]servers[/\\].*-([0-9a-f]{8})(\.exe)?$`)
 
-func ofOnePackage(program, other string) bool {
+func areBuildsOfSamePackage(program, other string) bool {
 	a, b := builtProgram.FindStringSubmatch(program), builtProgram.FindStringSubmatch(other)
 	return a != nil && b != nil && a[1] == b[1]
 }
 
-// aside ends the name of a program that was running when it was replaced.
-const aside = ".old"
+// oldSuffix is the suffix for a program that was running when it was replaced.
+const oldSuffix = ".old"
 
-// PlaceProgram puts a copy of a built program at path. A host may be running the one that is there.
+// PlaceProgram copies a built program to path. It works even if a host is running the previous one.
 func PlaceProgram(built, path string) error {
 	data, err := os.ReadFile(built)
 	if err != nil {
@@ -66,8 +66,8 @@ func PlaceProgram(built, path string) error {
 	}
 	if runtime.GOOS == "windows" {
 		// A running program can be renamed there, but not replaced.
-		_ = os.Rename(path, path+aside)
-		defer os.Remove(path + aside)
+		_ = os.Rename(path, path+oldSuffix)
+		defer os.Remove(path + oldSuffix)
 	}
 	return os.Rename(staged.Name(), path)
 }

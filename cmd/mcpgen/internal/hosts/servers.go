@@ -26,8 +26,8 @@ type Server struct {
 	Headers []string // as "Name: value"
 }
 
-// listing is an entry as any of the hosts writes it.
-type listing struct {
+// fileEntry is an entry in the format of any host.
+type fileEntry struct {
 	Command   string            `json:"command"`
 	Args      []string          `json:"args"`
 	Env       map[string]scalar `json:"env"`
@@ -39,7 +39,7 @@ type listing struct {
 	Disabled  bool              `json:"disabled"`
 }
 
-// scalar is a string, or a number or boolean as it is written.
+// scalar is a string, or the text of a number or boolean.
 type scalar string
 
 func (s *scalar) UnmarshalJSON(data []byte) error {
@@ -56,7 +56,7 @@ func Servers(path string) ([]Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	place, err := placeOf(path)
+	env, err := newExpander(path)
 	if err != nil {
 		return nil, err
 	}
@@ -65,55 +65,55 @@ func Servers(path string) ([]Server, error) {
 	for _, section := range []string{"mcpServers", "servers"} {
 		entries, err := f.get(section)
 		if err != nil {
-			return nil, f.fault(err)
+			return nil, f.withPath(err)
 		}
 		if entries == nil || entries.Value.Kind() != '{' {
 			continue
 		}
 		for _, m := range membersOf(entries) {
 			if seen[m.key] {
-				return nil, f.fault(fmt.Errorf("line %d: two servers are named %q", f.line(m.start), m.key))
+				return nil, f.withPath(fmt.Errorf("line %d: two servers are named %q", f.line(m.start), m.key))
 			}
 			seen[m.key] = true
-			var l listing
+			var l fileEntry
 			if wrong, ok := errors.AsType[*json.UnmarshalTypeError](decode(m.value, &l)); ok {
 				servers = append(servers, Server{Name: m.key, Err: fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the entry"), wrong.Value)})
 			} else if !l.Disabled {
-				servers = append(servers, place.server(m.key, l))
+				servers = append(servers, env.server(m.key, l))
 			}
 		}
 	}
 	if len(servers) == 0 {
-		return nil, f.fault(errors.New(`it has no enabled server under "mcpServers" or "servers"`))
+		return nil, f.withPath(errors.New(`it has no enabled server under "mcpServers" or "servers"`))
 	}
 	return servers, nil
 }
 
-// place is what a file's path says about its entries.
-type place struct {
+// expander expands the references in a file's entries. Its fields follow from the file's path.
+type expander struct {
 	project string // where its servers start
-	literal bool   // its host fills in no references
+	literal bool   // the host expands no references
 }
 
-func placeOf(path string) (place, error) {
+func newExpander(path string) (expander, error) {
 	path, err := filepath.Abs(path)
 	dir := filepath.Dir(path)
 	if base := filepath.Base(dir); base == ".vscode" || base == ".cursor" {
 		dir = filepath.Dir(dir)
 	}
-	return place{dir, filepath.Base(path) == desktopFile}, err
+	return expander{dir, filepath.Base(path) == desktopFile}, err
 }
 
 var reference = regexp.MustCompile(`\$\{([^{}]+)\}`)
 
-func (p place) server(name string, l listing) Server {
+func (x expander) server(name string, l fileEntry) Server {
 	s := Server{Name: name}
 	fill := func(text string) string {
-		if p.literal {
+		if x.literal {
 			return text
 		}
 		return reference.ReplaceAllStringFunc(text, func(found string) string {
-			value, err := p.lookUp(found[2 : len(found)-1])
+			value, err := x.lookUp(found[2 : len(found)-1])
 			s.Err = cmp.Or(s.Err, err)
 			return value
 		})
@@ -132,8 +132,9 @@ func (p place) server(name string, l listing) Server {
 			s.Command = append(s.Command, fill(word))
 		}
 		s.Env = pairs(l.Env, "=")
-		if s.Dir = fill(l.Cwd); !filepath.IsAbs(s.Dir) {
-			s.Dir = filepath.Join(p.project, s.Dir)
+		s.Dir = fill(l.Cwd)
+		if !filepath.IsAbs(s.Dir) {
+			s.Dir = filepath.Join(x.project, s.Dir)
 		}
 	case address != "":
 		s.URL, s.Headers = fill(address), pairs(l.Headers, ": ")
@@ -146,21 +147,21 @@ func (p place) server(name string, l listing) Server {
 	return s
 }
 
-// predefined holds the references of VS Code and Cursor that are not to the environment.
-var predefined = map[string]func(place) (string, error){
-	"workspaceFolder":         func(p place) (string, error) { return p.project, nil },
-	"workspaceFolderBasename": func(p place) (string, error) { return filepath.Base(p.project), nil },
-	"userHome":                func(place) (string, error) { return os.UserHomeDir() },
-	"pathSeparator":           func(place) (string, error) { return string(filepath.Separator), nil },
-	"/":                       func(place) (string, error) { return string(filepath.Separator), nil },
+// predefined holds the references of VS Code and Cursor that are not environment variables.
+var predefined = map[string]func(expander) (string, error){
+	"workspaceFolder":         func(x expander) (string, error) { return x.project, nil },
+	"workspaceFolderBasename": func(x expander) (string, error) { return filepath.Base(x.project), nil },
+	"userHome":                func(expander) (string, error) { return os.UserHomeDir() },
+	"pathSeparator":           func(expander) (string, error) { return string(filepath.Separator), nil },
+	"/":                       func(expander) (string, error) { return string(filepath.Separator), nil },
 }
 
 func isPredefined(name string) bool { return predefined[name] != nil }
 
-// lookUp returns the value of what stands between ${ and }.
-func (p place) lookUp(name string) (string, error) {
+// lookUp returns the value of the reference ${name}.
+func (x expander) lookUp(name string) (string, error) {
 	if isPredefined(name) {
-		return predefined[name](p)
+		return predefined[name](x)
 	}
 	if id, ok := strings.CutPrefix(name, "input:"); ok {
 		name = variableFor(id)

@@ -9,7 +9,7 @@ import (
 	"slices"
 )
 
-// journal remembers paths as they were before they changed.
+// journal records the state of files and folders before they change, so that the changes can be undone.
 type journal []entry
 
 type entry struct {
@@ -18,7 +18,7 @@ type entry struct {
 	before  []byte
 }
 
-// watch notes a file that is about to be made or changed.
+// watch records a file that is about to be created or changed.
 func (j *journal) watch(path string) error {
 	if slices.ContainsFunc(*j, func(e entry) bool { return e.path == path }) {
 		return nil
@@ -49,12 +49,12 @@ func (j *journal) makeDir(dir string) error {
 	return os.Mkdir(dir, 0o777)
 }
 
-// changes lists the files that are not as they were.
+// changes lists the files that were created or changed.
 func (j *journal) changes() []File {
 	var files []File
 	for _, e := range *j {
 		switch now, err := os.ReadFile(e.path); {
-		case err != nil: // a folder, or never made
+		case err != nil: // it is a folder, or was never created
 		case !e.existed:
 			files = append(files, File{"created", e.path})
 		case !bytes.Equal(now, e.before):

@@ -21,15 +21,15 @@ import (
 // goVersion is the oldest Go that mcpgen works with.
 const goVersion = "1.26.0"
 
-// goModule is the module that the server joins or starts.
+// goModule is the module that will hold the server. It may be new.
 type goModule struct {
 	*modfile.File
 	root  string
-	pkg   string // the server's, as a pattern at the root
+	pkg   string // the server's package, as a pattern relative to root
 	isNew bool
 }
 
-// goRelease returns the release of Go, such as "1.26", that builds the module once it has mcpgen.
+// goRelease returns the Go release, such as "1.26", that the module needs once it requires mcpgen.
 func (m goModule) goRelease() string {
 	needed := "go" + goVersion
 	if m.Go != nil && version.Compare("go"+m.Go.Version, needed) > 0 {
@@ -94,8 +94,8 @@ func (s *scaffold) addDependency(ctx context.Context, m goModule, find Finder) e
 	if err := s.journal.write(filepath.Join(m.root, "go.mod"), modfile.Format(m.Syntax)); err != nil {
 		return err
 	}
-	// Listing adds what this machine needs to build the server and the tool,
-	// which the module cache is likely to have.
+	// go list -mod=mod adds only what this machine needs to build the server and the tool, and the module
+	// cache probably has that already.
 	alone := gocmd.Go{Dir: m.root, Env: []string{"GOWORK=off"}}
 	list := []string{"list", "-mod=mod", "-deps", "-test", s.Dir, self.Tool}
 	if _, err := alone.Run(ctx, list...); err != nil {
@@ -103,7 +103,7 @@ func (s *scaffold) addDependency(ctx context.Context, m goModule, find Finder) e
 	}
 	complete := []string{"mod", "tidy"}
 	if !m.isNew {
-		// Tidying could drop a user's requirements. Only Windows needs more.
+		// go mod tidy could drop the user's requirements. Windows is the only system that needs more modules.
 		alone.Env, complete = append(alone.Env, "GOOS=windows", "GOARCH=amd64"), list
 	}
 	if _, err := alone.Run(ctx, complete...); err != nil {
@@ -113,7 +113,7 @@ func (s *scaffold) addDependency(ctx context.Context, m goModule, find Finder) e
 }
 
 func (s *scaffold) require(ctx context.Context, m goModule, find Finder) error {
-	// A replace gives meaning to any version.
+	// With a replace directive, any version will do.
 	const unreleased = "v0.0.0"
 	if slices.ContainsFunc(m.Replace, func(r *modfile.Replace) bool { return r.Old == module.Version{Path: self.Module} }) {
 		return m.AddRequire(self.Module, unreleased)
@@ -133,7 +133,7 @@ func (s *scaffold) require(ctx context.Context, m goModule, find Finder) error {
 	if err := errors.Join(m.AddRequire(self.Module, unreleased), m.AddReplace(self.Module, "", source.Checkout, "")); err != nil || !m.isNew {
 		return err
 	}
-	// With the checkout's versions and sums, go has nothing to look up: what
+	// With the checkout's versions and sums, the go command needs no network, because everything that
 	// built mcpgen is in the module cache.
 	checkout, err := readGoMod(filepath.Join(source.Checkout, "go.mod"))
 	if err != nil {
@@ -151,9 +151,8 @@ func (s *scaffold) require(ctx context.Context, m goModule, find Finder) error {
 	return s.journal.write(filepath.Join(m.root, "go.sum"), slices.Concat(sums, own))
 }
 
-// joinWorkspace lists the module in the go.work above it, if there is one:
-// until then go refuses to build it. It also keeps the workspace's Go version up
-// with the module's.
+// joinWorkspace adds the module to the go.work above it, if there is one, because the go command will
+// not build it otherwise. This also raises the workspace's Go version to the module's.
 func (s *scaffold) joinWorkspace(ctx context.Context, m goModule) error {
 	inModule := gocmd.Go{Dir: m.root}
 	workspace, err := inModule.Run(ctx, "env", "GOWORK")

@@ -1,4 +1,4 @@
-// Package scaffold starts a new server.
+// Package scaffold creates the files of a new server, for mcpgen init.
 package scaffold
 
 import (
@@ -24,14 +24,14 @@ type Report struct {
 	Notes []string // what the user should know
 }
 
-// File is a file that was "created", "updated" or, being there already, "kept".
+// File is a file that was "created", "updated" or, if it existed already, "kept".
 type File struct{ Verb, Path string }
 
-// Finder returns the mcpgen for a module that does not depend on one yet.
+// Finder returns the version or checkout of mcpgen that a module should require.
 type Finder func(context.Context) (self.Source, error)
 
-// Create puts a server in dir; forHTTP adds authentication and a Dockerfile.
-// On an error it takes back what it did.
+// Create writes a server in dir. forHTTP adds authentication and a Dockerfile. On an error, Create
+// undoes its changes.
 func Create(ctx context.Context, dir string, forHTTP bool, find Finder) (*Report, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 
 var hostAndPort = regexp.MustCompile(`^[^/\\]*:[0-9]+(/|$)`)
 
-// source says how to load the package.
+// source returns the generator's configuration and the pattern that load the package.
 func (t *Target) source() (cfg generator.Config, pattern string, err error) {
 	cfg = generator.Config{Tags: t.Tags}
 	switch info, err := os.Stat(t.Name); {
@@ -43,15 +43,15 @@ func (t *Target) runGo(ctx context.Context, args ...string) (string, error) {
 	return gocmd.Go{Dir: cfg.Dir}.Run(ctx, append(args, "--", pattern)...)
 }
 
-// Build regenerates the package and the annotated ones of the user's that it
-// imports, and compiles it into dir, which must be empty.
+// Build regenerates the package and the user's annotated packages that it imports. It then compiles
+// the program into dir, which must be empty.
 func (t *Target) Build(ctx context.Context, dir string) (program string, err error) {
 	cfg, pattern, err := t.source()
 	if err != nil {
 		return "", err
 	}
 	patterns := []string{pattern}
-	sources, _ := t.Sources(ctx) // the generator says better what is wrong
+	sources, _ := t.Sources(ctx) // the generator gives a better error
 	for _, s := range sources {
 		if s.DepOnly && s.Module.Main && s.usesMcpgen() {
 			patterns = append(patterns, s.ImportPath)
@@ -67,13 +67,13 @@ func (t *Target) Build(ctx context.Context, dir string) (program string, err err
 			return "", fmt.Errorf("%s matches %d packages; name the one that is the server", t.Name, len(named))
 		}
 		if pkg := named[0]; pkg.Name != "main" {
-			return "", t.notProgram(pkg.Name)
+			return "", t.notMainError(pkg.Name)
 		}
 	}
 	if err := t.Write(result); err != nil {
 		return "", err
 	}
-	// With a folder for -o, go names the program as it always does.
+	// When -o is a folder, the go command chooses the program's name.
 	if _, err := t.runGo(ctx, "build", "-o", dir+string(filepath.Separator)); err != nil {
 		return "", fmt.Errorf("the server does not build: %w", err)
 	}

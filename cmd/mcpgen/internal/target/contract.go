@@ -16,13 +16,12 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/client"
 )
 
-// Contract returns what the target offers. Here Name may also be a file that
-// [contract.Parse] reads. A package is neither written to nor started: its
-// contract is made in memory.
+// Contract returns the target's contract. Here Name may also be a file that [contract.Parse] reads.
+// For a package the contract is generated in memory, and nothing is written or started.
 func (t *Target) Contract(ctx context.Context) (c *contract.Contract, err error) {
 	if !t.IsPackage() {
 		err = t.Use(ctx, func(server *client.Client) error {
-			c, err = listed(ctx, server)
+			c, err = contractFromLists(ctx, server)
 			return err
 		})
 		return c, err
@@ -55,7 +54,8 @@ func (t *Target) generatedContract(ctx context.Context) ([]byte, error) {
 	if result.Failed() {
 		errs := []error{fmt.Errorf("%s has no contract until these are mended:", t.Name)} //nolint:revive,staticcheck // a list follows
 		for _, d := range result.Diagnostics {
-			if d.Pos.Filename = display.Path(d.Pos.Filename); !d.Warning {
+			d.Pos.Filename = display.Path(d.Pos.Filename)
+			if !d.Warning {
 				errs = append(errs, errors.New(d.String()))
 			}
 		}
@@ -73,9 +73,8 @@ func (t *Target) generatedContract(ctx context.Context) ([]byte, error) {
 	return contracts[0], nil
 }
 
-// listed asks for all four lists. It reads them as it would a saved answer, so
-// that both give the same contract.
-func listed(ctx context.Context, server *client.Client) (*contract.Contract, error) {
+// contractFromLists requests all four lists. It parses them as it would a saved answer, so that both give the same contract.
+func contractFromLists(ctx context.Context, server *client.Client) (*contract.Contract, error) {
 	lists, err := server.Lists(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("cannot list what the server offers: %w", err)

@@ -14,7 +14,7 @@ import (
 	"github.com/mcpgen/mcpgen/generator/contract"
 )
 
-// ShortName returns what to call the server, without starting or reaching it.
+// ShortName returns a name for the server, without starting it or connecting to it.
 func (t *Target) ShortName(ctx context.Context) (string, error) {
 	switch {
 	case t.IsURL():
@@ -67,12 +67,12 @@ func (t *Target) Main(ctx context.Context) (Source, error) {
 	case len(sources) > 1:
 		return Source{}, fmt.Errorf("%s matches %d packages; name the one that is the server", t.Name, len(sources))
 	case sources[0].Name != "main" && sources[0].Name != "":
-		return Source{}, t.notProgram(sources[0].Name)
+		return Source{}, t.notMainError(sources[0].Name)
 	}
 	return sources[0], nil
 }
 
-func (t *Target) notProgram(name string) error {
+func (t *Target) notMainError(name string) error {
 	return fmt.Errorf("%s is package %s, not a program; name the main package that serves it", t.Name, name)
 }
 

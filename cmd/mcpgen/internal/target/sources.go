@@ -14,7 +14,7 @@ import (
 	"github.com/mcpgen/mcpgen/internal/self"
 )
 
-// Source is a package that the user can edit, in the words of `go list`.
+// Source is a package that the user can edit, as `go list` describes it.
 type Source struct {
 	ImportPath, Name, Dir string
 	DepOnly               bool // it is imported, not named
@@ -27,9 +27,8 @@ type Source struct {
 	}
 }
 
-// Sources returns the packages of the server that are in the user's modules, or
-// in folders that go.mod points at. One that is imported but not yet written is
-// among them.
+// Sources returns the server's packages that are in the user's modules or in folders that go.mod
+// replaces a module with. It includes packages that are imported but do not exist yet.
 func (t *Target) Sources(ctx context.Context) ([]Source, error) {
 	out, err := t.runGo(ctx, "list", "-e", "-deps", "-json=ImportPath,Name,Dir,DepOnly,GoFiles,CgoFiles,EmbedPatterns,Module")
 	if err != nil {
@@ -57,7 +56,7 @@ func (t *Target) Sources(ctx context.Context) ([]Source, error) {
 	return sources, nil
 }
 
-// directive also takes the near misses that the generator reports.
+// directive also matches the misspellings that the generator reports, such as "// mcp:tool".
 var directive = regexp.MustCompile(`(?m)^[ \t]*//[ \t]?mcp:[ \t]*(\w+)(.*)$`)
 
 // directives returns each directive's name and the rest of its line.

@@ -1,4 +1,4 @@
-// Package target reaches the server that a command line names.
+// Package target builds, starts or connects to the server that a command line names.
 package target
 
 import (
@@ -26,23 +26,22 @@ import (
 type Target struct {
 	Name    string // a package or a URL; unused if Command is set
 	Command string
-	// Process, if set, makes the server's command, in place of Name and Command.
+	// Process, if set, returns the command that runs the server. It overrides Name and Command.
 	Process func() *exec.Cmd
-	// Patience bounds connecting. The default allows for a command that must
-	// first fetch or compile its server.
-	Patience time.Duration
-	Tags     []string
+	// Timeout limits the time to connect. The default is long enough for a command that first downloads
+	// or compiles its server.
+	Timeout time.Duration
+	Tags    []string
 	// Headers are for a URL, each written as "Name: value".
 	Headers []string
 	Options []client.Option
-	// Write puts a package's regenerated files on disk. Its error is returned as it is.
+	// Write writes a package's regenerated files. Its error is returned unchanged.
 	Write func(*generator.Result) error
-	// Stderr receives the server's own, and warnings about its stdout. It must
-	// be safe for concurrent use.
+	// Stderr receives the server's stderr, and warnings about its stdout. It must be safe for concurrent use.
 	Stderr io.Writer
 }
 
-// Use connects to the server, calls use, and cleans up after both.
+// Use connects to the server and calls use. It then closes the connection and removes any program that it built.
 func (t *Target) Use(ctx context.Context, use func(*client.Client) error) error {
 	opts, err := t.options()
 	if err != nil {
@@ -70,12 +69,12 @@ func (t *Target) Use(ctx context.Context, use func(*client.Client) error) error 
 		}
 		process = exec.Command(program)
 	}
-	patience := cmp.Or(t.Patience, time.Minute)
-	limited, cancel := context.WithTimeout(ctx, patience)
+	timeout := cmp.Or(t.Timeout, time.Minute)
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	c, err := t.connect(limited, process, opts)
 	if errors.Is(err, context.DeadlineExceeded) {
-		err = fmt.Errorf("no answer in %g seconds; a package or command must serve MCP on stdin and stdout", patience.Seconds())
+		err = fmt.Errorf("no answer in %g seconds; a package or command must serve MCP on stdin and stdout", timeout.Seconds())
 	}
 	if err != nil {
 		if refusal, ok := errors.AsType[*client.StatusError](err); ok && refusal.Status == http.StatusUnauthorized && t.Headers == nil {
@@ -87,7 +86,7 @@ func (t *Target) Use(ctx context.Context, use func(*client.Client) error) error 
 	return use(c)
 }
 
-// IsURL reports whether the server is a running one.
+// IsURL reports whether the target is the URL of a running server.
 func (t *Target) IsURL() bool {
 	return t.Process == nil && t.Command == "" && strings.Contains(t.Name, "://")
 }

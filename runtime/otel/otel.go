@@ -100,11 +100,15 @@ func (o *observer) observe(ctx context.Context, e *runtime.Event) (context.Conte
 	ctx, span := o.tracer.Start(ctx, name, opts...)
 	return ctx, func() {
 		defer span.End()
-		ending := append(failure(e), outcomeKey.String(string(e.Outcome)))
-		span.SetAttributes(ending...)
-		if len(ending) > 1 {
+		ending := []attribute.KeyValue{outcomeKey.String(string(e.Outcome))}
+		if e.Code != 0 {
+			ending = append(ending, semconv.RPCResponseStatusCode(strconv.FormatInt(e.Code, 10)))
+		}
+		if kind := errorType(e); kind != "" {
+			ending = append(ending, semconv.ErrorTypeKey.String(kind))
 			span.SetStatus(codes.Error, string(e.Outcome))
 		}
+		span.SetAttributes(ending...)
 		if e.Reference != "" {
 			span.SetAttributes(referenceKey.String(e.Reference))
 		}
@@ -118,11 +122,12 @@ var methods = []string{
 	"initialize", "ping", "server/discover", "subscriptions/listen", "logging/setLevel", "completion/complete",
 	"tools/list", "tools/call", "prompts/list", "prompts/get",
 	"resources/list", "resources/templates/list", "resources/read", "resources/subscribe", "resources/unsubscribe",
+	"tasks/get", "tasks/update", "tasks/cancel",
 	"notifications/initialized", "notifications/cancelled", "notifications/progress", "notifications/roots/list_changed",
 }
 
 // describe returns the span's name, and the attributes that suit a metric too.
-// A client's own words are in neither, so it cannot multiply the time series.
+// Neither holds text that a client chose, so a client cannot multiply the time series.
 func describe(e *runtime.Event) (name string, attrs []attribute.KeyValue) {
 	if name = e.Method; !slices.Contains(methods, name) {
 		name = "_OTHER"
@@ -146,15 +151,22 @@ func describe(e *runtime.Event) (name string, attrs []attribute.KeyValue) {
 	}
 }
 
-func failure(e *runtime.Event) []attribute.KeyValue {
+// clientErrors are the JSON-RPC codes that the conventions count as the client's
+// mistakes and not as errors of the server: parse error, invalid request, method
+// not found, invalid params and resource not found.
+var clientErrors = []int64{-32700, -32600, -32601, -32602, -32002}
+
+// errorType returns the value of error.type, or "" if the server did not fail.
+func errorType(e *runtime.Event) string {
 	switch {
-	case e.Outcome == runtime.OutcomeOK || e.Outcome == runtime.OutcomeAsked:
-		return nil
+	case e.Outcome == runtime.OutcomeOK || e.Outcome == runtime.OutcomeAsked || e.Outcome == runtime.OutcomeAccepted:
+		return ""
+	case slices.Contains(clientErrors, e.Code):
+		return ""
 	case e.Code != 0:
-		code := strconv.FormatInt(e.Code, 10)
-		return []attribute.KeyValue{semconv.ErrorTypeKey.String(code), semconv.RPCResponseStatusCode(code)}
-	case e.Method == "tools/call":
-		return []attribute.KeyValue{semconv.ErrorTypeKey.String("tool_error")}
+		return strconv.FormatInt(e.Code, 10)
+	case e.Method == "tools/call": // the result has isError
+		return "tool_error"
 	}
-	return []attribute.KeyValue{semconv.ErrorTypeOther}
+	return semconv.ErrorTypeOther.Value.AsString()
 }

@@ -27,9 +27,9 @@ type recorder struct {
 	metrics *metric.ManualReader
 }
 
-func record(t *testing.T, opts ...runtime.Option) *recorder {
+func record(t *testing.T, service *runtime.Service, opts ...runtime.Option) *recorder {
 	r := &recorder{spans: tracetest.NewSpanRecorder(), metrics: metric.NewManualReader()}
-	r.Client = runtimetest.New(t, testservice.Everything(), append(opts, otel.Instrument(otel.Config{
+	r.Client = runtimetest.New(t, service, append(opts, otel.Instrument(otel.Config{
 		TracerProvider: sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(r.spans)),
 		MeterProvider:  metric.NewMeterProvider(metric.WithReader(r.metrics)),
 	}))...)
@@ -47,7 +47,7 @@ func text(attrs ...attribute.KeyValue) string {
 }
 
 func TestSpansAndMetricsFollowTheConventions(t *testing.T) {
-	r := record(t)
+	r := record(t, testservice.Everything())
 	const private = "hunter2"
 	check := func(wants ...string) {
 		t.Helper()
@@ -68,7 +68,7 @@ func TestSpansAndMetricsFollowTheConventions(t *testing.T) {
 	r.Call("fail", nil)
 	check("{Error internal}", "mcpgen.reference=")
 	_, _ = r.Session().CallTool(t.Context(), &mcp.CallToolParams{Name: private})
-	check("tools/call: server {Error unknown}", "error.type=-32602", "rpc.response.status_code=-32602")
+	check("tools/call: server {Unset }", "mcpgen.outcome=unknown", "rpc.response.status_code=-32602")
 	r.Read("item://" + private)
 	check("resources/read: server", "mcpgen.resource=item://{text}")
 	r.Prompt("review", map[string]string{"text": private, "n": "1"})
@@ -85,12 +85,27 @@ func TestSpansAndMetricsFollowTheConventions(t *testing.T) {
 	}
 	testservice.Contains(t, got, "mcp.server.operation.duration s\n")
 	testservice.Contains(t, got, "2 × gen_ai.operation.name=execute_tool,gen_ai.tool.name=echo,mcp.method.name=tools/call,mcpgen.outcome=ok")
-	testservice.Contains(t, got, "1 × error.type=-32602,gen_ai.operation.name=execute_tool,mcp.method.name=tools/call,mcpgen.outcome=unknown")
+	testservice.Contains(t, got, "1 × gen_ai.operation.name=execute_tool,mcp.method.name=tools/call,mcpgen.outcome=unknown")
+}
+
+func TestASuccessfulTaskHasNoError(t *testing.T) {
+	r := record(t, testservice.Tasks())
+	r.Call("echo", nil)
+	var got string
+	for _, span := range r.spans.Ended() {
+		got += fmt.Sprintf("%s: %v %s\n", span.Name(), span.Status(), text(span.Attributes()...))
+	}
+	for _, want := range []string{"tools/call echo: {Unset }", "mcpgen.outcome=accepted", "tasks/get: {Unset }", "mcp.method.name=tasks/get"} {
+		testservice.Contains(t, got, want)
+	}
+	if strings.Contains(got, "error.type") || strings.Contains(got, "_OTHER") {
+		t.Errorf("got the spans\n%s", got)
+	}
 }
 
 func TestTheCallersTraceGoesOnIntoTheFunction(t *testing.T) {
 	inside := make(chan trace.SpanContext, 1)
-	r := record(t, runtime.WithMiddleware(func(ctx context.Context, _ runtime.Call, next func(context.Context) error) error {
+	r := record(t, testservice.Everything(), runtime.WithMiddleware(func(ctx context.Context, _ runtime.Call, next func(context.Context) error) error {
 		inside <- trace.SpanContextFromContext(ctx)
 		return next(ctx)
 	}))

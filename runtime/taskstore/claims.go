@@ -3,6 +3,7 @@ package taskstore
 import (
 	"bytes"
 	"encoding/json"
+	"math"
 	"reflect"
 	"strconv"
 	"time"
@@ -16,6 +17,9 @@ type storedCaller struct {
 }
 
 type plainCaller Caller
+
+// maxExactInteger is where float64 begins to confuse one integer with the next.
+const maxExactInteger = 1 << 53
 
 // claimTypes holds the types that a claim keeps, by name.
 var claimTypes = func() map[string]reflect.Type {
@@ -44,7 +48,11 @@ func itemPath(path string, i int) string { return path + "/" + strconv.Itoa(i) }
 
 func noteTypes(types map[string]string, path string, claim any) {
 	switch claim := claim.(type) {
-	case nil, bool, string, float64: // JSON gives these back as they are
+	case nil, bool, string: // JSON gives these back as they are
+	case float64:
+		if math.Abs(claim) >= maxExactInteger {
+			types[path] = "float64"
+		}
 	case map[string]any:
 		for key, value := range claim {
 			noteTypes(types, keyPath(path, key), value)
@@ -62,7 +70,7 @@ func noteTypes(types map[string]string, path string, claim any) {
 
 // UnmarshalJSON reads a caller. Claims that are Go's basic types or times, or
 // slices or maps of them, get their types back. Others become JSON's types, except
-// that a number that a float64 would change becomes an int64 or a [json.Number].
+// that a number from 2^53 up becomes an int64 or a [json.Number].
 func (c *Caller) UnmarshalJSON(data []byte) error {
 	var stored storedCaller
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -99,10 +107,8 @@ func restoreTypes(types map[string]string, path string, claim any) any {
 }
 
 func exactNumber(n json.Number) any {
-	if f, err := n.Float64(); err == nil {
-		if again, _ := json.Marshal(f); string(again) == string(n) {
-			return f
-		}
+	if f, err := n.Float64(); err == nil && math.Abs(f) < maxExactInteger {
+		return f
 	}
 	if i, err := n.Int64(); err == nil {
 		return i

@@ -47,7 +47,7 @@ type memory struct {
 
 type account struct {
 	tasks      []*kept        // oldest first
-	running    int            // how many of them have a worker
+	running    []*kept        // those that have a worker
 	resultSize map[string]int // the latest of each tool
 }
 
@@ -92,6 +92,11 @@ func (m *memory) Create(_ context.Context, task Task, limit int) error {
 		a = &account{resultSize: map[string]int{}}
 	}
 	k := &kept{Task: task, account: a, hold: m.bytes.Hold(name)}
+	for _, other := range slices.Clone(a.tasks) {
+		if other.expired() { // its timer has yet to fire
+			m.drop(other)
+		}
+	}
 	for len(a.tasks) >= limit {
 		if !m.dropOwnSpent(k) {
 			return ErrTooMany
@@ -201,7 +206,7 @@ func (m *memory) noteHeld(k *kept, size int) {
 
 // dropOwnSpent makes room for k at its own caller's cost.
 func (m *memory) dropOwnSpent(k *kept) bool {
-	i := slices.IndexFunc(k.account.tasks, func(other *kept) bool { return other != k && (other.Spent || other.expired()) })
+	i := slices.IndexFunc(k.account.tasks, func(other *kept) bool { return other != k && other.Spent })
 	if i >= 0 {
 		m.drop(k.account.tasks[i])
 	}

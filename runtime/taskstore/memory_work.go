@@ -54,7 +54,8 @@ func (m *memory) finish(r round, worker *share.Hold, err error) {
 	defer m.mu.Unlock()
 	k := r.task
 	worker.Release()
-	k.account.running--
+	i := slices.Index(k.account.running, k)
+	k.account.running = slices.Delete(k.account.running, i, i+1)
 	if m.tasks[k.ID] == k && k.Round == r.number {
 		k.roomForResult = 0
 		m.resize(k, k.size())
@@ -103,7 +104,7 @@ func (m *memory) dequeue(account string) (round, bool) {
 			continue
 		}
 		m.setQueue(account, slices.DeleteFunc(m.queues[account], func(other round) bool { return other == r }))
-		k.account.running++
+		k.account.running = append(k.account.running, k)
 		return r, true
 	}
 	return round{}, false
@@ -115,9 +116,19 @@ func (m *memory) dequeue(account string) (round, bool) {
 func (m *memory) setAsideRoom(k *kept) bool {
 	a := k.account
 	room := a.resultSize[k.Tool]
-	if size := k.size() + room; m.resize(k, size) || a.running == 0 && m.overdraw(k, size) {
+	// Those that began before the size was known come first.
+	for _, other := range a.running {
+		if other.Tool == k.Tool && other.Status == Working && other.roomForResult < room {
+			if !m.resize(other, other.size()+room) {
+				return false
+			}
+			other.roomForResult = room
+		}
+	}
+	idle := len(a.running) == 0
+	if size := k.size() + room; m.resize(k, size) || idle && m.overdraw(k, size) {
 		k.roomForResult = room
 		return true
 	}
-	return a.running == 0 && !slices.ContainsFunc(a.tasks, func(other *kept) bool { return other.Status.Ended() && !other.Spent })
+	return idle && !slices.ContainsFunc(a.tasks, func(other *kept) bool { return other.Status.Ended() && !other.Spent })
 }

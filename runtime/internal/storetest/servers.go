@@ -15,15 +15,16 @@ import (
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/client"
+	"github.com/mcpgen/mcpgen/runtime/internal/taskshare"
 	"github.com/mcpgen/mcpgen/runtime/internal/testservice"
 	"github.com/mcpgen/mcpgen/runtime/taskstore"
 )
 
 // This file has the tests in which real servers share the store.
 
-func serve(t *testing.T, s taskstore.Store, service *runtime.Service) *runtime.Server {
-	server := runtime.NewServer(service,
-		runtime.WithTaskStore(s), runtime.WithDrainTimeout(200*time.Millisecond), runtime.WithLogger(slog.New(slog.DiscardHandler)))
+func serve(t *testing.T, s taskstore.Store, service *runtime.Service, opts ...runtime.Option) *runtime.Server {
+	server := runtime.NewServer(service, append(opts,
+		runtime.WithTaskStore(s), runtime.WithDrainTimeout(200*time.Millisecond), runtime.WithLogger(slog.New(slog.DiscardHandler)))...)
 	t.Cleanup(server.DrainTasks)
 	return server
 }
@@ -149,4 +150,34 @@ func deathRepeatsOnlyWhatIsSafe(hints bind.Hints, outcome string) func(*testing.
 		contains(t, receive(t, begin(t.Context(), dial(t, []*runtime.Server{front(t, b, service)}), "block")), outcome)
 		contains(t, receive(t, events), "stopped") // the first run has learnt that it is not wanted
 	}
+}
+
+func observerPanicFailsOneRun(t *testing.T, a, _ taskstore.Store) {
+	var panicked atomic.Bool
+	observer := runtime.WithObserver(func(ctx context.Context, event *runtime.Event) (context.Context, func()) {
+		if event.Task != "" && !panicked.Swap(true) { // only a run has Task from its start
+			panic("the observer's bug")
+		}
+		return ctx, func() {}
+	})
+	c := dial(t, []*runtime.Server{serve(t, a, testservice.Tasks(), observer)})
+	contains(t, receive(t, begin(t.Context(), c, "wait")), "error: internal error")
+	contains(t, receive(t, begin(t.Context(), c, "wait")), "waited")
+}
+
+// accountSpy sends on the Account of each new task.
+type accountSpy struct {
+	taskstore.Store
+	accounts chan string
+}
+
+func (s accountSpy) Create(ctx context.Context, task taskstore.Task, limit int) error {
+	s.accounts <- task.Account
+	return s.Store.Create(ctx, task, limit)
+}
+
+func localCallersHaveTheLocalAccount(t *testing.T, a, _ taskstore.Store) {
+	spy := accountSpy{a, make(chan string, 1)}
+	receive(t, begin(t.Context(), dial(t, []*runtime.Server{serve(t, spy, testservice.Tasks())}), "wait"))
+	contains(t, receive(t, spy.accounts), taskshare.LocalAccount)
 }

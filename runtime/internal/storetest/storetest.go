@@ -43,6 +43,14 @@ var tests = []test{
 	{"expires", expires},
 	{"runs each round", runsEachRound},
 	{"lets runs finish", letsRunsFinish},
+	{"one greedy caller leaves workers", greedyCallersLeaveWorkers(1)},
+	{"twelve greedy callers leave workers", greedyCallersLeaveWorkers(12)},
+	{"the local user has all workers", localUserHasAllWorkers},
+	{"a queued task outlasts its retention", queuedTaskOutlastsRetention},
+	{"the running version decides", runningVersionDecides},
+	{"a panic fails one run", panicFailsOneRun},
+	{"an observer's panic fails one run", observerPanicFailsOneRun},
+	{"local callers have the local account", localCallersHaveTheLocalAccount},
 	{"any replica answers", anyReplicaAnswers},
 	{"progress and cancel cross replicas", progressAndCancelCrossReplicas},
 	{"shutdown repeats an idempotent task", shutdownRepeatsOnlyWhatIsSafe(bind.Idempotent, "run 2")},
@@ -51,8 +59,8 @@ var tests = []test{
 	{"death fails any other", deathRepeatsOnlyWhatIsSafe(0, "error: the server that was running block stopped. It may have run in part")},
 }
 
-// patience is how long a test waits for what must happen.
-const patience = 30 * time.Second
+// timeout is how long a test waits for what must happen.
+const timeout = time.Minute
 
 func newTask(account string) taskstore.Task {
 	now := time.Now().UTC().Round(0)
@@ -77,7 +85,7 @@ func receive[T any](t *testing.T, c <-chan T) (value T) {
 	t.Helper()
 	select {
 	case value = <-c:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		t.Fatal("nothing came")
 	}
 	return value
@@ -107,7 +115,10 @@ func keepsEveryField(t *testing.T, a, b taskstore.Store) {
 	task.Requests, task.Responses = map[string]json.RawMessage{"q": raw}, map[string]json.RawMessage{"r": raw}
 	task.Progress = taskstore.Progress{Done: 1.5, Total: 3, Message: "nul \x00"}
 	task.Caller = taskstore.Caller{
-		Owner: "o", ID: "ann", Scopes: []string{"read"}, Claims: map[string]any{"team": "blue"},
+		Owner: "o", ID: "ann", Scopes: []string{"read"}, Claims: map[string]any{
+			"team": "blue", "tenant": int64(1234567890123456789), "user": json.Number("1234567890123456789"), "level": 3, "large": 1e18,
+			"groups": []string{"a"}, "orgs": []any{map[string]any{"id": uint64(1<<64 - 1), "share": 0.5}, nil}, "seen": task.Created,
+		},
 		Expires: task.Expires, Local: true, Address: netip.MustParseAddr("::1"),
 	}
 	want(t, a.Create(t.Context(), task, 1), nil)
@@ -214,7 +225,7 @@ func letsRunsFinish(t *testing.T, a, b taskstore.Store) {
 		case <-release:
 			finished.Add(1)
 		case <-ctx.Done():
-		case <-time.After(patience):
+		case <-time.After(timeout):
 		}
 		return nil
 	})

@@ -24,8 +24,6 @@ import (
 
 const (
 	host = "mcp.example.com"
-	// callTimeout is short, because a dead replica's task is rescued only after it.
-	callTimeout = 10 * time.Second
 	// patience is how long a test waits for what must happen. Only a failure takes that long.
 	patience = 2 * time.Minute
 )
@@ -63,7 +61,7 @@ func startCluster(t *testing.T) *cluster {
 // launch names the replica to the database, which can then say who waits for a lock.
 func (c *cluster) launch(r *replica) {
 	r.process = c.start(r.addr, c.program, "--db", c.database+"&application_name="+r.addr,
-		"--http", r.addr, "--host", host, "--rate", "1000000", "--call-timeout", callTimeout.String())
+		"--http", r.addr, "--host", host, "--rate", "1000000")
 }
 
 // await waits until the replica's health check gives status.

@@ -272,6 +272,7 @@ func (s *scene) kill(t *testing.T) {
 	load := startLoad(t, s.newCaller(t, "kill"))
 	orphan, victim, release := s.holdExport(t)
 	victim.end(syscall.SIGKILL)
+	killed := time.Now()
 	release()
 	s.collect(t, s.startExport(t, dated))
 
@@ -282,7 +283,8 @@ func (s *scene) kill(t *testing.T) {
 			t.Fatalf("failure %d of %d: %v", i+1, len(failures), r)
 		}
 	}
-	s.collect(t, orphan)
+	s.collect(t, orphan) // long before its timeout of ten minutes
+	t.Logf("the victim's task had been run again %.0f s after the kill", time.Since(killed).Seconds())
 }
 
 func saysToRetry(r reply) bool {

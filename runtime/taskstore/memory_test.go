@@ -65,19 +65,24 @@ func TestUncollectedResultsStayWithinTheirCallersShares(t *testing.T) {
 				large.Open()
 				checkRoomIsLeft(t, r, before)
 
-				// Only those that began before the size of a result was known may lose theirs,
-				// and a share has room for at least twelve.
-				lost := 0
+				kept, lost := 0, 0
 				for _, id := range ids {
 					task, err := r.Store.Get(t.Context(), id)
 					if strings.Contains(string(task.Error), "large did run") {
 						lost++
 					} else if err != nil || task.Error != nil {
 						t.Fatalf("got %s (error %v)", task.Error, err)
+					} else if task.Result != nil {
+						kept++
 					}
 				}
-				if t.Logf("%d ran at once, and %d results were lost", atOnce, lost); lost > atOnce-12 {
-					t.Error("that is too many")
+				t.Logf("%d ran at once; %d results were kept and %d lost", atOnce, kept, lost)
+				if kept < 12 {
+					t.Error("a share has room for twelve")
+				}
+				// Among several callers, one may get a worker before any of its results is known.
+				if len(accounts) == 1 && kept+lost > atOnce {
+					t.Error("more tasks were started, though there was no room for their results")
 				}
 			})
 		})

@@ -156,7 +156,8 @@ func findTool(cmd *cobra.Command, servers []configuredServer, name string) (*tar
 			}
 		}
 	})
-	switch matches = slices.Compact(matches); len(matches) {
+	matches = slices.Compact(matches)
+	switch len(matches) {
 	case 0:
 		return nil, "", failure{fmt.Errorf("no server that answered lists a tool %q%s", name, suggestion("tool", name, known))}
 	case 1:

@@ -174,11 +174,12 @@ func (n *node) list(keyword string) (list []*node) {
 	return list
 }
 
-func (n *node) propertyNames() (names []string) {
-	for _, property := range n.list("properties") {
-		names = append(names, property.Key)
+// keys returns the names or indexes of a keyword's subschemas.
+func (n *node) keys(keyword string) (keys []string) {
+	for _, sub := range n.list(keyword) {
+		keys = append(keys, sub.Key)
 	}
-	return names
+	return keys
 }
 
 // possibleTypes returns the types that a valid value can have.

@@ -23,7 +23,7 @@ func (f *field) names() names {
 func (n *node) fields() []field {
 	var fields []field
 	required := setOf(n.Required())
-	for _, key := range union(n.propertyNames(), n.Required()) {
+	for _, key := range union(n.keys("properties"), n.Required()) {
 		fields = append(fields, field{key, n.doc.nodes[n.Property(key)], required[key]})
 	}
 	return fields

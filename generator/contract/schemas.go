@@ -201,14 +201,14 @@ func (s *schemaComparison) contents(at location, before, now *node, keyword, ste
 func (s *schemaComparison) opaque(at location, before, now *node, keyword string) {
 	why := "mcpgen does not reason about " + keyword
 	form := jsonschema.Keywords[keyword].Form
-	pairs := match(before.list(keyword), now.list(keyword), func(n **node) names { return names{name: (*n).Key} })
-	unpaired := slices.ContainsFunc(pairs, func(p pair[*node]) bool { return p.before == nil || p.now == nil })
+	sameKeys := slices.Equal(slices.Sorted(slices.Values(before.keys(keyword))), slices.Sorted(slices.Values(now.keys(keyword))))
 	switch inner, outer := sides(s, before, now); {
 	case form == jsonschema.OneSchema && before.Has(keyword) && now.Has(keyword):
 		s.schema(at.to("("+keyword+")").undecidable(why), before.child(keyword), now.child(keyword))
-	case (form == jsonschema.SchemaList || form == jsonschema.SchemaMap) && before.Has(keyword) && now.Has(keyword) && !unpaired:
-		for _, p := range pairs {
-			s.schema(at.to("("+keyword+" "+(*p.now).Key+")").undecidable(why), *p.before, *p.now)
+	case (form == jsonschema.SchemaList || form == jsonschema.SchemaMap) && before.Has(keyword) && now.Has(keyword) && sameKeys:
+		for _, was := range before.list(keyword) {
+			is := now.doc.nodes[now.At(jsonschema.Join("", keyword, was.Key))]
+			s.schema(at.to("("+keyword+" "+was.Key+")").undecidable(why), was, is)
 		}
 	case keyword == "not":
 		at.changed(s.incompatible().unless(cannotRefuse(inner, outer, keyword)), keyword, before.Rules[keyword], now.Rules[keyword])

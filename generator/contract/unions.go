@@ -239,6 +239,6 @@ func (n *node) describe() *traits {
 			return t
 		}
 	}
-	t.keys = strings.Join(slices.Sorted(slices.Values(n.propertyNames())), ",")
+	t.keys = strings.Join(slices.Sorted(slices.Values(n.keys("properties"))), ",")
 	return t
 }

@@ -78,7 +78,10 @@ func (s *Schema) Property(name string) *Schema {
 	if len(s.subschemas["properties"]) == 0 {
 		return nil
 	}
-	return s.byKey["properties"].At(Join("", name))
+	if property := s.byKey["properties"].byKey[name]; property != nil && property.Rules != nil {
+		return property
+	}
+	return nil
 }
 
 // Required returns the keys that the required keyword lists.

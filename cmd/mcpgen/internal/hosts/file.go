@@ -41,7 +41,8 @@ func readFile(path string) (*file, error) {
 
 func parseFile(path, text string) (*file, error) {
 	f := &file{path: path, original: text}
-	switch text = strings.TrimPrefix(text, byteOrderMark); {
+	text = strings.TrimPrefix(text, byteOrderMark)
+	switch {
 	case len(f.original) > maxFileSize:
 		return nil, f.withPath(errors.New("it is larger than 1 MiB"))
 	case strings.Count(text, "{")+strings.Count(text, "[") > maxBrackets:

@@ -61,7 +61,8 @@ func (t *Target) Main(ctx context.Context) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	switch sources = slices.DeleteFunc(sources, func(s Source) bool { return s.DepOnly }); {
+	sources = slices.DeleteFunc(sources, func(s Source) bool { return s.DepOnly })
+	switch {
 	case len(sources) == 0:
 		return Source{}, fmt.Errorf("there is no package of yours at %s; name the folder of the server's main package", t.Name)
 	case len(sources) > 1:

@@ -78,7 +78,8 @@ func (h *Hold) Take(n int) bool {
 }
 
 // Overdraw is [Hold.Take] for something that exists already and would be lost if
-// it were refused, such as a result. Each caller may have one hold past its share.
+// it were refused, such as a result. Each caller may have one hold past its
+// share, until the pool as a whole is overdrawn.
 func (h *Hold) Overdraw(n int) bool {
 	p := h.pool
 	p.mu.Lock()
@@ -87,12 +88,12 @@ func (h *Hold) Overdraw(n int) bool {
 		return true
 	}
 	a := p.accounts[h.account]
-	if a.overdraft != nil && a.overdraft != h && h.account != Everything {
+	if p.shared >= p.size || a.overdraft != nil && a.overdraft != h && h.account != Everything {
 		return false
 	}
 	a.overdraft = h
 	p.accounts[h.account] = a
-	h.book(n, 0)
+	h.book(h.capped(n), 0)
 	return true
 }
 

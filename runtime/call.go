@@ -28,13 +28,14 @@ import (
 
 // core is what the calls of one server, or of one [Service.AddTo], have in common.
 type core struct {
-	config   config
-	sdk      *mcp.Server
-	envelope int // the most that a reply adds to a result, besides the id
-	registry atomic.Pointer[registry]
-	rates    rate.Table
-	overdue  overdueCalls
-	suggests bool // an unknown name is answered with a similar one
+	config       config
+	sdk          *mcp.Server
+	envelope     int // the most that a reply adds to a result, besides the id
+	registry     atomic.Pointer[registry]
+	rates        rate.Table
+	overdue      overdueCalls
+	largeResults largeResults
+	suggests     bool // an unknown name is answered with a similar one
 }
 
 // call is a request on its way to a reply.
@@ -78,12 +79,12 @@ func (c *core) call(ctx context.Context, req *request, respond func(*reply)) {
 func (k *call) run(ctx context.Context) *reply {
 	switch {
 	case k.handle != nil && k.entry == nil:
-		return k.handle(ctx)
+		return k.handleWithinShare(ctx)
 	case k.handle != nil:
 		if rep := k.admit(ctx); rep != nil {
 			return rep
 		}
-		return k.handle(ctx)
+		return k.handleWithinShare(ctx)
 	case k.entry == nil:
 		return k.unknown(ctx, OutcomeUnknown)
 	}
@@ -132,6 +133,9 @@ func (k *call) round(parent context.Context, isFirst bool) *reply {
 	}
 	if ctx.hasEnded() {
 		return k.interruption(ctx)
+	}
+	if rep := k.expectResult(); rep != nil {
+		return rep
 	}
 	if rep := k.countRun(e, k.rates.Take); rep != nil {
 		return rep

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"log/slog"
@@ -83,7 +84,7 @@ func (f *fastRequest) listTools(ctx context.Context) *reply {
 // buffers holds the memory of earlier replies, which no user code has seen.
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-const maxPooledBuffer = 1 << 20
+const smallBuffer, maxPooledBuffer = 8 << 10, 256 << 10
 
 // respond writes the reply.
 func (f *fastRequest) respond(rep *reply) {
@@ -98,7 +99,17 @@ func (f *fastRequest) respond(rep *reply) {
 		return
 	}
 	message = append(message, '}')
-	if f.source.Reply(message) && cap(message) <= maxPooledBuffer {
+	// A client that does not read must keep no more in memory than the message.
+	rep.text, rep.json, rep.result, rep.encoded, *buffer = "", nil, nil, nil, nil
+	switch {
+	case cap(message) > maxPooledBuffer:
+		f.source.Reply(message)
+	case cap(message) > 2*len(message)+smallBuffer:
+		short := bytes.Clone(message)
+		*buffer = message[:0]
+		buffers.Put(buffer)
+		f.source.Reply(short)
+	case f.source.Reply(message):
 		*buffer = message[:0]
 		buffers.Put(buffer)
 	}

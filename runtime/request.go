@@ -58,7 +58,8 @@ type request struct {
 	job        *tasks.Job // a task, which was authorized and counted when it was made
 	sdkRequest mcp.Request
 
-	memory        interface{ Reserve(bytes int) bool } // nil if there is no budget
+	memory        memory // nil if there is no budget
+	reserved      int    // for arguments and results
 	isOutOfMemory bool
 	pace          pace
 }
@@ -108,6 +109,7 @@ func (req *request) release() {
 // reserve charges the caller for decoded values, and reports whether there is room.
 func (req *request) reserve(bytes int) bool {
 	req.isOutOfMemory = req.isOutOfMemory || req.memory != nil && !req.memory.Reserve(bytes)
+	req.reserved += bytes
 	return !req.isOutOfMemory
 }
 

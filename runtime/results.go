@@ -12,6 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
@@ -33,11 +34,14 @@ func (k *call) encode(ctx context.Context, e *entry, result bind.Result) *reply 
 	case KindCompletion:
 		rep, err = k.completionReply(result)
 	}
-	if err != nil {
-		k.config.Logger.ErrorContext(ctx, "a result cannot be sent", k.logAttr(), "error", err, "cause", errors.Join(causes(err)...))
-		return failed("%s did run, but its result cannot be sent: %v.", e.Name, err)
+	if err == nil {
+		return rep
 	}
-	return rep
+	if errors.Is(err, codec.ErrNoRoom) {
+		return refused(OutcomeFailed, transport.ErrUnreadReplies)
+	}
+	k.config.Logger.ErrorContext(ctx, "a result cannot be sent", k.logAttr(), "error", err, "cause", errors.Join(causes(err)...))
+	return failed("%s did run, but its result cannot be sent: %v.", e.Name, err)
 }
 
 var (
@@ -51,7 +55,9 @@ func (k *call) toolReply(result bind.Result) (rep *reply, err error) {
 	case nil:
 		rep.text = "Done." // some hosts refuse a result without content
 	case bind.Text:
-		rep.text = string(result)
+		if rep.text = string(result); !k.claimResult(len(result)) {
+			err = codec.ErrNoRoom
+		}
 	case bind.Structured:
 		rep.json, err = k.encodeJSON(result, k.room()/2) // it is sent as text too
 	case bind.Content:
@@ -61,7 +67,11 @@ func (k *call) toolReply(result bind.Result) (rep *reply, err error) {
 	default:
 		err = errWrongKind
 	}
-	if err == nil && !k.fits(rep) {
+	switch size := len(rep.text) + 2*len(rep.json); {
+	case err != nil:
+	case size <= k.config.MessageSize && !k.reserveMessage(size): // first, since fits may have to write the message
+		err = codec.ErrNoRoom
+	case !k.fits(rep):
 		err = k.errTooLarge()
 	}
 	return rep, err
@@ -103,6 +113,9 @@ func (k *call) promptReply(result bind.Result) (*reply, error) {
 	switch result := result.(type) {
 	case bind.Text:
 		res.Messages = bind.Messages{{Role: "user", Content: &mcp.TextContent{Text: string(result)}}}
+		if !k.claimResult(2 * len(result)) { // with its JSON
+			return nil, codec.ErrNoRoom
+		}
 		return k.sized(&res, encodeTextPrompt(string(result)))
 	case bind.Content:
 		for _, block := range result {
@@ -185,6 +198,9 @@ func (k *call) resourceReply(e *entry, result bind.Result) (*reply, error) {
 		res.CacheScope = "private"
 	}
 	if len(contents) == 1 && len(res.Meta) == 0 && isPlainText(contents[0]) {
+		if !k.claimResult(2 * len(contents[0].Text)) { // with its JSON
+			return nil, codec.ErrNoRoom
+		}
 		return k.sized(&res, encodeTextResource(&res))
 	}
 	return k.checked(&res)
@@ -227,7 +243,7 @@ func (k *call) room() int {
 }
 
 func (k *call) encodeJSON(write bind.Structured, room int) ([]byte, error) {
-	data, err := codec.Encode(nil, max(room, 1), k.config.Depth, write)
+	data, err := codec.EncodeWithin(nil, max(room, 1), k.config.Depth, k.claimResult, write)
 	if errors.Is(err, codec.ErrTooLarge) {
 		err = k.errTooLarge()
 	}
@@ -236,6 +252,9 @@ func (k *call) encodeJSON(write bind.Structured, room int) ([]byte, error) {
 
 // checked writes a result as the SDK will, to see that it can and that it fits.
 func (k *call) checked(res mcp.Result) (*reply, error) {
+	if !k.claimResult(2 * contentSize(res)) { // with its JSON
+		return nil, codec.ErrNoRoom
+	}
 	data, err := marshalResult(res)
 	if value, ok := errors.AsType[*json.UnsupportedValueError](err); ok {
 		what := value.Str
@@ -254,6 +273,9 @@ func (k *call) checked(res mcp.Result) (*reply, error) {
 func (k *call) sized(res mcp.Result, encoded []byte) (*reply, error) {
 	if len(encoded) > k.room() {
 		return nil, k.errTooLarge()
+	}
+	if !k.reserveMessage(len(encoded)) {
+		return nil, codec.ErrNoRoom
 	}
 	rep := replyOf(res, nil)
 	rep.encoded = encoded
@@ -280,7 +302,7 @@ func (k *call) fits(rep *reply) bool {
 	case longestEscape*size+envelopeSize <= room:
 		return true
 	default:
-		return len(appendToolResult(nil, rep)) < room
+		return len(appendToolResult(make([]byte, 0, size+size/8), rep)) < room
 	}
 }
 

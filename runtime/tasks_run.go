@@ -80,8 +80,12 @@ func (s *Server) callForTask(ctx context.Context, e *entry, job *tasks.Job) *rep
 	_ = taskwire.Convert(t.Responses, &req.responses) // they were checked as they came
 	replies := make(chan *reply, 1)
 	go func() {
-		defer client.memory.Release()
 		s.call(ctx, req, func(rep *reply) { replies <- rep })
+		if req.isOutOfMemory {
+			client.memory.Release()
+		} else {
+			context.AfterFunc(job.Lifetime, client.memory.Release)
+		}
 	}()
 	return <-replies
 }
@@ -94,8 +98,17 @@ type taskClient struct {
 	memory share.Hold
 }
 
-// Reserve charges the task's caller for its decoded arguments.
+// Reserve charges the task's caller for its decoded arguments or its result.
 func (c *taskClient) Reserve(bytes int) bool { return c.memory.Wait(c.ctx, bytes, 0, time.Minute) }
+
+// Claim holds a task up while there is no room, but never costs it its result.
+func (c *taskClient) Claim(bytes int) bool {
+	_ = c.memory.Overdraw(bytes) || c.Reserve(bytes)
+	return true
+}
+
+func (c *taskClient) Account() string          { return c.job.Task.Account }
+func (c *taskClient) Context() context.Context { return c.job.Lifetime }
 
 func (c *taskClient) meta() mcp.Meta {
 	return mcp.Meta{mcp.MetaKeyProtocolVersion: transport.Stateless, mcp.MetaKeyClientCapabilities: c.job.Task.Capabilities}

@@ -75,12 +75,20 @@ func (s *Server) groupOf(server *http.Server) *group {
 	return g.(*group)
 }
 
+// arrivingSize is about what a POST takes before its body is charged, besides its headers.
+const arrivingSize = 16 << 10
+
 // readBody fills p with the body of a POST, or refuses the request and returns false.
 func (h *HTTPRequest) readBody(p *packet) bool {
 	s := h.server
-	*p = packet{from: h.from, account: h.from.Account(), values: h.Context(), group: h.group}
+	*p = packet{from: h.from, headerSize: h.from.size(), account: h.from.Account(), values: h.Context(), group: h.group}
 	if media, _, _ := strings.Cut(header(h.Header, "Content-Type"), ";"); !strings.EqualFold(strings.TrimSpace(media), "application/json") {
 		h.Refuse(http.StatusUnsupportedMediaType, "the Content-Type must be application/json")
+		return false
+	}
+	p.arriving = s.arriving.Hold(p.account)
+	if !p.arriving.Wait(p.group.alive, arrivingSize+p.headerSize, httpSlotTimeout, httpSlotTimeout) {
+		h.refuse(nil, ErrBusy)
 		return false
 	}
 	body, err := s.read(p, h.Body, int(min(h.ContentLength, int64(s.MessageSize)+1)))
@@ -145,7 +153,7 @@ func (h *HTTPRequest) countStream() (closing context.Context, ok bool) {
 	s, account := h.server, h.from.Account()
 	holds := []share.Hold{s.streams.Hold(account), s.memory.Hold(account)}
 	h.atEnd = append(h.atEnd, holds[0].Release, holds[1].Release)
-	if !holds[0].Take(1) || !holds[1].Take(s.overhead) {
+	if !holds[0].Take(1) || !holds[1].Take(s.overhead+h.from.size()) {
 		h.refuse(nil, ErrBusy)
 		return nil, false
 	}

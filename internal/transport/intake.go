@@ -17,6 +17,7 @@ const settle = 25 * time.Millisecond
 // can move a refused call to another replica, but not one that it has sent.
 type intake struct {
 	listener *net.TCPListener
+	open     atomic.Int64 // connections, other than those that were hijacked
 	unread   sync.Map     // connections whose first request is still to come
 	count    atomic.Int64 // of those
 }
@@ -33,6 +34,12 @@ func listen(addr *net.TCPAddr) (*intake, error) {
 
 // track is the server's ConnState.
 func (in *intake) track(conn net.Conn, state http.ConnState) {
+	switch state {
+	case http.StateNew:
+		in.open.Add(1)
+	case http.StateClosed, http.StateHijacked:
+		in.open.Add(-1)
+	}
 	if state == http.StateNew {
 		in.unread.Store(conn, nil)
 		in.count.Add(1)
@@ -41,6 +48,17 @@ func (in *intake) track(conn net.Conn, state http.ConnState) {
 			in.count.Add(-1)
 		}
 	}
+}
+
+// closeWhenCrowded has connections close after their reply while more than limit
+// are open. An idle one takes memory that no caller is charged for.
+func (in *intake) closeWhenCrowded(next http.Handler, limit int) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if in.open.Load() > int64(limit) {
+			w.Header().Set("Connection", "close")
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // stop closes the listener, and waits for first requests, at most for timeout.

@@ -9,8 +9,14 @@ import (
 	"time"
 )
 
-// flushTimeout is the time that replies get to leave once draining is over.
-const flushTimeout = 500 * time.Millisecond
+const (
+	// flushTimeout is the time that replies get to leave once draining is over.
+	flushTimeout = 500 * time.Millisecond
+	// maxHeaderSize is small because headers are read before their sender is known.
+	maxHeaderSize = 64 << 10
+	// minConnections is how many may stay open between requests, however few requests are allowed.
+	minConnections = 1024
+)
 
 // ListenAndServe serves handler, which leads to s, until ctx ends, and
 // then drains.
@@ -27,7 +33,8 @@ func (s *Server) ListenAndServe(ctx context.Context, addr, path string, handler 
 		return err
 	}
 	server := &http.Server{
-		Handler:           handler,
+		Handler:           in.closeWhenCrowded(handler, max(s.Requests, minConnections)),
+		MaxHeaderBytes:    maxHeaderSize,
 		BaseContext:       func(net.Listener) context.Context { return context.WithoutCancel(ctx) },
 		ConnState:         in.track,
 		ReadHeaderTimeout: s.HeaderTimeout,

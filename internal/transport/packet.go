@@ -20,18 +20,28 @@ const (
 // packet is a message or a batch as it arrived, with what is known of its sender.
 type packet struct {
 	wire.Packet
-	from     Sender
-	account  string
-	values   context.Context
-	group    *group
-	isMember bool        // its HTTP request joined the group, so it is served even if shutdown has begun since
-	memory   *share.Hold // nil for a small one, and once a request has taken it over
-	refusal  *Refusal    // of all its requests
+	from       Sender
+	headerSize int // of its own HTTP request
+	account    string
+	values     context.Context
+	group      *group
+	isMember   bool        // its HTTP request joined the group, so it is served even if shutdown has begun since
+	memory     *share.Hold // nil for a small one, and once a request has taken it over
+	arriving   share.Hold  // for its HTTP request, until its messages are accepted
+	refusal    *Refusal    // of all its requests
 }
 
 func (p *packet) release() {
+	p.arrived()
 	if p.memory != nil {
 		p.memory.Release()
+	}
+}
+
+func (p *packet) arrived() {
+	if p.arriving != (share.Hold{}) {
+		p.arriving.Release()
+		p.arriving = share.Hold{}
 	}
 }
 
@@ -67,7 +77,8 @@ func (s *Server) read(p *packet, r io.Reader, size int) ([]byte, error) {
 		}
 		if room > smallMessage {
 			if p.memory == nil {
-				p.memory = new(s.memory.Hold(p.account))
+				// With all that its request will take, or a message could be read whole and then refused.
+				p.memory, charged = new(s.memory.Hold(p.account)), -s.overhead-p.headerSize
 			}
 			if !p.memory.Wait(p.group.alive, room-charged, 0, s.TransferTimeout/2) {
 				return data, ErrBusy

@@ -80,7 +80,8 @@ var (
 	errClosing = unavailable(http.StatusServiceUnavailable, "the server is shutting down and did not run the request")
 	errSameID  = invalid(http.StatusBadRequest, "an earlier request with this id is still running; this one was not run")
 
-	errUnreadReplies = wire.Errorf(jsonrpc.CodeInternalError,
+	// ErrUnreadReplies replaces a reply that does not fit in its caller's share.
+	ErrUnreadReplies = wire.Errorf(jsonrpc.CodeInternalError,
 		"the request was handled, but there is no room for its reply until you have read the earlier ones; make fewer large calls at once")
 )
 
@@ -96,10 +97,16 @@ func (s *Server) errReplyTooLarge() *jsonrpc.Error {
 // Refuse answers with an HTTP status and a JSON-RPC error.
 func (h *HTTPRequest) Refuse(status int, message string) { h.refuse(nil, invalid(status, message)) }
 
+// discardTimeout is the time that the body of a refused request gets to arrive.
+const discardTimeout = 250 * time.Millisecond
+
 // refuse turns away m, which is nil if it has not been read, or the batch that it is in.
 func (h *HTTPRequest) refuse(m *wire.Message, why *Refusal) {
 	if m == nil {
 		m = new(wire.Message)
+		if h.ContentLength != 0 { // net/http reads on, so as to use the connection again
+			_ = h.control.SetReadDeadline(time.Now().Add(min(discardTimeout, h.server.TransferTimeout)))
+		}
 	}
 	h.server.handler.Refused(h.Context(), h.from, m, why)
 	h.writeJSON(why.Status, wire.Reply(m.ID, why.Err), why)

@@ -29,6 +29,7 @@ type Request struct {
 	memory          *share.Hold // ownMemory, unless the message was charged as it was read
 
 	slowState
+	reserved            atomic.Int64 // the part of memory that Reserve and Claim took
 	references          atomic.Int32
 	answered, withdrawn atomic.Bool
 }
@@ -60,9 +61,9 @@ func (c *Conn) newRequest(m *wire.Message, p *packet, out replier, slotTimeout t
 		pool = s.streams
 	}
 	r.slot, r.ownMemory = pool.Hold(p.account), s.memory.Hold(p.account)
-	bytes := s.overhead + cap(m.Raw)
+	bytes := s.overhead + p.headerSize + cap(m.Raw)
 	if r.memory = &r.ownMemory; p.memory != nil && !p.Batch {
-		r.memory, p.memory, bytes = p.memory, nil, s.overhead
+		r.memory, p.memory, bytes = p.memory, nil, 0
 	}
 	switch {
 	case !r.slot.Wait(p.group.alive, 1, slotTimeout, slotTimeout) || !r.memory.Wait(p.group.alive, bytes, slotTimeout, slotTimeout):
@@ -116,7 +117,38 @@ func (c *requestContext) Value(key any) any {
 // Reserve charges the request's caller for more memory. It may wait for room,
 // and reports whether there was any.
 func (r *Request) Reserve(bytes int) bool {
-	return r.memory.Wait(&r.ctx, bytes, 0, r.conn.server.TransferTimeout/2)
+	ok := r.memory.Wait(&r.ctx, bytes, 0, r.conn.server.TransferTimeout/2)
+	if ok {
+		r.reserved.Add(int64(bytes))
+	}
+	return ok
+}
+
+// Claim is Reserve for something that exists already. It does not wait, and may
+// go a little past the caller's share.
+func (r *Request) Claim(bytes int) bool {
+	ok := r.memory.Overdraw(bytes)
+	if ok {
+		r.reserved.Add(int64(bytes))
+	}
+	return ok
+}
+
+// Account names the share that the request counts against.
+func (r *Request) Account() string { return r.Sender.Account() }
+
+// keepReply puts a reply in the place of what was reserved to make it, and reports
+// whether there is room. A function that is still running keeps what it has.
+func (r *Request) keepReply(message []byte) bool {
+	size := cap(message)
+	if r.references.Load() == 1 {
+		reserved := int(r.reserved.Swap(0))
+		if reserved > size {
+			r.memory.Give(reserved - size)
+		}
+		size -= reserved
+	}
+	return size <= 0 || len(message) <= smallReply || r.memory.Overdraw(size)
 }
 
 // Send sends a notification or a request that belongs to r.
@@ -158,8 +190,8 @@ func (r *Request) answer(message []byte, failure *Refusal) bool {
 	var unsendable *jsonrpc.Error
 	if len(message) >= s.MessageSize {
 		unsendable = s.errReplyTooLarge()
-	} else if len(message) > smallReply && !r.memory.Overdraw(cap(message)) {
-		unsendable = errUnreadReplies
+	} else if !r.keepReply(message) {
+		unsendable = ErrUnreadReplies
 	}
 	if unsendable != nil {
 		message, failure = wire.Reply(r.ID, unsendable), &Refusal{Err: unsendable}

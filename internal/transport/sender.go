@@ -50,6 +50,17 @@ func (s Sender) Account() string {
 	return network.String()
 }
 
+// size returns about how much memory the sender's headers take.
+func (s Sender) size() (bytes int) {
+	const entrySize = 64
+	for name, values := range s.Header {
+		for _, value := range values {
+			bytes += len(name) + len(value) + entrySize
+		}
+	}
+	return bytes
+}
+
 func senderOf(r *http.Request) Sender {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // a Unix socket has none
 	return Sender{Token: auth.TokenInfoFromContext(r.Context()), Header: r.Header, Address: peer.Addr().Unmap()}

@@ -89,6 +89,9 @@ type Server struct {
 	handler Handler
 
 	slots, streams, memory *share.Pool
+	// arriving is the memory of POSTs whose bodies are still to come. It is apart from
+	// the rest, so that a caller whose share is full can still cancel and answer.
+	arriving *share.Pool
 	// overhead is the memory of the goroutines and buffers of a request or stream.
 	overhead int
 
@@ -110,7 +113,8 @@ func NewServer(handler Handler, config Config) *Server {
 		slots:    share.NewCappedPool(config.Requests, config.CallerRequests),
 		streams:  share.NewPool(config.Sessions),
 		memory:   share.NewPool(memory),
-		overhead: min(16<<10, memory/8192), // a small budget is not spent on this alone
+		arriving: share.NewPool(max(memory/8, 16<<20)),
+		overhead: min(24<<10, memory/4096), // a small budget is not spent on this alone
 		inFlight: map[requestKey]*Request{},
 		sessions: sessions{slots: share.NewPool(config.Sessions), timeout: config.SessionTimeout, open: map[string]*session{}},
 	}
@@ -118,6 +122,14 @@ func NewServer(handler Handler, config Config) *Server {
 
 // Memory returns the pool of bytes from which requests take theirs.
 func (s *Server) Memory() *share.Pool { return s.memory }
+
+// Usage is how much of each limit is taken.
+type Usage struct{ Requests, Streams, Sessions, Memory int }
+
+// Usage returns what all callers hold together.
+func (s *Server) Usage() Usage {
+	return Usage{s.slots.Used(), s.streams.Used(), s.sessions.slots.Used(), s.memory.Used()}
+}
 
 // ErrShutdown is the cause with which a call's context ends when the server
 // can wait for it no longer.

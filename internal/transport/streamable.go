@@ -108,10 +108,13 @@ func (h *HTTPRequest) post(revision string, ids idSpace, stored *session) {
 	out.news = make(chan responseNews, 2)
 	if p.Batch {
 		h.acceptBatch(conn, out)
+		p.arrived()
 		out.wait(nil)
 		return
 	}
-	switch r, refusal := conn.accept(first, p, out, httpSlotTimeout); {
+	r, refusal := conn.accept(first, p, out, httpSlotTimeout)
+	p.arrived()
+	switch {
 	case refusal != nil:
 		out.sessionID = ""
 		h.refuse(first, refusal)

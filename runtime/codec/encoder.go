@@ -16,10 +16,15 @@ import (
 // ErrTooLarge is the cause of a result that is past the size limit.
 var ErrTooLarge = errors.New("the result is too large")
 
+// ErrNoRoom is the cause of a result for which [EncodeWithin] was refused memory.
+var ErrNoRoom = errors.New("there is no room for the result")
+
 // Encoder is the state of one pass over a result.
 type Encoder struct {
 	out      []byte
-	limit    int // on the length of out
+	limit    int // on the length of out, until more is claimed
+	maxBytes int
+	claim    func(size int) bool
 	maxDepth int
 	path     []step
 	start    int // where the value at hand begins in out
@@ -30,9 +35,18 @@ var encoders = sync.Pool{New: func() any { return new(Encoder) }}
 // Encode appends what a generated encoder writes to dst. A limit of zero is
 // none for size, and [DefaultMaxDepth] for nesting. The error's text is fit
 // for a model; a marshaler's own error is only wrapped.
-func Encode(dst []byte, maxBytes, maxDepth int, write func(*Encoder)) (out []byte, err error) {
+func Encode(dst []byte, maxBytes, maxDepth int, write func(*Encoder)) ([]byte, error) {
+	return EncodeWithin(dst, maxBytes, maxDepth, func(int) bool { return true }, write)
+}
+
+// unclaimed is how much is written before the first claim.
+const unclaimed = 32 << 10
+
+// EncodeWithin is [Encode] that asks claim before a large result grows to a size.
+func EncodeWithin(dst []byte, maxBytes, maxDepth int, claim func(size int) bool, write func(*Encoder)) (out []byte, err error) {
 	e := encoders.Get().(*Encoder)
-	e.limit, e.maxDepth = cmp.Or(maxBytes, math.MaxInt), cmp.Or(maxDepth, DefaultMaxDepth)
+	e.maxBytes, e.maxDepth = cmp.Or(maxBytes, math.MaxInt), cmp.Or(maxDepth, DefaultMaxDepth)
+	e.limit, e.claim = min(e.maxBytes, unclaimed), claim
 	defer func() {
 		e.release()
 		switch r := recover().(type) {
@@ -45,6 +59,9 @@ func Encode(dst []byte, maxBytes, maxDepth int, write func(*Encoder)) (out []byt
 	}()
 	write(e)
 	e.reserve(0)
+	if dst == nil && cap(e.out) > maxPooled {
+		return e.out, nil
+	}
 	return append(dst, e.out...), nil
 }
 
@@ -79,7 +96,17 @@ func (e *Encoder) Refuse(what string) { e.fail(nil, "is %s", what) }
 
 func (e *Encoder) reserve(size int) {
 	if size > e.limit-len(e.out) {
+		e.raiseLimit(len(e.out) + size)
+	}
+}
+
+func (e *Encoder) raiseLimit(size int) {
+	if size > e.maxBytes {
 		panic(&encodeError{ErrTooLarge.Error(), ErrTooLarge})
+	}
+	e.limit = min(size+size/4, e.maxBytes)
+	if !e.claim(e.limit) {
+		panic(&encodeError{ErrNoRoom.Error(), ErrNoRoom})
 	}
 }
 

@@ -33,6 +33,8 @@ const (
 type Job struct {
 	// Task is as it was when the run began.
 	Task taskstore.Task
+	// Lifetime ends once the outcome is stored and the function has returned.
+	Lifetime context.Context
 
 	engine    *Engine
 	functions sync.WaitGroup
@@ -123,6 +125,9 @@ func (e *Engine) run(ctx, alive context.Context, id string, round int) error {
 		return transport.ErrShutdown
 	}
 	j := &Job{engine: e, reported: make(chan struct{}, 1)}
+	var end context.CancelFunc
+	j.Lifetime, end = context.WithCancel(context.Background())
+	defer end()
 	// A function that outlasts its context keeps its worker, and no other replica
 	// begins the round again beside it.
 	defer j.functions.Wait()

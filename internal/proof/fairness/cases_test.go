@@ -1,0 +1,140 @@
+package fairness
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+)
+
+func (s *server) open(token string, r route) *link {
+	s.t.Helper()
+	l, err := s.caller(token).open(r)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return l
+}
+
+// await fails the test unless the server comes to hold what is wanted, so that no case passes for lack of load.
+func (s *server) await(what string, holds func(usage) bool) {
+	s.t.Helper()
+	var u usage
+	if !eventually(func() bool { u = s.control("/usage"); return holds(u) }) {
+		s.t.Fatalf("the server holds %+v; want %s", u, what)
+	}
+}
+
+// Each of these once locked other callers out, or took several times the budget.
+func TestOneGreedyCaller(t *testing.T) {
+	unread := func(l *link) { l.send(210, toolCall("report", order(1300*kB/2))) } // a reply has its result twice
+	isFull := func(u usage) bool { return u.Memory > budget/8 }
+	for _, c := range []struct {
+		name     string
+		route    route
+		do       func(*link)
+		isLoaded func(usage) bool
+	}{
+		{"210 unread replies of 1.3 MB over HTTP", overHTTP, unread, isFull},
+		{"210 unread replies of 1.3 MB over a WebSocket", overWebSocket, unread, isFull},
+		{"17 kB of 10 MB and 270 slow calls", overHTTP, func(l *link) {
+			l.begin(10*mB, opening(17*kB))
+			l.send(270, toolCall("keep", "{}"))
+		}, func(u usage) bool { return u.Requests >= 270 }},
+		{"500 slow calls of 16 kB of empty rows", overHTTP, func(l *link) { l.send(500, toolCall("keep", emptyRows(16*kB))) }, isFull},
+		{"16 slow calls of 570 kB of empty rows", overHTTP, func(l *link) { l.send(16, toolCall("keep", emptyRows(570*kB))) }, isFull},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			s := start(t, true, "")
+			l := s.open("greedy", c.route)
+			go c.do(l)
+			s.await("a load", c.isLoaded)
+			s.endure(routes)
+			l.leave()
+			s.checkRecovers(0)
+			s.checkPeak(budget)
+		})
+	}
+}
+
+func TestFailedCallStoresNothing(t *testing.T) {
+	t.Parallel()
+	s := start(t, true, "")
+	arguments := emptyPairs(3 * 4_000_000)
+	res, err := s.open("greedy", overHTTP).call(toolCall("measure", arguments))
+	if err != nil || !res.IsError || !strings.Contains(res.text(), "pairs[0].key") {
+		t.Fatalf("got %+v, %v; want the missing fields", res, err)
+	}
+	s.checkPeak(100 * miB) // the pairs alone would take 122 MiB
+}
+
+func TestDeepUnionsAreNotCopiedAtEachLevel(t *testing.T) {
+	t.Parallel()
+	s := start(t, true, "")
+	l := s.open("greedy", overHTTP)
+	for _, size := range []int{2 * mB, 14 * mB} {
+		before := s.control("/usage").Allocated
+		if res, err := l.call(toolCall("climb", deepTree(95, size))); err != nil || res.text() != `{"result":95}` {
+			t.Fatalf("got %+v, %v; want a depth of 95", res, err)
+		}
+		if got := s.control("/usage").Allocated - before; got > 5*size {
+			t.Errorf("the server allocated %d MiB for a message of %d MiB", got/miB, size/miB)
+		}
+	}
+}
+
+func TestStuckCallsMakeTheServerUnhealthy(t *testing.T) {
+	t.Parallel()
+	s := start(t, true, "")
+	health := func(want int) {
+		t.Helper()
+		if !eventually(func() bool { status, _ := s.get("http://" + s.addr + "/healthz"); return status == want }) {
+			t.Fatalf("/healthz does not answer %d; the server holds %+v", want, s.control("/usage"))
+		}
+	}
+	l := s.open("greedy", overHTTP)
+	l.send(1024, toolCall("ignore", "{}"))
+	health(http.StatusServiceUnavailable)
+	if !eventually(func() bool { return strings.Contains(s.logged(), "most of them to ignore") }) {
+		t.Error("the log does not name the tool")
+	}
+	s.serveHonestCaller(routes)
+	l.leave()
+	s.checkRecovers(0)
+	health(http.StatusOK)
+}
+
+func TestHonestHeavyUse(t *testing.T) {
+	const calls = 40
+	upload, download := toolCall("measure", text(15*miB)), toolCall("report", order(2*miB))
+	for _, c := range []struct {
+		name    string
+		callers int
+		call    message
+		want    string
+	}{
+		{"15 MiB uploads by one caller", 1, upload, fmt.Sprintf(`{"result":%d}`, 15*miB)},
+		{"15 MiB uploads by forty callers", calls, upload, fmt.Sprintf(`{"result":%d}`, 15*miB)},
+		{"4 MiB replies to one caller", 1, download, text(2 * miB)},
+		{"4 MiB replies to forty callers", calls, download, text(2 * miB)},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := start(t, true, "")
+			var all sync.WaitGroup
+			for i := range calls {
+				l := s.open(fmt.Sprint("heavy-", i%c.callers), overHTTP)
+				all.Go(func() {
+					defer l.leave()
+					if res, err := l.call(c.call); err != nil || res.text() != c.want {
+						t.Errorf("got %.200s, %v", res.text(), err)
+					}
+				})
+			}
+			all.Wait()
+			s.checkRecovers(0)
+			s.checkPeak(2 * budget)
+		})
+	}
+}

@@ -24,7 +24,8 @@ import (
 // testservice.Tasks was served from pgtasks with two workers, and the caller "ada"
 // started the tasks below over HTTP. Middleware kept the last four from ending.
 // With the server still running, `pg_dump --schema mcpgen --inserts --no-owner
-// --no-privileges` saved what a kill would have left. Comments were then removed.
+// --no-privileges` saved what a kill would have left. The rows are as dumped, and
+// River's own table definitions were replaced by plain ones.
 const (
 	uncollectedEcho = "GHBREKTO6GX6Z3RO4I6KAC2CGO"
 	waitingSurvey   = "FRP47Z7ZVXNVF52ZS74VEMR4JT" // two of its three questions are answered

@@ -119,8 +119,8 @@ func (v *verifier) verify(ctx context.Context, raw string) (runtime.Caller, erro
 	if err != nil {
 		return runtime.Caller{}, v.explain(err, signature)
 	}
-	var claims map[string]any
-	switch err := token.Claims(&claims); {
+	claims, err := readClaims(token)
+	switch {
 	case err != nil || token.Subject == "":
 		return runtime.Caller{}, runtime.Errorf(`the token does not say whose it is; have the issuer add the claim "sub"`)
 	case claims["cnf"] != nil:

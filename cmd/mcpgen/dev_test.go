@@ -148,6 +148,12 @@ func TestDevOverHTTP(t *testing.T) {
 		web.awaitTimes(t, " done ", 21-16)
 	})
 
+	t.Run("an older host may skip the handshake", func(t *testing.T) {
+		if _, body := rawPost(t, url, "HTTP/1.1", devWordCall); !strings.Contains(body, `"text":"one`) {
+			t.Errorf("got %s", body)
+		}
+	})
+
 	t.Run("access is checked as by a server", func(t *testing.T) {
 		server := httptest.NewServer(runtime.NewServer(new(runtime.Service)).Handler())
 		defer server.Close()

@@ -11,6 +11,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
@@ -30,7 +31,7 @@ type Server struct {
 
 	dir       string // holds the builds
 	processes sync.WaitGroup
-	shared    *relay // for the hosts without a session
+	shared    map[string]*relay // for the hosts without a session, by revision
 
 	mu     sync.Mutex
 	latest *build   // nil until one has worked
@@ -55,7 +56,7 @@ func (s *Server) run(ctx context.Context, serve func(firstBuildDone <-chan struc
 		return err
 	}
 	defer os.RemoveAll(s.dir)
-	s.shared = newRelay(s, nil)
+	s.shared = newSharedRelays(s)
 
 	firstBuildDone := make(chan struct{})
 	watching, stop := context.WithCancel(ctx)
@@ -164,7 +165,7 @@ func (s *Server) acquire() *build {
 func (s *Server) allRelays() []*relay {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return append(slices.Clone(s.relays), s.shared)
+	return slices.AppendSeq(slices.Clone(s.relays), maps.Values(s.shared))
 }
 
 func (s *Server) addRelay(r *relay) {

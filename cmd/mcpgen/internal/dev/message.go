@@ -11,6 +11,9 @@ import (
 // the program applies its own limits.
 var parseLimits = wire.Limits{Depth: 9000, Decoded: 1 << 30}
 
+// parse reads one message. Its Err is set for anything else, a batch included.
+func parse(data []byte) *wire.Message { return &wire.Parse(data, parseLimits).Messages[0] }
+
 // field returns the JSON value at a path of keys, or nil.
 func field(value []byte, path ...string) []byte {
 	for _, key := range path {

@@ -54,7 +54,7 @@ func (s *Server) start(b *build, received func(*process, *wire.Message), ended f
 	})
 	s.processes.Go(func() {
 		for line, err := p.readLine(); err == nil; line, err = p.readLine() {
-			if m := &wire.Parse(line, parseLimits).Messages[0]; m.Err == nil {
+			if m := parse(line); m.Err == nil {
 				received(p, m)
 			} else {
 				s.logf("warning: the server printed to stdout, which hosts read as the protocol: %.200s", display.Line(string(line)))

@@ -1,6 +1,7 @@
 package dev
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -28,6 +29,14 @@ var listKeys = map[string]string{
 // session is what a host of a revision before 2026-07-28 has set up with the server.
 type session struct {
 	setup []*wire.Message // these bring a new process to the same state
+}
+
+// standInSession returns a session for older hosts that skip the handshake, which
+// a server allows over HTTP but not on stdio.
+func standInSession(revision string) session {
+	handshake := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":0,"method":"initialize","params":`+
+		`{"protocolVersion":%q,"capabilities":{},"clientInfo":{"name":"mcpgen dev","version":"0"}}}`, revision)
+	return session{setup: []*wire.Message{parse(handshake), parse(notification("notifications/initialized"))}}
 }
 
 // remember keeps m if a new process will need it.
@@ -110,7 +119,7 @@ func (r *relay) announceListChanges() {
 				c.publish(changed)
 			}
 		}
-		if r.session.isInitialized() {
+		if r.owner != nil && r.session.isInitialized() {
 			r.owner.output.addNotification(func() { _ = r.owner.conn.Send(changed) }) // the host may have no stream open
 		}
 	}

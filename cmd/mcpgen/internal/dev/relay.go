@@ -19,7 +19,7 @@ import (
 // HTTP several hosts, each count from one.
 type relay struct {
 	server *Server
-	owner  *connection // nil for the relay that hosts without a session share
+	owner  *connection // nil for a relay that hosts without a session share
 
 	mu        sync.Mutex
 	closed    bool

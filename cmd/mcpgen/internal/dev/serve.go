@@ -43,14 +43,25 @@ func (s *Server) newTransport() *transport.Server {
 // handler is a [Server] as the transport sees it.
 type handler struct{ server *Server }
 
-// Open gives a stream or a session a relay of its own. Single POSTs share one.
+// Open gives a stream or a session a relay of its own. Single POSTs of the same revision share one.
 func (h handler) Open(conn *transport.Conn) transport.Receiver {
-	c := &connection{conn: conn, relay: h.server.shared}
+	c := &connection{conn: conn, relay: h.server.shared[min(conn.PostRevision, transport.Stateless)]}
 	if conn.PostRevision == "" {
 		c.relay = newRelay(h.server, c)
 		h.server.addRelay(c.relay)
 	}
 	return c
+}
+
+func newSharedRelays(s *Server) map[string]*relay {
+	relays := map[string]*relay{}
+	for _, revision := range mcp.SupportedProtocolVersions() {
+		relays[revision] = newRelay(s, nil)
+		if revision < transport.Stateless {
+			relays[revision].session = standInSession(revision)
+		}
+	}
+	return relays
 }
 
 // NeedsSessions is always true, because an older host hears of a reload only in a session.

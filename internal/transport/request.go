@@ -80,8 +80,10 @@ func (c *Conn) newRequest(m *wire.Message, p *packet, out replier, slotTimeout t
 	return r, nil
 }
 
-// Context ends when the client cancels the request, or when draining can wait
-// no longer. It has the values of the HTTP request or the connection that carried it.
+// Context has the values of the HTTP request or the connection that carried the
+// request. It ends when the client cancels, when draining can wait no longer, or
+// once the request is released. A listen's ends as soon as shutdown begins. A
+// request whose context has ended must still be answered.
 func (r *Request) Context() context.Context { return &r.ctx }
 
 // Closing returns a context that ends when the server begins to shut down.

@@ -153,8 +153,10 @@ func (i *issuer) inProcessVerifier(t *testing.T) runtime.Verifier {
 
 func TestALargeIntegerClaimIsNotRounded(t *testing.T) {
 	i := newIssuer(t)
-	caller, err := i.inProcessVerifier(t)(t.Context(), i.token(claims{"orgs": []any{claims{"id": int64(1234567890123456789)}, 7, 0.5}}))
-	testservice.Contains(t, fmt.Sprintf("%v %v %T", err, caller.Claims["orgs"], caller.Claims["exp"]), "<nil> [map[id:1234567890123456789] 7 0.5] float64")
+	synctest.Test(t, func(t *testing.T) {
+		caller, err := i.inProcessVerifier(t)(t.Context(), i.token(claims{"orgs": []any{claims{"id": int64(1234567890123456789)}, 7, 0.5}}))
+		testservice.Contains(t, fmt.Sprintf("%v %v %T", err, caller.Claims["orgs"], caller.Claims["exp"]), "<nil> [map[id:1234567890123456789] 7 0.5] float64")
+	})
 }
 
 func TestANewKeyWorksAtOnce(t *testing.T) {

@@ -258,7 +258,7 @@ type mcpRecommendArgs struct {
 func mcpReadReason(d *codec.Decoder, p any) {
 	v := p.(*Reason)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "reason":
 			codec.String(d, &v.Text)
 		}
@@ -268,7 +268,7 @@ func mcpReadReason(d *codec.Decoder, p any) {
 func mcpReadCancelOrderArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpCancelOrderArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "order_id":
 			codec.String(d, &v.OrderID)
 		}
@@ -319,7 +319,7 @@ func mcpWriteOrderLine(e *codec.Encoder, p any) {
 func mcpReadOrderStatusArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpOrderStatusArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "order_id":
 			codec.String(d, &v.OrderID)
 		}
@@ -330,7 +330,7 @@ func mcpReadNewOrder(d *codec.Decoder, p any) {
 	v := p.(*NewOrder)
 	start := d.Mark()
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "customer":
 			codec.String(d, &v.Customer)
 		case "lines":
@@ -347,7 +347,7 @@ func mcpReadNewOrder(d *codec.Decoder, p any) {
 func mcpReadNewLine(d *codec.Decoder, p any) {
 	v := p.(*NewLine)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "sku":
 			codec.String(d, &v.SKU)
 		case "quantity":
@@ -359,7 +359,7 @@ func mcpReadNewLine(d *codec.Decoder, p any) {
 func mcpReadSearch(d *codec.Decoder, p any) {
 	v := p.(*Search)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "query":
 			codec.String(d, &v.Query)
 		case "genre":
@@ -399,7 +399,7 @@ func mcpWriteGenre(e *codec.Encoder, p any) {
 func mcpReadBookArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpBookArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "isbn":
 			codec.String(d, &v.Isbn)
 		}
@@ -409,7 +409,7 @@ func mcpReadBookArgs(d *codec.Decoder, p any) {
 func mcpReadRecommendArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpRecommendArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "isbn":
 			codec.String(d, &v.Isbn)
 		case "count":

@@ -457,7 +457,7 @@ type mcpWeeklyReviewArgs struct {
 func mcpReadAddTaskCommentArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpAddTaskCommentArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "task_id":
 			codec.Int(d, &v.TaskID)
 		case "comment":
@@ -489,7 +489,7 @@ func mcpWriteComment(e *codec.Encoder, p any) {
 func mcpReadCreateProjectArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpCreateProjectArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "name":
 			mcpReadProjectName(d, &v.Name)
 		}
@@ -516,7 +516,7 @@ func mcpWriteProject(e *codec.Encoder, p any) {
 func mcpReadNewTask(d *codec.Decoder, p any) {
 	v := p.(*NewTask)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "title":
 			mcpReadTitle(d, &v.Title)
 		case "description":
@@ -567,7 +567,7 @@ func mcpWriteDate(e *codec.Encoder, p any) {
 func mcpReadReportSpan(d *codec.Decoder, p any) {
 	v := p.(*ReportSpan)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "period":
 			codec.String(d, &v.Period)
 		}
@@ -578,7 +578,7 @@ func mcpReadReportFilter(d *codec.Decoder, p any) {
 	v := p.(*ReportFilter)
 	start2 := d.Mark()
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "from":
 			codec.Pointer(d, &v.From, codec.Text)
 		case "to":
@@ -604,7 +604,7 @@ func mcpWriteTimeReport(e *codec.Encoder, p any) {
 func mcpReadGetTaskArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpGetTaskArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "task_id":
 			codec.Int(d, &v.TaskID)
 		case "comments_before":
@@ -641,7 +641,7 @@ func mcpReadFilter(d *codec.Decoder, p any) {
 	v := p.(*Filter)
 	start2 := d.Mark()
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "status":
 			codec.Pointer(d, &v.Status, codec.String)
 		case "project_id":
@@ -686,7 +686,7 @@ func mcpWriteSummary(e *codec.Encoder, p any) {
 func mcpReadStartTimeTrackingArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpStartTimeTrackingArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "task_id":
 			codec.Int(d, &v.TaskID)
 		}
@@ -707,7 +707,7 @@ func mcpWriteTimeEntry(e *codec.Encoder, p any) {
 func mcpReadStopTimeTrackingArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpStopTimeTrackingArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "task_id":
 			codec.Pointer(d, &v.TaskID, codec.Int)
 		}
@@ -717,7 +717,7 @@ func mcpReadStopTimeTrackingArgs(d *codec.Decoder, p any) {
 func mcpReadChanges(d *codec.Decoder, p any) {
 	v := p.(*Changes)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "task_id":
 			codec.Int(d, &v.TaskID)
 		case "title":
@@ -737,7 +737,7 @@ func mcpReadChanges(d *codec.Decoder, p any) {
 func mcpReadProjectArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpProjectArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "project_id":
 			codec.Int(d, &v.ProjectID)
 		}
@@ -758,7 +758,7 @@ func mcpWriteProgress(e *codec.Encoder, p any) {
 func mcpReadWeeklyReviewArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpWeeklyReviewArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "project_id":
 			codec.Pointer(d, &v.ProjectID, codec.Int)
 		}

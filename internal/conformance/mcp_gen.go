@@ -837,7 +837,7 @@ type mcpResourcePromptArgs struct {
 func mcpReadApproval(d *codec.Decoder, p any) {
 	v := p.(*Approval)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "name":
 			codec.String(d, &v.Name)
 		case "confirm":
@@ -849,7 +849,7 @@ func mcpReadApproval(d *codec.Decoder, p any) {
 func mcpReadConfirmDeleteArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpConfirmDeleteArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "filename":
 			codec.String(d, &v.Filename)
 		}
@@ -859,7 +859,7 @@ func mcpReadConfirmDeleteArgs(d *codec.Decoder, p any) {
 func mcpReadGreetAtOnceArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpGreetAtOnceArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "name":
 			codec.String(d, &v.Name)
 		}
@@ -869,7 +869,7 @@ func mcpReadGreetAtOnceArgs(d *codec.Decoder, p any) {
 func mcpReadComputation(d *codec.Decoder, p any) {
 	v := p.(*Computation)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "seconds":
 			codec.Int(d, &v.Seconds)
 		case "label":
@@ -881,7 +881,7 @@ func mcpReadComputation(d *codec.Decoder, p any) {
 func mcpReadRouteArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpRouteArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "region":
 			codec.String(d, &v.Region)
 		}
@@ -891,7 +891,7 @@ func mcpReadRouteArgs(d *codec.Decoder, p any) {
 func mcpReadAccount(d *codec.Decoder, p any) {
 	v := p.(*Account)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "username":
 			codec.String(d, &v.Username)
 		case "email":
@@ -903,7 +903,7 @@ func mcpReadAccount(d *codec.Decoder, p any) {
 func mcpReadAskAccountArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpAskAccountArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "message":
 			codec.String(d, &v.Message)
 		}
@@ -913,7 +913,7 @@ func mcpReadAskAccountArgs(d *codec.Decoder, p any) {
 func mcpReadProfile(d *codec.Decoder, p any) {
 	v := p.(*Profile)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "name":
 			codec.String(d, &v.Name)
 		case "age":
@@ -931,7 +931,7 @@ func mcpReadProfile(d *codec.Decoder, p any) {
 func mcpReadPerson(d *codec.Decoder, p any) {
 	v := p.(*Person)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "name":
 			codec.String(d, &v.Name)
 		}
@@ -941,7 +941,7 @@ func mcpReadPerson(d *codec.Decoder, p any) {
 func mcpReadFavorite(d *codec.Decoder, p any) {
 	v := p.(*Favorite)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "color":
 			codec.String(d, &v.Color)
 		}
@@ -951,7 +951,7 @@ func mcpReadFavorite(d *codec.Decoder, p any) {
 func mcpReadConsent(d *codec.Decoder, p any) {
 	v := p.(*Consent)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "ok":
 			codec.Bool(d, &v.OK)
 		}
@@ -961,7 +961,7 @@ func mcpReadConsent(d *codec.Decoder, p any) {
 func mcpReadSampleArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpSampleArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "prompt":
 			codec.String(d, &v.Prompt)
 		}
@@ -971,7 +971,7 @@ func mcpReadSampleArgs(d *codec.Decoder, p any) {
 func mcpReadRecordByIDArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpRecordByIDArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "id":
 			codec.String(d, &v.Id)
 		}
@@ -990,7 +990,7 @@ func mcpWriteRecord(e *codec.Encoder, p any) {
 func mcpReadSetting(d *codec.Decoder, p any) {
 	v := p.(*Setting)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "context":
 			codec.String(d, &v.Context)
 		}
@@ -1000,7 +1000,7 @@ func mcpReadSetting(d *codec.Decoder, p any) {
 func mcpReadArgumentsPromptArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpArgumentsPromptArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "arg1":
 			codec.String(d, &v.Arg1)
 		case "arg2":
@@ -1012,7 +1012,7 @@ func mcpReadArgumentsPromptArgs(d *codec.Decoder, p any) {
 func mcpReadResourcePromptArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpResourcePromptArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "resourceUri":
 			codec.String(d, &v.Uri)
 		}

@@ -6,7 +6,7 @@
 //	func readLine(d *codec.Decoder, p any) {
 //		v := p.(*Line)
 //		for d.Object(); d.Next(); {
-//			switch d.Field() {
+//			switch d.Field {
 //			case "sku":
 //				codec.String(d, &v.SKU)
 //			case "quantity":

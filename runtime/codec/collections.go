@@ -207,9 +207,9 @@ func mapGrowth(length, entrySize int) int {
 // it is valid, and moves on to the member's value.
 func (d *Decoder) key(n *node, key []byte, v any, read Reader) bool {
 	before := d.found.total
-	d.at(step{key: view(key), rank: unranked, hidden: d.top().secret}, cmp.Or(n.keys, anyKey), false)
-	d.got, d.preset, d.top().atKey = token{typ: jx.String, text: key}, true, true
+	d.at(step{key: view(key), rank: unranked, hidden: d.top.secret}, cmp.Or(n.keys, anyKey), false)
+	d.got, d.preset, d.top.atKey = token{typ: jx.String, text: key}, true, true
 	read(d, v)
-	d.node, d.top().atKey = cmp.Or(n.items, anyValue), false
+	d.node, d.top.atKey = cmp.Or(n.items, anyValue), false
 	return d.found.total == before
 }

@@ -52,6 +52,9 @@ type Options struct {
 
 // Decoder is the state of one pass over a call's arguments.
 type Decoder struct {
+	// Field is the name of the field that [Decoder.Next] has moved to.
+	Field string
+
 	in    scanner
 	outer []scanner // set aside while in reads a default, or JSON text from within a string
 	opts  Options
@@ -60,6 +63,7 @@ type Decoder struct {
 	node     *node      // the rules for the value at hand
 	got      token      // the value last read
 	number   decimal    // got, if it is a number
+	top      *frame     // the last of frames
 	frames   []frame    // the containers around the value at hand
 	presence []presence // for each field of each struct in frames
 	strays   []string   // the unknown keys of each struct in frames
@@ -231,10 +235,8 @@ func (d *Decoder) skip() { d.in.raw() }
 func (d *Decoder) stored() bool { return !d.absent && d.got.typ != jx.Null }
 
 func (d *Decoder) secret() bool {
-	return d.node.secret || len(d.frames) > 0 && d.top().secret
+	return d.node.secret || len(d.frames) > 0 && d.top.secret
 }
-
-func (d *Decoder) top() *frame { return &d.frames[len(d.frames)-1] }
 
 // enter starts to read other JSON than what was sent, until leave is called.
 func (d *Decoder) enter(json []byte) {
@@ -295,9 +297,9 @@ func (d *Decoder) push() *frame {
 	}
 	secret := d.secret()
 	d.frames = append(d.frames, frame{})
-	f := d.top()
-	f.secret = secret
-	return f
+	d.top = &d.frames[len(d.frames)-1]
+	d.top.secret = secret
+	return d.top
 }
 
 func (d *Decoder) tooDeep() {
@@ -309,14 +311,17 @@ func (d *Decoder) pop(n *node, typ jx.Type) {
 	d.node, d.absent = n, false
 	d.got = token{typ: typ}
 	if d.hashing > 0 {
-		d.got.hash = combine(uint64(typ), d.top().hash)
+		d.got.hash = combine(uint64(typ), d.top.hash)
 	}
-	d.frames = d.frames[:len(d.frames)-1]
+	d.frames, d.top = d.frames[:len(d.frames)-1], nil
+	if len(d.frames) > 0 {
+		d.top = &d.frames[len(d.frames)-1]
+	}
 }
 
 // at moves to a member of the innermost container.
 func (d *Decoder) at(s step, n *node, optional bool) {
-	f := d.top()
+	f := d.top
 	f.step, f.optional = s, optional
 	d.node, d.absent = n, false
 }

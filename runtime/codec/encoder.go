@@ -27,7 +27,8 @@ type Encoder struct {
 	claim    func(size int) bool
 	maxDepth int
 	path     []step
-	start    int // where the value at hand begins in out
+	empty    bool // the innermost container has no member yet
+	start    int  // where the value at hand begins in out
 }
 
 var encoders = sync.Pool{New: func() any { return new(Encoder) }}
@@ -117,19 +118,22 @@ func (e *Encoder) open(bracket byte) {
 	}
 	e.path = append(e.path, step{})
 	e.out = append(e.out, bracket)
+	e.empty = true
 }
 
 func (e *Encoder) close(bracket byte) {
 	e.path = e.path[:len(e.path)-1]
 	e.out = append(e.out, bracket)
+	e.empty = false
 	e.reserve(0)
 }
 
 // separate writes a comma, unless the innermost container is still empty.
 func (e *Encoder) separate() {
-	if last := e.out[len(e.out)-1]; last != '{' && last != '[' {
+	if !e.empty {
 		e.out = append(e.out, ',')
 	}
+	e.empty = false
 }
 
 // Open begins a struct.

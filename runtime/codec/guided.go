@@ -108,7 +108,7 @@ func (d *Decoder) RejectKey(key, code, message string) {
 		rank = unranked
 	}
 	d.push()
-	d.at(step{key: key, rank: rank, hidden: !known && d.top().secret}, anyValue, false)
+	d.at(step{key: key, rank: rank, hidden: !known && d.top.secret}, anyValue, false)
 	d.report(code, func() string { return message })
 	d.pop(n, jx.Object)
 }
@@ -132,7 +132,7 @@ func (d *Decoder) HostKeys() func(key string) bool {
 
 // other offers the value of a key that the rules do not list to [Options.Other].
 func (d *Decoder) other(key string) bool {
-	d.at(step{key: key, rank: unranked, hidden: d.top().secret}, anyValue, false)
+	d.at(step{key: key, rank: unranked, hidden: d.top.secret}, anyValue, false)
 	if !d.opts.Other(d, strings.Clone(key)) {
 		return false
 	}

@@ -67,7 +67,7 @@ func (d *Decoder) Next() bool {
 		d.notObject = false
 		return false
 	}
-	f := d.top()
+	f := d.top
 	o := &f.object
 	switch o.stage {
 	case inSent:
@@ -88,11 +88,6 @@ func (d *Decoder) Next() bool {
 	return d.nextUnsent()
 }
 
-// Field returns the name of the field that [Decoder.Next] has moved to.
-//
-//go:noinline
-func (d *Decoder) Field() string { return d.top().key }
-
 // NoArguments reads the arguments of a function that has none.
 func NoArguments(d *Decoder, _ any) {
 	d.Object()
@@ -112,14 +107,14 @@ func (d *Decoder) nextSent(f *frame) bool {
 			var known bool
 			if i, known = n.field(key, o.aliases); !known {
 				d.stray(view(key))
-				f = d.top() // reading the value may have moved the frames
+				f = d.top // reading the value may have moved the frames
 				o = &f.object
 				continue
 			}
 		}
 		field := &n.fields[i]
-		f.step, f.optional = step{key: field.name, rank: i}, !field.required
-		d.node, d.absent = field.node, false
+		f.key, f.rank, f.hidden, f.optional = field.name, i, false, !field.required
+		d.Field, d.node, d.absent = field.name, field.node, false
 		if d.presence[o.fields+i] >= blank {
 			d.duplicate(formerNames(field.name, o.aliases)...)
 			continue
@@ -137,7 +132,7 @@ func (d *Decoder) nextSent(f *frame) bool {
 // nextUnsent moves to the next field that was not sent and has a default, or
 // else leaves the struct. It reports required fields on the way.
 func (d *Decoder) nextUnsent() bool {
-	o := &d.top().object
+	o := &d.top.object
 	n, fields := o.node, d.presence[o.fields:]
 	o.stage, d.filling = amongUnsent, o.filling
 	for i := o.next; i < len(fields); i++ {
@@ -150,7 +145,7 @@ func (d *Decoder) nextUnsent() bool {
 			d.missing()
 		} else if f.fills {
 			d.at(step{key: f.name, rank: i}, f.node, false)
-			o.next, d.filling = i+1, f.fallback == nil
+			d.Field, o.next, d.filling = f.name, i+1, f.fallback == nil
 			if !d.filling {
 				o.stage = inDefault
 				d.enter(f.fallback)

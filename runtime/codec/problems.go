@@ -160,6 +160,7 @@ func (d *Decoder) problems() *Problems {
 	p := &Problems{List: make([]Problem, 0, len(f.kept)), More: f.total - f.repeats - len(f.kept)}
 	for _, k := range f.kept {
 		d.node, d.got, d.frames = k.node, k.got, append(d.frames[:0], frame{secret: k.secret})
+		d.top = &d.frames[0]
 		p.List = append(p.List, Problem{pointer(k.path), k.code, k.message(), cmp.Or(place(k.path), wholeArguments)})
 	}
 	return p
@@ -169,9 +170,9 @@ func (d *Decoder) problems() *Problems {
 // that may be taken for a field left out.
 func (d *Decoder) reject(code string, message func() string) {
 	switch {
-	case len(d.frames) > 0 && d.top().atKey:
+	case len(d.frames) > 0 && d.top.atKey:
 		d.report("propertyNames", func() string { return "bad key: " + message() })
-	case len(d.frames) == 0 || !d.top().optional || !d.got.isBlank():
+	case len(d.frames) == 0 || !d.top.optional || !d.got.isBlank():
 		d.report(code, message)
 	case d.opts.Repair == RepairBlanks:
 		d.absent = true

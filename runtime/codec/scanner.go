@@ -52,16 +52,12 @@ func (s *scanner) more(first bool, closing byte) bool {
 	if first {
 		s.pos++
 	}
-	c := s.peek()
-	if c == closing {
+	switch c := s.peek(); {
+	case c == closing:
 		s.pos++
 		return false
-	}
-	if !first {
-		if c != ',' {
-			panic(malformed)
-		}
-		s.pos++
+	case !first:
+		s.expect(',')
 	}
 	return true
 }
@@ -123,10 +119,16 @@ func wordAt(data []byte, i int) (word uint64) {
 	return word
 }
 
-// below returns the bytes of word that are less than c, which must be ASCII.
-func below(word, c uint64) uint64 { return ^((word | topBits) - lowBits*c | word) & topBits }
+// equalTo returns the bytes of word that are c, which must be ASCII.
+func equalTo(word, c uint64) uint64 {
+	return ^((word ^ lowBits*c | topBits) - lowBits | word) & topBits
+}
 
-func equalTo(word, c uint64) uint64 { return below(word^lowBits*c, 1) }
+// special returns the bytes of word that cannot stand for themselves in a string.
+// Past the first, it may include others.
+func special(word uint64) uint64 {
+	return (((word ^ lowBits*'"') - lowBits) | ((word ^ lowBits*'\\') - lowBits) | (word - lowBits*' ')) &^ word & topBits
+}
 
 // quoted consumes the string that starts at the position, and returns it with
 // its quotes. If it is not plain, its syntax has yet to be checked.
@@ -134,8 +136,7 @@ func (s *scanner) quoted() (text []byte, plain bool) {
 	data, start := s.data, s.pos
 	end := start + 1
 	for ; ; end += 8 {
-		word := wordAt(data, end)
-		if stops := equalTo(word, '"') | equalTo(word, '\\') | below(word, ' '); stops != 0 {
+		if stops := special(wordAt(data, end)); stops != 0 {
 			end += bits.TrailingZeros64(stops) / 8
 			break
 		}

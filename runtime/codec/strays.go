@@ -16,19 +16,19 @@ const (
 // reported later, once it is known which fields it could have been meant for.
 func (d *Decoder) stray(key string) {
 	if d.opts.Other != nil && d.other(key) {
-		d.top().object.count++
+		d.top.object.count++
 		return
 	}
 	d.skip()
 	d.strays = append(d.strays, key)
-	if len(d.strays)-d.top().object.strays == maxSurplus {
+	if len(d.strays)-d.top.object.strays == maxSurplus {
 		d.reportStrays()
 	}
 }
 
 // reportStrays reports the unknown keys of the struct at hand, and forgets them.
 func (d *Decoder) reportStrays() {
-	o := &d.top().object
+	o := &d.top.object
 	keys, fields := d.strays[o.strays:], d.presence[o.fields:]
 	d.strays = d.strays[:o.strays]
 	if len(d.frames) == 1 {

@@ -93,7 +93,9 @@ func (d *Decoder) text() (string, bool) {
 		d.excluded()
 		return "", false
 	}
-	d.hashText(jx.String, text)
+	if d.hashing > 0 {
+		d.hashText(jx.String, text)
+	}
 	return s, d.checkText(s, text)
 }
 

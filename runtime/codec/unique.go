@@ -30,10 +30,11 @@ func (d *Decoder) hashNumber() {
 // hashMember adds the value just read to its container. A sum ignores order.
 func (d *Decoder) hashMember() {
 	if d.hashing > 0 && !d.absent {
-		f := d.top()
-		f.hash += combine(maphash.Comparable(seed, f.step), d.got.hash)
+		d.top.addMember(d.got.hash)
 	}
 }
+
+func (f *frame) addMember(hash uint64) { f.hash += combine(maphash.Comparable(seed, f.step), hash) }
 
 // repeats finds the first item of an array that equals an earlier one.
 type repeats struct {

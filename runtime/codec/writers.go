@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"encoding"
 	"encoding/base64"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"math"
@@ -29,7 +30,32 @@ func WriteString(e *Encoder, v any) {
 
 func (e *Encoder) string(s string) {
 	e.reserve(len(s))
-	e.out = jsonstring.Append(e.out, s)
+	if !isPlain(s) {
+		e.out = jsonstring.Append(e.out, s)
+		return
+	}
+	e.out = append(e.out, '"')
+	e.out = append(e.out, s...)
+	e.out = append(e.out, '"')
+}
+
+// isPlain reports whether s is ASCII that needs no escapes, as most short strings are.
+func isPlain(s string) bool {
+	if len(s) < 8 {
+		for _, c := range []byte(s) {
+			if c < ' ' || c >= utf8.RuneSelf || c == '"' || c == '\\' {
+				return false
+			}
+		}
+		return true
+	}
+	for i := 0; i < len(s); i += 8 {
+		word := binary.LittleEndian.Uint64([]byte(s[min(i, len(s)-8):]))
+		if special(word)|word&topBits != 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // WriteBool writes a boolean.
@@ -39,15 +65,13 @@ func WriteBool(e *Encoder, v any) { e.out = strconv.AppendBool(e.out, target(v).
 
 // WriteInt writes an integer of any size and sign.
 func WriteInt(e *Encoder, v any) {
-	w := jx.Writer{Buf: e.out}
 	if n, ok := v.(*int); ok {
-		w.Int(*n)
+		e.out = strconv.AppendInt(e.out, int64(*n), 10)
 	} else if n := target(v); n.CanInt() {
-		w.Int64(n.Int())
+		e.out = strconv.AppendInt(e.out, n.Int(), 10)
 	} else {
-		w.UInt64(n.Uint())
+		e.out = strconv.AppendUint(e.out, n.Uint(), 10)
 	}
-	e.out = w.Buf
 }
 
 // WriteFloat writes a finite floating-point number.

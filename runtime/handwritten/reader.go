@@ -194,7 +194,7 @@ func (r *reader) object(p *place) any {
 	}
 	before, isObject := d.Found(), d.PeekType() == jx.Object
 	for d.Object(); d.Next(); {
-		name := d.Field()
+		name := d.Field
 		if value := r.value(r.member(p, name)); !d.Absent() {
 			members[name] = value
 		}

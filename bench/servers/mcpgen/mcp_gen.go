@@ -322,7 +322,7 @@ type mcpRecommendArgs struct {
 func mcpReadSheets(d *codec.Decoder, p any) {
 	v := p.(*shop.Sheets)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "sheets":
 			codec.Slice(d, &v.Sheets, mcpReadSheet)
 		}
@@ -332,7 +332,7 @@ func mcpReadSheets(d *codec.Decoder, p any) {
 func mcpReadSheet(d *codec.Decoder, p any) {
 	v := p.(*shop.Sheet)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "A1":
 			codec.Int(d, &v.A1)
 		case "B1":
@@ -428,7 +428,7 @@ func mcpWriteTally(e *codec.Encoder, p any) {
 func mcpReadDocument(d *codec.Decoder, p any) {
 	v := p.(*shop.Document)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		}
@@ -445,7 +445,7 @@ func mcpWriteDocument(e *codec.Encoder, p any) {
 func mcpReadMembers(d *codec.Decoder, p any) {
 	v := p.(*shop.Members)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "members":
 			codec.Slice(d, &v.Members, mcpReadMember)
 		}
@@ -455,7 +455,7 @@ func mcpReadMembers(d *codec.Decoder, p any) {
 func mcpReadMember(d *codec.Decoder, p any) {
 	v := p.(*shop.Member)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "id":
 			codec.String(d, &v.ID)
 		case "email":
@@ -471,7 +471,7 @@ func mcpReadMember(d *codec.Decoder, p any) {
 func mcpReadPage(d *codec.Decoder, p any) {
 	v := p.(*shop.Page)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "limit":
 			codec.Int(d, &v.Limit)
 		}
@@ -498,7 +498,7 @@ func mcpWriteLine(e *codec.Encoder, p any) {
 func mcpReadLookup(d *codec.Decoder, p any) {
 	v := p.(*shop.Lookup)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "order_id":
 			codec.String(d, &v.OrderID)
 		}
@@ -517,7 +517,7 @@ func mcpWriteStatus(e *codec.Encoder, p any) {
 func mcpReadPayments(d *codec.Decoder, p any) {
 	v := p.(*shop.Payments)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "payments":
 			codec.Slice(d, &v.Payments, mcpReadPayment)
 		}
@@ -541,7 +541,7 @@ func mcpReadPayment(d *codec.Decoder, p any) {
 func mcpReadCardVariant(d *codec.Decoder, p any) {
 	v := p.(*shop.Card)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "kind":
 			d.Check()
 		case "amount":
@@ -555,7 +555,7 @@ func mcpReadCardVariant(d *codec.Decoder, p any) {
 func mcpReadVoucherVariant(d *codec.Decoder, p any) {
 	v := p.(*shop.Voucher)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "kind":
 			d.Check()
 		case "amount":
@@ -569,7 +569,7 @@ func mcpReadVoucherVariant(d *codec.Decoder, p any) {
 func mcpReadOrder(d *codec.Decoder, p any) {
 	v := p.(*shop.Order)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "customer":
 			codec.String(d, &v.Customer)
 		case "shipping":
@@ -583,7 +583,7 @@ func mcpReadOrder(d *codec.Decoder, p any) {
 func mcpReadLine(d *codec.Decoder, p any) {
 	v := p.(*shop.Line)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "sku":
 			codec.String(d, &v.SKU)
 		case "quantity":
@@ -599,7 +599,7 @@ func mcpReadLine(d *codec.Decoder, p any) {
 func mcpReadPrices(d *codec.Decoder, p any) {
 	v := p.(*shop.Prices)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "prices":
 			codec.Map(d, &v.Prices, codec.String, codec.Float)
 		}
@@ -616,7 +616,7 @@ func mcpWritePrices(e *codec.Encoder, p any) {
 func mcpReadChain(d *codec.Decoder, p any) {
 	v := p.(*shop.Chain)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "top":
 			mcpReadLink(d, &v.Top)
 		}
@@ -626,7 +626,7 @@ func mcpReadChain(d *codec.Decoder, p any) {
 func mcpReadLink(d *codec.Decoder, p any) {
 	v := p.(*shop.Link)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "weight":
 			codec.Int(d, &v.Weight)
 		case "next":
@@ -638,7 +638,7 @@ func mcpReadLink(d *codec.Decoder, p any) {
 func mcpReadRecommendArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpRecommendArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "topic":
 			codec.String(d, &v.Topic)
 		}

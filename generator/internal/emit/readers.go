@@ -109,7 +109,7 @@ func (f *file) readObject(object model.Object, o operand) jen.Code {
 		}
 		cases = append(cases, jen.Case(jen.Lit(field.Name)).Block(f.read(field.Value, target)))
 	}
-	return jen.For(f.decoder("Object", aliases...), f.decoder("Next"), jen.Empty()).Block(jen.Switch(f.decoder("Field")).Block(cases...))
+	return jen.For(f.decoder("Object", aliases...), f.decoder("Next"), jen.Empty()).Block(jen.Switch(f.local("d").Dot("Field")).Block(cases...))
 }
 
 func (f *file) readUnion(union model.Union, o operand) jen.Code {

@@ -661,7 +661,7 @@ type mcpTonedArgs struct {
 func mcpReadArgs(d *codec.Decoder, p any) {
 	v := p.(*shop.Args)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -697,7 +697,7 @@ func mcpWriteQuote(e *codec.Encoder, p any) {
 func mcpReadAnswer(d *codec.Decoder, p any) {
 	v := p.(*shop.Answer)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -716,7 +716,7 @@ func mcpWriteWrappedResult(e *codec.Encoder, p any) {
 func mcpReadFileArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpFileArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		}
@@ -726,7 +726,7 @@ func mcpReadFileArgs(d *codec.Decoder, p any) {
 func mcpReadCompleteNumberedArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpCompleteNumberedArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "n":
 			codec.Int(d, &v.N)
 		}
@@ -736,7 +736,7 @@ func mcpReadCompleteNumberedArgs(d *codec.Decoder, p any) {
 func mcpReadSpecialFileArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpSpecialFileArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		}
@@ -746,7 +746,7 @@ func mcpReadSpecialFileArgs(d *codec.Decoder, p any) {
 func mcpReadTreeArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpTreeArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "list":
 			codec.Slice(d, &v.List, codec.String)
 		}
@@ -756,7 +756,7 @@ func mcpReadTreeArgs(d *codec.Decoder, p any) {
 func mcpReadCompleteNumberedArgs2(d *codec.Decoder, p any) {
 	v := p.(*mcpCompleteNumberedArgs2)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "n":
 			codec.Int(d, &v.N)
 		}
@@ -766,7 +766,7 @@ func mcpReadCompleteNumberedArgs2(d *codec.Decoder, p any) {
 func mcpReadReviewArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpReviewArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -778,7 +778,7 @@ func mcpReadReviewArgs(d *codec.Decoder, p any) {
 func mcpReadTonedArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpTonedArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":

@@ -108,7 +108,7 @@ const mcpAnswerInput = `{"type":"object","properties":{
 func mcpReadArgs(d *codec.Decoder, p any) {
 	v := p.(*shop.Args)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -122,7 +122,7 @@ func mcpReadArgs(d *codec.Decoder, p any) {
 func mcpReadAnswer(d *codec.Decoder, p any) {
 	v := p.(*shop.Answer)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":

@@ -285,7 +285,7 @@ type mcpSampleArgs struct {
 func mcpReadArgs(d *codec.Decoder, p any) {
 	v := p.(*shop.Args)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -313,7 +313,7 @@ func mcpWriteStringSlice(e *codec.Encoder, p any) {
 func mcpReadCredentials(d *codec.Decoder, p any) {
 	v := p.(*Credentials)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -327,7 +327,7 @@ func mcpReadCredentials(d *codec.Decoder, p any) {
 func mcpReadRoute(d *codec.Decoder, p any) {
 	v := p.(*Route)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		}
@@ -337,7 +337,7 @@ func mcpReadRoute(d *codec.Decoder, p any) {
 func mcpReadAccountArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpAccountArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		}
@@ -347,7 +347,7 @@ func mcpReadAccountArgs(d *codec.Decoder, p any) {
 func mcpReadDeskArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpDeskArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		}
@@ -357,7 +357,7 @@ func mcpReadDeskArgs(d *codec.Decoder, p any) {
 func mcpReadSampleArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpSampleArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		}

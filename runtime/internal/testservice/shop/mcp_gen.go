@@ -233,7 +233,7 @@ type mcpWrappedResult struct {
 func mcpReadArgs(d *codec.Decoder, p any) {
 	v := p.(*Args)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":

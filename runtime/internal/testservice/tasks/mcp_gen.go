@@ -331,7 +331,7 @@ type mcpWrappedResult struct {
 func mcpReadArgs(d *codec.Decoder, p any) {
 	v := p.(*shop.Args)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":
@@ -367,7 +367,7 @@ func mcpWriteQuote(e *codec.Encoder, p any) {
 func mcpReadAnswer(d *codec.Decoder, p any) {
 	v := p.(*shop.Answer)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		case "n":

@@ -92,7 +92,7 @@ func (s *Server) findAdded(ctx context.Context, req *request) *entry {
 	}
 	if tool, ok := found[0].listing.(*mcp.Tool); ok && req.repeatsHeaders() {
 		schema, _ := json.Marshal(tool.InputSchema) // the SDK has checked it
-		found[0].headers = headersOf(schema, nil)
+		found[0].headers = bind.HeadersIn(schema)
 	}
 	return found[0]
 }

@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -22,6 +23,8 @@ import (
 // maxInvalidAnswers is how many a call takes before it stops asking again.
 const maxInvalidAnswers = 3
 
+const confirmationForm = `{"type":"object","properties":{}}`
+
 type question struct {
 	bind.Question
 	schema *codec.Schema
@@ -30,7 +33,7 @@ type question struct {
 
 func newQuestions(decls []bind.Question) (questions []question) {
 	for _, decl := range decls {
-		questions = append(questions, question{decl, newSchema(decl.Schema), formSchema(decl.Schema)})
+		questions = append(questions, question{decl, newSchema(decl.Schema), json.RawMessage(cmp.Or(decl.Form, confirmationForm))})
 	}
 	return questions
 }

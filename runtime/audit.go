@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -59,16 +58,16 @@ func auditor(logger *slog.Logger, withArguments bool) Observer {
 			attrs = append(attrs, slog.Duration("duration", e.Duration))
 			add("reference", e.Reference)
 			if k := e.call; withArguments && k.decoded.Load() {
-				attrs = append(attrs, slog.GroupAttrs("arguments", k.entry.loggable(k.request)...))
+				attrs = append(attrs, slog.GroupAttrs("arguments", k.entry.auditArguments(k.request)...))
 			}
 			logger.LogAttrs(ctx, slog.LevelInfo, "audit", attrs...)
 		}
 	}
 }
 
-// loggable returns a call's arguments as text. A key that the schema does not
+// auditArguments returns a call's arguments as text. A key that the schema does not
 // list may be a former name of a secret, so its value is withheld too.
-func (e *entry) loggable(req *request) (attrs []slog.Attr) {
+func (e *entry) auditArguments(req *request) (attrs []slog.Attr) {
 	values := req.strings
 	if e.Kind == KindTool {
 		var members map[string]json.RawMessage
@@ -83,27 +82,10 @@ func (e *entry) loggable(req *request) (attrs []slog.Attr) {
 	const most = 100
 	for _, key := range slices.Sorted(maps.Keys(values))[:min(len(values), most)] {
 		value := withheld
-		if e.openArguments()[key] {
+		if slices.Contains(e.loggable, key) {
 			value = fmt.Sprintf("%.1000s", values[key])
 		}
 		attrs = append(attrs, slog.String(fmt.Sprintf("%.80s", key), value))
 	}
 	return attrs
-}
-
-// openArguments returns the properties of a schema that surely hold no secret.
-func openArguments(schema string) map[string]bool {
-	var root, properties map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(schema), &root) // an empty schema has none
-	_ = json.Unmarshal(root["properties"], &properties)
-	marker := []byte(`"writeOnly"`)
-	secrets := bytes.Count([]byte(schema), marker)
-	if secrets > bytes.Count(root["properties"], marker) {
-		return nil // it could apply to any of them
-	}
-	open := map[string]bool{}
-	for name, property := range properties {
-		open[name] = secrets == 0 || !bytes.Contains(property, marker) && !bytes.Contains(property, []byte(`"$ref"`))
-	}
-	return open
 }

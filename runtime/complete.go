@@ -13,7 +13,7 @@ import (
 // completion is an entry that suggests values for one argument of its owner.
 type completion struct {
 	entry
-	others []bind.Property // the owner's arguments that it takes
+	others []bind.Argument // the owner's arguments that it takes
 }
 
 func newCompletions(owner *entry, decls []bind.Completion) map[string]*completion {
@@ -29,7 +29,7 @@ func newCompletions(owner *entry, decls []bind.Completion) map[string]*completio
 				Entry: about, service: owner.service,
 				schema: newSchema(decl.InputSchema), timeout: decl.Timeout, fn: decl.Func,
 			},
-			others: bind.Properties(decl.InputSchema),
+			others: decl.Arguments,
 		}
 	}
 	return completions
@@ -58,7 +58,7 @@ func (k *call) prepareCompletion() *reply {
 		if !ok || !owner.mayHold(other.Name, value) {
 			continue
 		}
-		if owner.resource != nil && other.IsArray {
+		if owner.resource != nil && other.IsList {
 			items, _ := json.Marshal(strings.Split(value, ",")) // strings only
 			if slices.ContainsFunc(strings.Split(value, ","), func(item string) bool { return !owner.mayHold(other.Name, item) }) {
 				continue

@@ -11,53 +11,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-faster/jx"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpgen/mcpgen/internal/transport"
 )
-
-// The part of JSON Schema that a form can have.
-var (
-	formKeywords = []string{
-		"type", "title", "description", "default", "enum", "enumNames", "oneOf", "items", "format",
-		"minLength", "maxLength", "minimum", "maximum", "minItems", "maxItems",
-	}
-	formFormats = []string{`"email"`, `"uri"`, `"date"`, `"date-time"`}
-)
-
-// formSchema returns an answer's schema without the keywords for which clients
-// refuse a form. The answer is still checked against them.
-func formSchema(schema string) json.RawMessage {
-	var root struct{ Properties, Required json.RawMessage }
-	_ = json.Unmarshal([]byte(schema), &root) // a confirmation has no schema
-	var e jx.Encoder
-	e.ObjStart()
-	e.Field("type", func(e *jx.Encoder) { e.Str("object") })
-	e.FieldStart("properties")
-	e.ObjStart()
-	_ = jx.DecodeBytes(root.Properties).Obj(func(d *jx.Decoder, name string) error {
-		e.FieldStart(name)
-		e.ObjStart()
-		defer e.ObjEnd()
-		return d.Obj(func(d *jx.Decoder, keyword string) error {
-			value, err := d.Raw()
-			if slices.Contains(formKeywords, keyword) && (keyword != "format" || slices.Contains(formFormats, strings.TrimSpace(value.String()))) {
-				e.FieldStart(keyword)
-				e.Raw(value)
-			}
-			return err
-		})
-	})
-	e.ObjEnd()
-	if root.Required != nil {
-		e.FieldStart("required")
-		e.Raw(root.Required)
-	}
-	e.ObjEnd()
-	return e.Bytes()
-}
 
 // answerJSON returns a form's content as the client sent it. The SDK has read
 // its numbers as float64, so a whole number that may have been rounded is

@@ -78,7 +78,7 @@ func (k *call) admit(ctx context.Context) *reply {
 	}
 	if k.repeatsHeaders() {
 		for _, h := range k.entry.headers {
-			if refusal := transport.CheckArgumentHeader(k.from.Header, h.name, k.json, h.path); refusal != nil {
+			if refusal := transport.CheckArgumentHeader(k.from.Header, h.Name, k.json, h.Path); refusal != nil {
 				return refused(OutcomeInvalid, refusal)
 			}
 		}
@@ -158,21 +158,4 @@ func tooOften(e *entry, who string, limit rate.Limit, wait time.Duration) *reply
 // repeatsHeaders reports whether the request must repeat some arguments in HTTP headers.
 func (req *request) repeatsHeaders() bool {
 	return req.source != nil && req.source.Conn().PostRevision >= transport.Stateless
-}
-
-// argumentHeader is an argument that is repeated in the header Mcp-Param-name.
-type argumentHeader struct {
-	name string
-	path []string
-}
-
-// headersOf finds the arguments of a schema that are repeated in headers. path leads to the schema.
-func headersOf(schema []byte, path []string) (headers []argumentHeader) {
-	if name := wire.Text(wire.Member(schema, "x-mcp-header")); name != "" && path != nil {
-		headers = append(headers, argumentHeader{name, path})
-	}
-	wire.Members(wire.Member(schema, "properties"), func(name, property []byte) {
-		headers = append(headers, headersOf(property, append(slices.Clip(path), string(name)))...)
-	})
-	return headers
 }

@@ -22,7 +22,7 @@ type resource struct {
 	mime      string
 	cache     bind.Cache
 	template  *uritemplate.Template // nil for a fixed URI
-	variables []bind.Property
+	variables []bind.Argument
 }
 
 func (r *registry) findResource(uri string) *entry {
@@ -61,7 +61,7 @@ func (k *call) prepareResource(e *entry) *reply {
 	}
 	arguments := make(map[string]string, len(values))
 	for _, p := range e.resource.variables {
-		if p.IsArray && p.Required {
+		if p.IsList && p.Required {
 			arguments[p.Name] = "[]" // which RFC 6570 expands to nothing
 		}
 	}
@@ -95,5 +95,5 @@ func (k *call) prepareResource(e *entry) *reply {
 }
 
 func (r *resource) isList(variable string) bool {
-	return slices.ContainsFunc(r.variables, func(p bind.Property) bool { return p.Name == variable && p.IsArray })
+	return slices.ContainsFunc(r.variables, func(p bind.Argument) bool { return p.Name == variable && p.IsList })
 }

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/rate"
@@ -35,15 +33,15 @@ type entry struct {
 	timeout      time.Duration
 	task         bind.Task
 	wantsRequest bool
-	headers      []argumentHeader
+	headers      []bind.Header
+	loggable     []string // the arguments that hold no secret
 	fn           bind.Func
 
 	questions   []question
 	completions map[string]*completion // by argument
 	resource    *resource
 
-	openArguments func() map[string]bool
-	listed        func() ([]byte, error) // a tool's listing as JSON
+	listed func() ([]byte, error) // a tool's listing as JSON
 }
 
 // NewService is for generated code.
@@ -54,7 +52,6 @@ func NewService(decl bind.Service) *Service {
 		e := &entry{
 			Entry: about, service: s, listing: listing, schema: newSchema(schema),
 			timeout: timeout, wantsRequest: wantsRequest, fn: fn, rate: rate.Limit(policy.Rate),
-			openArguments: sync.OnceValue(func() map[string]bool { return openArguments(schema) }),
 		}
 		s.entries = append(s.entries, e)
 		return e
@@ -62,15 +59,12 @@ func NewService(decl bind.Service) *Service {
 	for _, t := range decl.Tools {
 		e := add(Entry{Kind: KindTool, Name: t.Name, Hints: t.Hints}, t.Policy, t.Entry(), t.InputSchema, t.Timeout, t.WantsRequest, t.Func)
 		e.aliases, e.questions, e.task = t.Aliases, newQuestions(t.Questions), t.Task
-		e.handwritten = t.Decode
-		if strings.Contains(t.InputSchema, "x-mcp-header") {
-			e.headers = headersOf(wire.Trim([]byte(t.InputSchema)), nil)
-		}
+		e.handwritten, e.headers, e.loggable = t.Decode, t.Headers, t.Loggable
 		e.listed = sync.OnceValues(func() ([]byte, error) { return json.Marshal(e.listing) })
 	}
 	for _, p := range decl.Prompts {
 		e := add(Entry{Kind: KindPrompt, Name: p.Name, Hints: ReadOnly}, p.Policy, p.Entry(), p.InputSchema, p.Timeout, p.WantsRequest, p.Func)
-		e.aliases, e.questions = p.Aliases, newQuestions(p.Questions)
+		e.aliases, e.questions, e.loggable = p.Aliases, newQuestions(p.Questions), p.Loggable
 		e.completions = newCompletions(e, p.Completions)
 	}
 	for _, r := range decl.Resources {
@@ -83,7 +77,8 @@ func NewService(decl bind.Service) *Service {
 			panic(fmt.Sprintf("runtime: resource %q of %s: %v", t.URI, s.pkg, err))
 		}
 		e := add(Entry{Kind: KindResource, Name: t.URI, Hints: ReadOnly}, t.Policy, t.Entry(), t.InputSchema, t.Timeout, t.WantsRequest, t.Func)
-		e.resource = &resource{mime: t.MIME, cache: t.Cache, template: template, variables: bind.Properties(t.InputSchema)}
+		e.resource = &resource{mime: t.MIME, cache: t.Cache, template: template, variables: t.Arguments}
+		e.loggable = t.Loggable
 		e.completions = newCompletions(e, t.Completions)
 	}
 	return s

@@ -57,7 +57,7 @@ func deskService() *runtime.Service {
 		return bind.Question{Key: "q", Text: func(context.Context, *bind.Request, any) (string, error) { return text, nil }}
 	}
 	form := says("Where to?")
-	form.Schema, form.Decode = deskForm, bind.Reads(new(json.RawMessage), codec.Raw)
+	form.Schema, form.Form, form.Decode = deskForm, deskForm, bind.Reads(new(json.RawMessage), codec.Raw)
 	service := bind.Service{
 		Name: "desk",
 		Tools: []bind.Tool{
@@ -88,6 +88,7 @@ func deskService() *runtime.Service {
 		Templates: []bind.Template{{URI: "desk://drawers/{n}", Name: "drawer", InputSchema: anything, Func: gives(bind.Text("pens"))}},
 		Prompts: []bind.Prompt{{
 			Name: "greet", InputSchema: `{"type":"object","properties":{"zip":{"type":"string","description":"A postcode."}},"required":["zip"]}`,
+			Arguments: []bind.Argument{{Name: "zip", Description: "A postcode.", Required: true}},
 			Func: does(func(_ context.Context, _ *bind.Request, in *json.RawMessage) bind.Result {
 				return bind.Messages{
 					{Role: "user", Content: &mcp.TextContent{Text: string(*in)}},

@@ -31,11 +31,13 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Cancels an order that has not been shipped, and puts its books back in stock. Cancelling it again changes nothing.",
 				Hints:        bind.Destructive | bind.Idempotent | bind.ClosedWorld,
 				InputSchema:  mcpCancelOrderInput,
+				Loggable:     []string{"order_id"},
 				OutputSchema: mcpOrderOutput,
 				Questions: []bind.Question{
 					{
 						Key:    "why",
 						Schema: mcpReasonInput,
+						Form:   mcpReasonForm,
 						Decode: bind.Reads((*Reason)(nil), mcpReadReason),
 						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
 							in := args.(*mcpCancelOrderArgs)
@@ -56,7 +58,8 @@ func MCPService(store *Store) *runtime.Service {
 				Name:         "order_status",
 				Description:  "Reports where an order is and when it will arrive.",
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
-				InputSchema:  mcpCancelOrderInput,
+				InputSchema:  mcpOrderStatusInput,
+				Loggable:     []string{"order_id"},
 				OutputSchema: mcpOrderOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*mcpOrderStatusArgs)(nil), mcpReadOrderStatusArgs),
@@ -72,6 +75,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Orders books for a customer. If any book is short, nothing is ordered.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpNewOrderInput,
+				Loggable:     []string{"customer", "lines", "shipping"},
 				OutputSchema: mcpOrderOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*NewOrder)(nil), mcpReadNewOrder),
@@ -87,6 +91,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Finds books in the catalogue, in order of title.",
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				InputSchema:  mcpSearchInput,
+				Loggable:     []string{"query", "genre", "limit"},
 				OutputSchema: mcpSearchBooksOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*Search)(nil), mcpReadSearch),
@@ -123,6 +128,10 @@ func MCPService(store *Store) *runtime.Service {
 				Description: "The catalogue's entry for an ISBN.",
 				MIME:        "application/json",
 				InputSchema: mcpBookInput,
+				Arguments: []bind.Argument{
+					{Name: "isbn", Required: true},
+				},
+				Loggable: []string{"isbn"},
 				Completions: []bind.Completion{
 					{
 						Argument: "isbn",
@@ -150,6 +159,11 @@ func MCPService(store *Store) *runtime.Service {
 				Name:        "recommend",
 				Description: "Asks what to read after a book that the customer enjoyed.",
 				InputSchema: mcpRecommendInput,
+				Arguments: []bind.Argument{
+					{Name: "isbn", Description: "The 13 digits under a book's bar code, without hyphens.", Required: true},
+					{Name: "count", Description: "The most books to suggest."},
+				},
+				Loggable: []string{"isbn", "count"},
 				Completions: []bind.Completion{
 					{
 						Argument: "isbn",
@@ -197,6 +211,14 @@ const mcpOrderOutput = `{"type":"object","properties":{
 const mcpReasonInput = `{"type":"object","properties":{
 	"reason":{"type":"string","description":"A few words for the shop.","minLength":1,"maxLength":500}
 },"required":["reason"],"additionalProperties":false}`
+
+const mcpReasonForm = `{"type":"object","properties":{
+	"reason":{"type":"string","description":"A few words for the shop.","minLength":1,"maxLength":500}
+},"required":["reason"]}`
+
+const mcpOrderStatusInput = `{"type":"object","properties":{
+	"order_id":{"type":"string","description":"The number on the receipt.","pattern":"^PT-[0-9]{4,}$","examples":["PT-1041"]}
+},"required":["order_id"],"additionalProperties":false}`
 
 const mcpNewOrderInput = `{"type":"object","properties":{
 	"customer":{"type":"string","description":"The customer's name or email address.","minLength":1,"maxLength":200},

@@ -34,6 +34,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Adds a comment to a task, in the caller's name.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpAddTaskCommentInput,
+				Loggable:     []string{"task_id", "comment"},
 				OutputSchema: mcpCommentOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
 				Func: bind.Func{
@@ -50,6 +51,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Adds a project. If the team has one of that name, it returns that one.",
 				Hints:        bind.Additive | bind.Idempotent | bind.ClosedWorld,
 				InputSchema:  mcpCreateProjectInput,
+				Loggable:     []string{"name"},
 				OutputSchema: mcpProjectOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}, Rate: bind.Rate{Calls: 60, Per: 1 * time.Minute}},
 				Func: bind.Func{
@@ -66,6 +68,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Adds a task with the status todo, and returns it with its id.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpNewTaskInput,
+				Loggable:     []string{"title", "description", "project_id", "due_date"},
 				OutputSchema: mcpTaskOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
 				Func: bind.Func{
@@ -83,6 +86,7 @@ func MCPService(store *Store) *runtime.Service {
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				Task:         bind.AsTask,
 				InputSchema:  mcpReportFilterInput,
+				Loggable:     []string{"from", "to", "project_id"},
 				OutputSchema: mcpTimeReportOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:read"}},
 				Questions: []bind.Question{
@@ -90,6 +94,7 @@ func MCPService(store *Store) *runtime.Service {
 						Key:      "span",
 						Optional: true,
 						Schema:   mcpReportSpanInput,
+						Form:     mcpReportSpanForm,
 						Decode:   bind.Reads((*ReportSpan)(nil), mcpReadReportSpan),
 						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
 							in := args.(*ReportFilter)
@@ -111,6 +116,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Returns a task with its description, comments and tracked time.",
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				InputSchema:  mcpGetTaskInput,
+				Loggable:     []string{"task_id", "comments_before"},
 				OutputSchema: mcpDetailsOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:read"}},
 				Func: bind.Func{
@@ -142,6 +148,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Finds the team's tasks, oldest first. For what is due this week, send due: \"this_week\".",
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				InputSchema:  mcpFilterInput,
+				Loggable:     []string{"status", "project_id", "due", "due_from", "due_to", "limit", "cursor"},
 				OutputSchema: mcpPageOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:read"}},
 				Func: bind.Func{
@@ -158,6 +165,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Starts the caller's timer on a task. A person has one timer, so this fails if it is already running.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpStartTimeTrackingInput,
+				Loggable:     []string{"task_id"},
 				OutputSchema: mcpTimeEntryOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
 				Func: bind.Func{
@@ -174,6 +182,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Stops the caller's timer, and returns the time spent.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpStopTimeTrackingInput,
+				Loggable:     []string{"task_id"},
 				OutputSchema: mcpTimeEntryOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
 				Func: bind.Func{
@@ -190,6 +199,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Changes the fields that are sent, and returns the task. A field that is left out stays as it is; null clears it.",
 				Hints:        bind.Destructive | bind.Idempotent | bind.ClosedWorld,
 				InputSchema:  mcpChangesInput,
+				Loggable:     []string{"task_id", "title", "status", "description", "project_id", "due_date"},
 				OutputSchema: mcpTaskOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
 				Func: bind.Func{
@@ -225,7 +235,11 @@ func MCPService(store *Store) *runtime.Service {
 				Description: "One project, with the number of its tasks in each status.",
 				MIME:        "application/json",
 				InputSchema: mcpProjectInput,
-				Policy:      bind.Policy{Scopes: []string{"tasks:read"}},
+				Arguments: []bind.Argument{
+					{Name: "project_id", Required: true},
+				},
+				Loggable: []string{"project_id"},
+				Policy:   bind.Policy{Scopes: []string{"tasks:read"}},
 				Completions: []bind.Completion{
 					{
 						Argument: "project_id",
@@ -253,7 +267,11 @@ func MCPService(store *Store) *runtime.Service {
 				Name:        "weekly_review",
 				Description: "Goes through what is late, under way and coming up.",
 				InputSchema: mcpWeeklyReviewInput,
-				Policy:      bind.Policy{Scopes: []string{"tasks:read"}},
+				Arguments: []bind.Argument{
+					{Name: "project_id", Description: "Review only this project."},
+				},
+				Loggable: []string{"project_id"},
+				Policy:   bind.Policy{Scopes: []string{"tasks:read"}},
 				Completions: []bind.Completion{
 					{
 						Argument: "project_id",
@@ -334,6 +352,10 @@ const mcpTimeReportOutput = `{"type":"object","properties":{
 const mcpReportSpanInput = `{"type":"object","properties":{
 	"period":{"type":"string","description":"A span of days that a person can pick.","enum":["this_month","last_month","all"]}
 },"required":["period"],"additionalProperties":false}`
+
+const mcpReportSpanForm = `{"type":"object","properties":{
+	"period":{"type":"string","description":"A span of days that a person can pick.","enum":["this_month","last_month","all"]}
+},"required":["period"]}`
 
 const mcpGetTaskInput = `{"type":"object","properties":{
 	"task_id":{"type":"integer","description":"A task's id.","minimum":1},

@@ -28,10 +28,12 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Asks from within its task. It deletes nothing.",
 				Task:        bind.AsTask,
 				InputSchema: mcpConfirmDeleteInput,
+				Loggable:    []string{"filename"},
 				Questions: []bind.Question{
 					{
 						Key:    "approval",
 						Schema: mcpApprovalInput,
+						Form:   mcpApprovalForm,
 						Decode: bind.Reads((*Approval)(nil), mcpReadApproval),
 						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
 							in := args.(*mcpConfirmDeleteArgs)
@@ -64,6 +66,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Name:        "greet",
 				Description: "GreetAtOnce is never a task.",
 				InputSchema: mcpGreetAtOnceInput,
+				Loggable:    []string{"name"},
 				Func: bind.Func{
 					Decode: bind.Reads((*mcpGreetAtOnceArgs)(nil), mcpReadGreetAtOnceArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -78,6 +81,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Returns the contact that it is given. Its schema has keywords that no tag can say.",
 				InputSchema: mcpContactInput,
 				Decode:      handwritten.Decoder(mcpContactInput, mcpContactGoTypes),
+				Loggable:    []string{"name", "address", "contactMethod", "phone", "email"},
 				Func: bind.Func{
 					Decode: bind.Reads((*json.RawMessage)(nil), codec.Raw),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -96,6 +100,7 @@ func MCPService(lists *Lists) *runtime.Service {
 					{
 						Key:    "first",
 						Schema: mcpApprovalInput,
+						Form:   mcpApprovalForm,
 						Decode: bind.Reads((*Approval)(nil), mcpReadApproval),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Who approves first?", nil
@@ -104,6 +109,7 @@ func MCPService(lists *Lists) *runtime.Service {
 					{
 						Key:    "second",
 						Schema: mcpApprovalInput,
+						Form:   mcpApprovalForm,
 						Decode: bind.Reads((*Approval)(nil), mcpReadApproval),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Who approves second?", nil
@@ -136,6 +142,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Takes its time, and reports each second.",
 				Task:        bind.AsTask,
 				InputSchema: mcpComputationInput,
+				Loggable:    []string{"seconds", "label"},
 				Func: bind.Func{
 					Decode: bind.Reads((*Computation)(nil), mcpReadComputation),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -161,6 +168,10 @@ func MCPService(lists *Lists) *runtime.Service {
 				Name:        "test_custom_headers",
 				Description: "Takes an argument that HTTP clients must repeat in a header.",
 				InputSchema: mcpRouteInput,
+				Loggable:    []string{"region"},
+				Headers: []bind.Header{
+					{Name: "Region", Path: []string{"region"}},
+				},
 				Func: bind.Func{
 					Decode: bind.Reads((*mcpRouteArgs)(nil), mcpReadRouteArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -174,10 +185,12 @@ func MCPService(lists *Lists) *runtime.Service {
 				Name:        "test_elicitation",
 				Description: "Puts the caller's own question to the user.",
 				InputSchema: mcpAskAccountInput,
+				Loggable:    []string{"message"},
 				Questions: []bind.Question{
 					{
 						Key:    "account",
 						Schema: mcpAccountInput,
+						Form:   mcpAccountForm,
 						Decode: bind.Reads((*Account)(nil), mcpReadAccount),
 						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
 							in := args.(*mcpAskAccountArgs)
@@ -202,6 +215,7 @@ func MCPService(lists *Lists) *runtime.Service {
 					{
 						Key:    "profile",
 						Schema: mcpProfileInput,
+						Form:   mcpProfileForm,
 						Decode: bind.Reads((*Profile)(nil), mcpReadProfile),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Is this profile right?", nil
@@ -284,7 +298,8 @@ func MCPService(lists *Lists) *runtime.Service {
 				Questions: []bind.Question{
 					{
 						Key:    "user_name",
-						Schema: mcpGreetAtOnceInput,
+						Schema: mcpPersonInput,
+						Form:   mcpPersonForm,
 						Decode: bind.Reads((*Person)(nil), mcpReadPerson),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "What is your name?", nil
@@ -319,7 +334,8 @@ func MCPService(lists *Lists) *runtime.Service {
 				Questions: []bind.Question{
 					{
 						Key:    "step1",
-						Schema: mcpGreetAtOnceInput,
+						Schema: mcpPersonInput,
+						Form:   mcpPersonForm,
 						Decode: bind.Reads((*Person)(nil), mcpReadPerson),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Step 1: What is your name?", nil
@@ -329,6 +345,7 @@ func MCPService(lists *Lists) *runtime.Service {
 						Key:    "step2",
 						After:  []string{"step1"},
 						Schema: mcpFavoriteInput,
+						Form:   mcpFavoriteForm,
 						Decode: bind.Reads((*Favorite)(nil), mcpReadFavorite),
 						Text: func(_ context.Context, req *bind.Request, _ any) (string, error) {
 							return "Step 2: What is your favorite color, " + bind.Show(&new(bind.Answer[Person](req, "step1")).Name, codec.WriteString) + "?", nil
@@ -364,6 +381,7 @@ func MCPService(lists *Lists) *runtime.Service {
 					{
 						Key:    "confirm",
 						Schema: mcpConsentInput,
+						Form:   mcpConsentForm,
 						Decode: bind.Reads((*Consent)(nil), mcpReadConsent),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Please confirm", nil
@@ -452,6 +470,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Name:         "test_sampling",
 				Description:  "Passes a prompt to the client's model.",
 				InputSchema:  mcpSampleInput,
+				Loggable:     []string{"prompt"},
 				WantsRequest: true,
 				Func: bind.Func{
 					Decode: bind.Reads((*mcpSampleArgs)(nil), mcpReadSampleArgs),
@@ -526,7 +545,8 @@ func MCPService(lists *Lists) *runtime.Service {
 				Questions: []bind.Question{
 					{
 						Key:    "user_name",
-						Schema: mcpGreetAtOnceInput,
+						Schema: mcpPersonInput,
+						Form:   mcpPersonForm,
 						Decode: bind.Reads((*Person)(nil), mcpReadPerson),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "What is your name?", nil
@@ -615,6 +635,10 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "A record made from the ID in its URI.",
 				MIME:        "application/json",
 				InputSchema: mcpRecordByIDInput,
+				Arguments: []bind.Argument{
+					{Name: "id", Required: true},
+				},
+				Loggable: []string{"id"},
 				Func: bind.Func{
 					Decode: bind.Reads((*mcpRecordByIDArgs)(nil), mcpReadRecordByIDArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -634,6 +658,7 @@ func MCPService(lists *Lists) *runtime.Service {
 					{
 						Key:    "user_context",
 						Schema: mcpSettingInput,
+						Form:   mcpSettingForm,
 						Decode: bind.Reads((*Setting)(nil), mcpReadSetting),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "What context should the prompt use?", nil
@@ -652,6 +677,11 @@ func MCPService(lists *Lists) *runtime.Service {
 				Name:        "test_prompt_with_arguments",
 				Description: "Quotes its two arguments.",
 				InputSchema: mcpArgumentsPromptInput,
+				Arguments: []bind.Argument{
+					{Name: "arg1", Required: true},
+					{Name: "arg2", Required: true},
+				},
+				Loggable: []string{"arg1", "arg2"},
 				Completions: []bind.Completion{
 					{
 						Argument: "arg1",
@@ -677,6 +707,10 @@ func MCPService(lists *Lists) *runtime.Service {
 				Name:        "test_prompt_with_embedded_resource",
 				Description: "Embeds a resource under the URI that it is given.",
 				InputSchema: mcpResourcePromptInput,
+				Arguments: []bind.Argument{
+					{Name: "resourceUri", Required: true},
+				},
+				Loggable: []string{"resourceUri"},
 				Func: bind.Func{
 					Decode: bind.Reads((*mcpResourcePromptArgs)(nil), mcpReadResourcePromptArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -723,6 +757,11 @@ const mcpApprovalInput = `{"type":"object","properties":{
 	"confirm":{"type":"boolean"}
 },"additionalProperties":false}`
 
+const mcpApprovalForm = `{"type":"object","properties":{
+	"name":{"type":"string"},
+	"confirm":{"type":"boolean"}
+}}`
+
 const mcpNoInput = `{"type":"object","properties":{},"additionalProperties":false}`
 
 const mcpGreetAtOnceInput = `{"type":"object","properties":{
@@ -764,6 +803,11 @@ const mcpAccountInput = `{"type":"object","properties":{
 	"email":{"type":"string","description":"Where to send mail."}
 },"required":["username","email"],"additionalProperties":false}`
 
+const mcpAccountForm = `{"type":"object","properties":{
+	"username":{"type":"string","description":"The name to sign in with."},
+	"email":{"type":"string","description":"Where to send mail."}
+},"required":["username","email"]}`
+
 const mcpProfileInput = `{"type":"object","properties":{
 	"name":{"type":"string","default":"John Doe"},
 	"age":{"type":"integer","default":30},
@@ -772,13 +816,37 @@ const mcpProfileInput = `{"type":"object","properties":{
 	"verified":{"type":"boolean","default":true}
 },"additionalProperties":false}`
 
+const mcpProfileForm = `{"type":"object","properties":{
+	"name":{"type":"string","default":"John Doe"},
+	"age":{"type":"integer","default":30},
+	"score":{"type":"number","default":95.5},
+	"status":{"type":"string","enum":["active","inactive","pending"],"default":"active"},
+	"verified":{"type":"boolean","default":true}
+}}`
+
+const mcpPersonInput = `{"type":"object","properties":{
+	"name":{"type":"string"}
+},"required":["name"],"additionalProperties":false}`
+
+const mcpPersonForm = `{"type":"object","properties":{
+	"name":{"type":"string"}
+},"required":["name"]}`
+
 const mcpFavoriteInput = `{"type":"object","properties":{
 	"color":{"type":"string"}
 },"required":["color"],"additionalProperties":false}`
 
+const mcpFavoriteForm = `{"type":"object","properties":{
+	"color":{"type":"string"}
+},"required":["color"]}`
+
 const mcpConsentInput = `{"type":"object","properties":{
 	"ok":{"type":"boolean"}
 },"required":["ok"],"additionalProperties":false}`
+
+const mcpConsentForm = `{"type":"object","properties":{
+	"ok":{"type":"boolean"}
+},"required":["ok"]}`
 
 const mcpSampleInput = `{"type":"object","properties":{
 	"prompt":{"type":"string"}
@@ -791,6 +859,10 @@ const mcpRecordByIDInput = `{"type":"object","properties":{
 const mcpSettingInput = `{"type":"object","properties":{
 	"context":{"type":"string"}
 },"required":["context"],"additionalProperties":false}`
+
+const mcpSettingForm = `{"type":"object","properties":{
+	"context":{"type":"string"}
+},"required":["context"]}`
 
 const mcpArgumentsPromptInput = `{"type":"object","properties":{
 	"arg1":{"type":"string"},

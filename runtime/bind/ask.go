@@ -19,6 +19,7 @@ import (
 //	bind.Question{
 //		Key:    "why",
 //		Schema: reasonSchema,
+//		Form:   reasonForm,
 //		Decode: bind.Reads((*Reason)(nil), readReason),
 //		Text: func(ctx context.Context, req *bind.Request, args any) (string, error) {
 //			in := args.(*arguments)
@@ -37,9 +38,10 @@ type Question struct {
 	// Optional lets the function run without an answer: the parameter is a pointer.
 	Optional bool
 	// Schema and Decode are for the answer, a flat struct. The client is sent
-	// Schema without the keywords that elicitation lacks, and the answer is
-	// checked against all of it. A plain confirmation has neither.
+	// Form, which lacks the keywords that elicitation does not have, and the
+	// answer is checked against all of Schema. A plain confirmation has none of the three.
 	Schema string
+	Form   string
 	Decode func(*codec.Decoder) any
 	// Text returns the question, or "" not to ask it.
 	Text func(ctx context.Context, req *Request, args any) (string, error)

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-faster/jx"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/uritemplate"
 )
@@ -25,6 +25,8 @@ type Tool struct {
 	Aliases      []string // former names
 	Policy       Policy
 	InputSchema  string
+	Loggable     []string // the arguments that are known to hold no secret; an audit record withholds all others
+	Headers      []Header
 	OutputSchema string        // empty if none is published
 	Timeout      time.Duration // zero for the server's
 	Task         Task
@@ -87,6 +89,8 @@ type Template struct {
 	// name. Each is a scalar, or an array of them: then {/path*} gives the
 	// segments, {?tag*} the repeats, and any other the parts between commas.
 	InputSchema  string
+	Arguments    []Argument
+	Loggable     []string // as for a Tool
 	Cache        Cache
 	Policy       Policy
 	Timeout      time.Duration
@@ -117,14 +121,14 @@ func Variables(uri string) (names []string, err error) {
 
 // Prompt is a function annotated with //mcp:prompt.
 type Prompt struct {
-	Name        string
-	Title       string
-	Description string
-	Icons       []string
-	Meta        Meta
-	// InputSchema is like a tool's. Clients see only its properties' names,
-	// titles and descriptions, and which are required.
-	InputSchema  string
+	Name         string
+	Title        string
+	Description  string
+	Icons        []string
+	Meta         Meta
+	InputSchema  string // clients see only Arguments
+	Arguments    []Argument
+	Loggable     []string // as for a Tool
 	Aliases      []string // former names
 	Policy       Policy
 	Timeout      time.Duration
@@ -137,8 +141,8 @@ type Prompt struct {
 // Entry returns the prompt as prompts/list has it.
 func (p *Prompt) Entry() *mcp.Prompt {
 	entry := &mcp.Prompt{Name: p.Name, Title: p.Title, Description: p.Description, Icons: icons(p.Icons), Meta: p.Meta.wire()}
-	for _, property := range Properties(p.InputSchema) {
-		entry.Arguments = append(entry.Arguments, &property.PromptArgument)
+	for _, a := range p.Arguments {
+		entry.Arguments = append(entry.Arguments, &mcp.PromptArgument{Name: a.Name, Title: a.Title, Description: a.Description, Required: a.Required})
 	}
 	return entry
 }
@@ -153,6 +157,7 @@ type Completion struct {
 	// none of them required; it may be empty. An argument that the user has not
 	// yet filled in validly is left out.
 	InputSchema string
+	Arguments   []Argument
 	Timeout     time.Duration
 	// Func takes the typed text from [Request.Prefix] and returns [Suggestions].
 	Func Func
@@ -185,28 +190,29 @@ func icons(urls []string) (list []mcp.Icon) {
 	return list
 }
 
-// Property is a top-level property of an input schema.
-type Property struct {
-	mcp.PromptArgument
-	IsArray bool
+// Argument is a top-level property of an input schema.
+type Argument struct {
+	Name               string
+	Title, Description string // a prompt's only
+	Required, IsList   bool
 }
 
-// Properties lists those of a valid schema, in its order.
-func Properties(schema string) (list []Property) {
-	var root struct {
-		Properties json.RawMessage
-		Required   []string
+// Header is an argument that a client repeats in the HTTP header Mcp-Param-Name.
+type Header struct {
+	Name string
+	Path []string // the keys that lead to the argument
+}
+
+// HeadersIn finds the x-mcp-header keywords of an input schema. The generator
+// calls it for each tool, and the runtime only for one that was added through the SDK.
+func HeadersIn(schema []byte) []Header { return headersAt(schema, nil) }
+
+func headersAt(schema []byte, path []string) (headers []Header) {
+	if name := wire.Text(wire.Member(schema, "x-mcp-header")); name != "" && path != nil {
+		headers = append(headers, Header{name, path})
 	}
-	_ = json.Unmarshal([]byte(schema), &root) // an empty schema has none
-	_ = jx.DecodeBytes(root.Properties).Obj(func(d *jx.Decoder, name string) error {
-		var keywords struct{ Title, Description, Type string }
-		raw, err := d.Raw()
-		_ = json.Unmarshal(raw, &keywords) // a list of types is not an array's
-		list = append(list, Property{
-			mcp.PromptArgument{Name: name, Title: keywords.Title, Description: keywords.Description, Required: slices.Contains(root.Required, name)},
-			keywords.Type == "array",
-		})
-		return err
+	wire.Members(wire.Member(schema, "properties"), func(name, property []byte) {
+		headers = append(headers, headersAt(property, append(slices.Clip(path), string(name)))...)
 	})
-	return list
+	return headers
 }

@@ -25,6 +25,7 @@ func MCPService() *runtime.Service {
 				Name:         "add_sheets",
 				Description:  "Adds up sheets.",
 				InputSchema:  mcpSheetsInput,
+				Loggable:     []string{"sheets"},
 				OutputSchema: mcpTallyOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Sheets)(nil), mcpReadSheets),
@@ -39,6 +40,7 @@ func MCPService() *runtime.Service {
 				Name:         "echo",
 				Description:  "Returns a document.",
 				InputSchema:  mcpDocumentInput,
+				Loggable:     []string{"text"},
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Document)(nil), mcpReadDocument),
@@ -53,6 +55,7 @@ func MCPService() *runtime.Service {
 				Name:         "enrol",
 				Description:  "Counts members.",
 				InputSchema:  mcpMembersInput,
+				Loggable:     []string{"members"},
 				OutputSchema: mcpTallyOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Members)(nil), mcpReadMembers),
@@ -67,6 +70,7 @@ func MCPService() *runtime.Service {
 				Name:         "list_stock",
 				Description:  "Lists what is in stock.",
 				InputSchema:  mcpPageInput,
+				Loggable:     []string{"limit"},
 				OutputSchema: mcpListingOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Page)(nil), mcpReadPage),
@@ -81,6 +85,7 @@ func MCPService() *runtime.Service {
 				Name:         "order_status",
 				Description:  "Reports where an order is.",
 				InputSchema:  mcpLookupInput,
+				Loggable:     []string{"order_id"},
 				OutputSchema: mcpStatusOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Lookup)(nil), mcpReadLookup),
@@ -95,6 +100,7 @@ func MCPService() *runtime.Service {
 				Name:         "pay",
 				Description:  "Adds up payments.",
 				InputSchema:  mcpPaymentsInput,
+				Loggable:     []string{"payments"},
 				OutputSchema: mcpTallyOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Payments)(nil), mcpReadPayments),
@@ -109,6 +115,7 @@ func MCPService() *runtime.Service {
 				Name:         "place_order",
 				Description:  "Adds up an order.",
 				InputSchema:  mcpOrderInput,
+				Loggable:     []string{"customer", "shipping", "lines"},
 				OutputSchema: mcpTallyOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Order)(nil), mcpReadOrder),
@@ -123,6 +130,7 @@ func MCPService() *runtime.Service {
 				Name:         "set_prices",
 				Description:  "Returns the prices that it is given.",
 				InputSchema:  mcpPricesInput,
+				Loggable:     []string{"prices"},
 				OutputSchema: mcpPricesOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Prices)(nil), mcpReadPrices),
@@ -137,6 +145,7 @@ func MCPService() *runtime.Service {
 				Name:         "weigh",
 				Description:  "Adds up a chain.",
 				InputSchema:  mcpChainInput,
+				Loggable:     []string{"top"},
 				OutputSchema: mcpTallyOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Chain)(nil), mcpReadChain),
@@ -168,6 +177,10 @@ func MCPService() *runtime.Service {
 				Name:        "recommend",
 				Description: "Recommend asks for books on a topic.",
 				InputSchema: mcpRecommendInput,
+				Arguments: []bind.Argument{
+					{Name: "topic", Required: true},
+				},
+				Loggable: []string{"topic"},
 				Func: bind.Func{
 					Decode: bind.Reads((*mcpRecommendArgs)(nil), mcpReadRecommendArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {

@@ -34,7 +34,9 @@ func (f *file) tool(tool *model.Tool) jen.Code {
 		}
 		fields.add("Task", task)
 	}
-	f.addInput(&fields, tool)
+	input := f.addInput(&fields, tool)
+	f.addStrings(&fields, "Loggable", loggable(input))
+	f.addHeaders(&fields, input)
 	if tool.Output != nil && !tool.HidesOutput {
 		fields.add("OutputSchema", f.schemaConstant(tool.Output, schemaName(tool.Output, "Result", "Output")))
 	}
@@ -48,13 +50,13 @@ func (f *file) resource(r *model.Resource) jen.Code {
 	fields.addText("MIME", r.MIME)
 	if r.IsTemplate {
 		fields.add("InputSchema", f.inputSchema(r.Input))
+		f.addArguments(&fields, r.Input, false)
+		f.addStrings(&fields, "Loggable", loggable(f.schemas[r.Input]))
 	}
 	if r.Cache.TTL > 0 {
 		var cache keyed
 		cache.add("TTL", f.duration(r.Cache.TTL))
-		if r.Cache.Public {
-			cache.add("Public", f.builtin("true"))
-		}
+		f.addFlag(&cache, "Public", r.Cache.Public)
 		fields.add("Cache", f.bind("Cache").Values(cache...))
 	}
 	return lines(append(fields, f.behavior(&r.Entry)...)...)
@@ -63,6 +65,8 @@ func (f *file) resource(r *model.Resource) jen.Code {
 func (f *file) prompt(p *model.Prompt) jen.Code {
 	fields := f.presentation(&p.Entry)
 	fields.add("InputSchema", f.inputSchema(p.Input))
+	f.addArguments(&fields, p.Input, true)
+	f.addStrings(&fields, "Loggable", loggable(f.schemas[p.Input]))
 	return lines(append(fields, f.behavior(&p.Entry)...)...)
 }
 
@@ -102,9 +106,7 @@ func (f *file) behavior(e *model.Entry) keyed {
 	fields := f.policy(e)
 	addList(&fields, "Questions", f.bind("Question"), e.Questions, func(q *model.Question) jen.Code { return f.question(q, e.Input) })
 	addList(&fields, "Completions", f.bind("Completion"), e.Completions, f.completion)
-	if e.Takes(model.RequestParam) {
-		fields.add("WantsRequest", f.builtin("true"))
-	}
+	f.addFlag(&fields, "WantsRequest", e.Takes(model.RequestParam))
 	f.addFunc(&fields, &e.Func)
 	return fields
 }
@@ -136,6 +138,7 @@ func (f *file) completion(c *model.Completion) jen.Code {
 	}
 	if c.Func.Input != nil {
 		fields.add("InputSchema", f.inputSchema(c.Func.Input))
+		f.addArguments(&fields, c.Func.Input, false)
 	}
 	f.addFunc(&fields, c.Func)
 	return lines(fields...)
@@ -145,11 +148,10 @@ func (f *file) question(q *model.Question, input *model.Value) jen.Code {
 	var fields keyed
 	fields.addText("Key", q.Key)
 	f.addStrings(&fields, "After", q.After)
-	if q.Optional {
-		fields.add("Optional", f.builtin("true"))
-	}
+	f.addFlag(&fields, "Optional", q.Optional)
 	if q.Answer != nil {
 		fields.add("Schema", f.inputSchema(q.Answer))
+		fields.add("Form", f.jsonConstant(form(f.schemas[q.Answer]), schemaName(q.Answer, "Args", "Form")))
 		fields.add("Decode", f.decodeFunc(q.Answer))
 	}
 	used, results := f.questionText(q)
@@ -192,6 +194,12 @@ func (f *file) inputSchema(v *model.Value) jen.Code {
 // schemaName ends a value's name with suffix, in place of the one that synthetic structs have.
 func schemaName(v *model.Value, synthetic, suffix string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(v.Inner().Name(), synthetic), suffix) + suffix
+}
+
+func (f *file) addFlag(fields *keyed, name string, set bool) {
+	if set {
+		fields.add(name, f.builtin("true"))
+	}
 }
 
 func (f *file) addStrings(fields *keyed, name string, values []string) {

@@ -40,7 +40,7 @@ type file struct {
 	constants, structs []jen.Code
 	funcs              []*jen.Statement
 
-	schemaNames map[string]string // by the schema's text
+	schemaNames map[schemaKey]string
 	structNames map[*model.Def]string
 	funcNames   map[funcKey]string
 	receivers   map[*model.Receiver]string
@@ -53,7 +53,7 @@ func Go(header string, service *model.Service, schemas schema.Set, diags *diag.L
 		out: jen.NewFilePathName(pkg.Path, pkg.Name), service: service, schemas: schemas, diags: diags,
 		declared: pkg.Declared(), imported: pkg.Imported(),
 		taken: map[string]bool{}, counts: map[string]int{}, imports: map[string]bool{}, locals: map[string]string{},
-		schemaNames: map[string]string{}, structNames: map[*model.Def]string{}, funcNames: map[funcKey]string{},
+		schemaNames: map[schemaKey]string{}, structNames: map[*model.Def]string{}, funcNames: map[funcKey]string{},
 		receivers: map[*model.Receiver]string{},
 	}
 	f.out.HeaderComment(header)

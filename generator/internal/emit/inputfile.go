@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"encoding/json"
+
 	"github.com/dave/jennifer/jen"
 
 	"github.com/mcpgen/mcpgen/generator/internal/model"
@@ -8,10 +10,11 @@ import (
 )
 
 // addInput adds a tool's input schema and, for a hand-written one, what enforces it.
-func (f *file) addInput(fields *keyed, tool *model.Tool) {
+// It returns the schema.
+func (f *file) addInput(fields *keyed, tool *model.Tool) json.RawMessage {
 	if tool.InputFile == nil {
 		fields.add("InputSchema", f.inputSchema(tool.Input))
-		return
+		return f.schemas[tool.Input]
 	}
 	written := f.jsonConstant(string(schema.Written(tool.InputFile)), tool.Object.Name()+"Input")
 	fields.add("InputSchema", written)
@@ -20,4 +23,5 @@ func (f *file) addInput(fields *keyed, tool *model.Tool) {
 		goTypes = f.schemaConstant(tool.Input, tool.Object.Name()+"GoTypes")
 	}
 	fields.add("Decode", f.qualified(model.RuntimePath+"/handwritten", "handwritten", "Decoder").Call(written, goTypes))
+	return schema.Written(tool.InputFile)
 }

@@ -9,18 +9,22 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/model"
 )
 
-// schemaConstant declares the schema of v, once for all that share it.
+// schemaConstant declares the schema of v, once for all uses of its type.
 func (f *file) schemaConstant(v *model.Value, name string) *jen.Statement {
 	return f.jsonConstant(string(f.schemas[v]), name)
 }
 
 func (f *file) jsonConstant(raw, name string) *jen.Statement {
-	if f.schemaNames[raw] == "" {
-		f.schemaNames[raw] = f.topLevel(name)
-		f.constants = append(f.constants, jen.Const().Id(f.schemaNames[raw]).Op("=").Op("`"+layOut(raw)+"`"))
+	// Two types whose schemas happen to be equal get a constant each, so that every name is true.
+	key := schemaKey{name, raw}
+	if f.schemaNames[key] == "" {
+		f.schemaNames[key] = f.topLevel(name)
+		f.constants = append(f.constants, jen.Const().Id(f.schemaNames[key]).Op("=").Op("`"+layOut(raw)+"`"))
 	}
-	return jen.Id(f.schemaNames[raw])
+	return jen.Id(f.schemaNames[key])
 }
+
+type schemaKey struct{ name, text string }
 
 // What a raw string cannot hold can stand only inside a JSON string, where it can be escaped.
 var rawEscaper = strings.NewReplacer("`", `\u0060`, "\ufeff", `\ufeff`)

@@ -65,7 +65,7 @@ func Build(service *model.Service, diags *diag.List) (Set, *contract.Contract) {
 		extra := s.extra(&p.Entry)
 		input, origins := s.schema(p.Input, s.start(&p.Func), true)
 		extra.InputSchema, extra.FieldAliases, extra.FieldRules = input, fieldAliases(origins), fieldRules(&p.Func, origins)
-		entry := bind.Prompt{Name: p.Name, Title: p.Title, Description: p.Description, Icons: p.Icons, Meta: p.Meta, InputSchema: string(extra.InputSchema)}
+		entry := bind.Prompt{Name: p.Name, Title: p.Title, Description: p.Description, Icons: p.Icons, Meta: p.Meta, Arguments: Arguments(input)}
 		c.Prompts = append(c.Prompts, contract.Prompt{Prompt: *entry.Entry(), Extra: extra})
 	}
 	s.headers.reportUnused(diags)

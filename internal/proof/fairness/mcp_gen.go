@@ -27,6 +27,7 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Returns the depth of a tree.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpBranchInput,
+				Loggable:     []string{"child"},
 				OutputSchema: mcpClimbOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*Branch)(nil), mcpReadBranch),
@@ -43,6 +44,7 @@ func MCPService(service *Service) *runtime.Service {
 				Description: "Tells the subscribers of a note that it has changed.",
 				Hints:       bind.Additive,
 				InputSchema: mcpEditInput,
+				Loggable:    []string{"name"},
 				Func: bind.Func{
 					Decode: bind.Reads((*mcpEditArgs)(nil), mcpReadEditArgs),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -57,7 +59,8 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Runs once the user has confirmed it.",
 				Hints:        bind.Destructive,
 				InputSchema:  mcpLoadInput,
-				OutputSchema: mcpClimbOutput,
+				Loggable:     []string{"text", "rows", "pairs"},
+				OutputSchema: mcpEraseOutput,
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
@@ -81,7 +84,8 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Ignore goes on past its timeout.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpLoadInput,
-				OutputSchema: mcpClimbOutput,
+				Loggable:     []string{"text", "rows", "pairs"},
+				OutputSchema: mcpIgnoreOutput,
 				Timeout:      100 * time.Millisecond,
 				Func: bind.Func{
 					Decode: bind.Reads((*Load)(nil), mcpReadLoad),
@@ -98,7 +102,8 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Keep holds on to its arguments until it is cancelled.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpLoadInput,
-				OutputSchema: mcpClimbOutput,
+				Loggable:     []string{"text", "rows", "pairs"},
+				OutputSchema: mcpKeepOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*Load)(nil), mcpReadLoad),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -116,7 +121,8 @@ func MCPService(service *Service) *runtime.Service {
 				Hints:        bind.ReadOnly,
 				Task:         bind.AsTask,
 				InputSchema:  mcpLoadInput,
-				OutputSchema: mcpClimbOutput,
+				Loggable:     []string{"text", "rows", "pairs"},
+				OutputSchema: mcpKeepTaskOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*Load)(nil), mcpReadLoad),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -133,6 +139,7 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Returns a text that the service has in memory, once the reports are due. Nothing could stop hundreds of functions from each allocating one at that moment.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpOrderInput,
+				Loggable:     []string{"size"},
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*Order)(nil), mcpReadOrder),
@@ -149,6 +156,7 @@ func MCPService(service *Service) *runtime.Service {
 				Hints:        bind.ReadOnly,
 				Task:         bind.AsTask,
 				InputSchema:  mcpOrderInput,
+				Loggable:     []string{"size"},
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*Order)(nil), mcpReadOrder),
@@ -164,7 +172,8 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Returns the size of its arguments.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpLoadInput,
-				OutputSchema: mcpClimbOutput,
+				Loggable:     []string{"text", "rows", "pairs"},
+				OutputSchema: mcpMeasureOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*Load)(nil), mcpReadLoad),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -180,6 +189,7 @@ func MCPService(service *Service) *runtime.Service {
 				Description: "Sends a hundred progress reports of the given size.",
 				Hints:       bind.ReadOnly,
 				InputSchema: mcpOrderInput,
+				Loggable:    []string{"size"},
 				Func: bind.Func{
 					Decode: bind.Reads((*Order)(nil), mcpReadOrder),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -194,6 +204,7 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Returns a text of the given size.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpOrderInput,
+				Loggable:     []string{"size"},
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*Order)(nil), mcpReadOrder),
@@ -210,6 +221,7 @@ func MCPService(service *Service) *runtime.Service {
 				Hints:        bind.ReadOnly,
 				Task:         bind.AsTask,
 				InputSchema:  mcpOrderInput,
+				Loggable:     []string{"size"},
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*Order)(nil), mcpReadOrder),
@@ -227,7 +239,11 @@ func MCPService(service *Service) *runtime.Service {
 				Name:        "note",
 				Description: "A resource to subscribe to.",
 				MIME:        "text/plain",
-				InputSchema: mcpEditInput,
+				InputSchema: mcpNoteInput,
+				Arguments: []bind.Argument{
+					{Name: "name", Required: true},
+				},
+				Loggable: []string{"name"},
 				Func: bind.Func{
 					Decode: bind.Reads((*mcpNoteArgs)(nil), mcpReadNoteArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -292,6 +308,22 @@ const mcpLoadInput = `{"type":"object","properties":{
 	},"required":["key","value"],"additionalProperties":false}}
 },"additionalProperties":false}`
 
+const mcpEraseOutput = `{"type":"object","properties":{
+	"result":{"type":"integer"}
+},"required":["result"]}`
+
+const mcpIgnoreOutput = `{"type":"object","properties":{
+	"result":{"type":"integer"}
+},"required":["result"]}`
+
+const mcpKeepOutput = `{"type":"object","properties":{
+	"result":{"type":"integer"}
+},"required":["result"]}`
+
+const mcpKeepTaskOutput = `{"type":"object","properties":{
+	"result":{"type":"integer"}
+},"required":["result"]}`
+
 const mcpOrderInput = `{"type":"object","properties":{
 	"size":{"type":"integer","minimum":0}
 },"required":["size"],"additionalProperties":false}`
@@ -299,6 +331,14 @@ const mcpOrderInput = `{"type":"object","properties":{
 const mcpDocumentOutput = `{"type":"object","properties":{
 	"text":{"type":"string"}
 },"required":["text"]}`
+
+const mcpMeasureOutput = `{"type":"object","properties":{
+	"result":{"type":"integer"}
+},"required":["result"]}`
+
+const mcpNoteInput = `{"type":"object","properties":{
+	"name":{"type":"string"}
+},"required":["name"],"additionalProperties":false}`
 
 type mcpClimbResult struct {
 	Result int `json:"result"`
@@ -335,7 +375,7 @@ type mcpNoteArgs struct {
 func mcpReadBranch(d *codec.Decoder, p any) {
 	v := p.(*Branch)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "child":
 			mcpReadNode(d, &v.Child)
 		}
@@ -359,7 +399,7 @@ func mcpReadNode(d *codec.Decoder, p any) {
 func mcpReadBranchVariant(d *codec.Decoder, p any) {
 	v := p.(*Branch)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "kind":
 			d.Check()
 		case "child":
@@ -371,7 +411,7 @@ func mcpReadBranchVariant(d *codec.Decoder, p any) {
 func mcpReadLeafVariant(d *codec.Decoder, p any) {
 	v := p.(*Leaf)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "kind":
 			d.Check()
 		case "text":
@@ -390,7 +430,7 @@ func mcpWriteClimbResult(e *codec.Encoder, p any) {
 func mcpReadEditArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpEditArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "name":
 			codec.String(d, &v.Name)
 		}
@@ -400,7 +440,7 @@ func mcpReadEditArgs(d *codec.Decoder, p any) {
 func mcpReadLoad(d *codec.Decoder, p any) {
 	v := p.(*Load)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "text":
 			codec.String(d, &v.Text)
 		case "rows":
@@ -414,7 +454,7 @@ func mcpReadLoad(d *codec.Decoder, p any) {
 func mcpReadRow(d *codec.Decoder, p any) {
 	v := p.(*Row)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "a":
 			codec.String(d, &v.A)
 		case "b":
@@ -462,7 +502,7 @@ func mcpReadRow(d *codec.Decoder, p any) {
 func mcpReadPair(d *codec.Decoder, p any) {
 	v := p.(*Pair)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "key":
 			codec.String(d, &v.Key)
 		case "value":
@@ -502,7 +542,7 @@ func mcpWriteKeepTaskResult(e *codec.Encoder, p any) {
 func mcpReadOrder(d *codec.Decoder, p any) {
 	v := p.(*Order)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "size":
 			codec.Int(d, &v.Size)
 		}
@@ -526,7 +566,7 @@ func mcpWriteMeasureResult(e *codec.Encoder, p any) {
 func mcpReadNoteArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpNoteArgs)
 	for d.Object(); d.Next(); {
-		switch d.Field() {
+		switch d.Field {
 		case "name":
 			codec.String(d, &v.Name)
 		}

@@ -30,6 +30,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "blocks",
 				Description: "Returns content blocks.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -43,6 +44,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "caller",
 				Description: "Caller describes who is calling.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -56,6 +58,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "count",
 				Description: "Reports progress n times.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -70,6 +73,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Delete asks for a confirmation, unless n is 0.",
 				Hints:       bind.Destructive,
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
@@ -93,6 +97,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns its arguments.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
@@ -107,6 +112,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "fail",
 				Description: "Fail fails in the way that the text names.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -119,6 +125,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "print",
 				Description: "Print writes to standard output.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -131,6 +138,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:         "quote",
 				Description:  "Returns a value that cannot be encoded.",
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpQuoteOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
@@ -145,6 +153,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "rename",
 				Description: "Asks a question that quotes an argument.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
@@ -167,6 +176,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:         "repeat",
 				Description:  "Returns the text n times.",
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
@@ -181,6 +191,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "result",
 				Description: "Returns a whole result.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -194,6 +205,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:         "sample",
 				Description:  "Makes an input request of its own.",
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				WantsRequest: true,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
@@ -208,6 +220,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "stubborn",
 				Description: "Ignores its timeout for n milliseconds.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Timeout:     50 * time.Millisecond,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
@@ -223,10 +236,12 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Asks three questions, one of which depends on another.",
 				Hints:       bind.Destructive,
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Questions: []bind.Question{
 					{
 						Key:    "name",
 						Schema: mcpAnswerInput,
+						Form:   mcpAnswerForm,
 						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Name?", nil
@@ -235,6 +250,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					{
 						Key:    "town",
 						Schema: mcpAnswerInput,
+						Form:   mcpAnswerForm,
 						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Town?", nil
@@ -244,6 +260,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 						Key:    "colour",
 						After:  []string{"name"},
 						Schema: mcpAnswerInput,
+						Form:   mcpAnswerForm,
 						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
 						Text: func(_ context.Context, req *bind.Request, _ any) (string, error) {
 							return "Colour, " + bind.Show(&new(bind.Answer[shop.Answer](req, "name")).Text, codec.WriteString) + "?", nil
@@ -264,11 +281,13 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Asks an optional question.",
 				Hints:       bind.Destructive,
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Questions: []bind.Question{
 					{
 						Key:      "note",
 						Optional: true,
 						Schema:   mcpAnswerInput,
+						Form:     mcpAnswerForm,
 						Decode:   bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Any note?", nil
@@ -288,6 +307,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "touch",
 				Description: "Touch announces that the resource named by the text has changed.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -302,6 +322,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns its arguments, but claims to be destructive.",
 				Hints:        bind.Destructive,
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
@@ -316,6 +337,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "wait",
 				Description: "Waits n milliseconds.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -329,6 +351,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:         "wrapped",
 				Description:  "Returns a slice.",
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpWrappedOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
@@ -417,6 +440,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Returns its path.",
 				MIME:        "application/json",
 				InputSchema: mcpFileInput,
+				Arguments: []bind.Argument{
+					{Name: "text", Required: true},
+				},
+				Loggable: []string{"text"},
 				Completions: []bind.Completion{
 					{
 						Argument: "text",
@@ -444,10 +471,19 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Returns its variables.",
 				MIME:        "application/json",
 				InputSchema: mcpInput,
+				Arguments: []bind.Argument{
+					{Name: "text"},
+					{Name: "n"},
+					{Name: "list", IsList: true},
+				},
+				Loggable: []string{"text", "n", "list"},
 				Completions: []bind.Completion{
 					{
 						Argument:    "text",
 						InputSchema: mcpCompleteNumberedInput,
+						Arguments: []bind.Argument{
+							{Name: "n"},
+						},
 						Func: bind.Func{
 							Decode: bind.Reads((*mcpCompleteNumberedArgs)(nil), mcpReadCompleteNumberedArgs),
 							Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
@@ -472,7 +508,11 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "special_file",
 				Description: "Matches some of the URIs that File does.",
 				MIME:        "application/json",
-				InputSchema: mcpFileInput,
+				InputSchema: mcpSpecialFileInput,
+				Arguments: []bind.Argument{
+					{Name: "text", Required: true},
+				},
+				Loggable: []string{"text"},
 				Func: bind.Func{
 					Decode: bind.Reads((*mcpSpecialFileArgs)(nil), mcpReadSpecialFileArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -488,6 +528,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Returns its path's segments.",
 				MIME:        "application/json",
 				InputSchema: mcpTreeInput,
+				Arguments: []bind.Argument{
+					{Name: "list", Required: true, IsList: true},
+				},
+				Loggable: []string{"list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*mcpTreeArgs)(nil), mcpReadTreeArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -515,10 +559,18 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "review",
 				Description: "Review has two required arguments.",
 				InputSchema: mcpReviewInput,
+				Arguments: []bind.Argument{
+					{Name: "text", Description: "What to review.", Required: true},
+					{Name: "n", Required: true},
+				},
+				Loggable: []string{"text", "n"},
 				Completions: []bind.Completion{
 					{
 						Argument:    "text",
 						InputSchema: mcpCompleteNumberedInput2,
+						Arguments: []bind.Argument{
+							{Name: "n"},
+						},
 						Func: bind.Func{
 							Decode: bind.Reads((*mcpCompleteNumberedArgs2)(nil), mcpReadCompleteNumberedArgs2),
 							Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
@@ -542,10 +594,17 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "toned",
 				Description: "Asks a question.",
 				InputSchema: mcpTonedInput,
+				Arguments: []bind.Argument{
+					{Name: "text"},
+					{Name: "n"},
+					{Name: "rank"},
+				},
+				Loggable: []string{"text", "n", "rank"},
 				Questions: []bind.Question{
 					{
 						Key:    "tone",
 						Schema: mcpAnswerInput,
+						Form:   mcpAnswerForm,
 						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Tone?", nil
@@ -590,6 +649,11 @@ const mcpAnswerInput = `{"type":"object","properties":{
 	"n":{"type":"integer"}
 },"required":["text"],"additionalProperties":false}`
 
+const mcpAnswerForm = `{"type":"object","properties":{
+	"text":{"type":"string"},
+	"n":{"type":"integer"}
+},"required":["text"]}`
+
 const mcpWrappedOutput = `{"type":"object","properties":{
 	"result":{"type":"array","items":{"type":"integer"}}
 },"required":["result"]}`
@@ -601,6 +665,10 @@ const mcpFileInput = `{"type":"object","properties":{
 const mcpCompleteNumberedInput = `{"type":"object","properties":{
 	"n":{"type":"integer","minimum":0,"default":1}
 },"additionalProperties":false}`
+
+const mcpSpecialFileInput = `{"type":"object","properties":{
+	"text":{"type":"string"}
+},"required":["text"],"additionalProperties":false}`
 
 const mcpTreeInput = `{"type":"object","properties":{
 	"list":{"type":"array","items":{"type":"string"}}

@@ -30,6 +30,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask | bind.TaskAsksFirst,
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
@@ -54,10 +55,12 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask | bind.TaskAsksFirst,
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Questions: []bind.Question{
 					{
 						Key:    "name",
 						Schema: mcpAnswerInput,
+						Form:   mcpAnswerForm,
 						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Name?", nil
@@ -66,6 +69,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					{
 						Key:    "town",
 						Schema: mcpAnswerInput,
+						Form:   mcpAnswerForm,
 						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Town?", nil
@@ -75,6 +79,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 						Key:    "colour",
 						After:  []string{"name"},
 						Schema: mcpAnswerInput,
+						Form:   mcpAnswerForm,
 						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
 						Text: func(_ context.Context, req *bind.Request, _ any) (string, error) {
 							return "Colour, " + bind.Show(&new(bind.Answer[shop.Answer](req, "name")).Text, codec.WriteString) + "?", nil
@@ -104,6 +109,11 @@ const mcpAnswerInput = `{"type":"object","properties":{
 	"text":{"type":"string","pattern":"^[a-z]+$"},
 	"n":{"type":"integer"}
 },"required":["text"],"additionalProperties":false}`
+
+const mcpAnswerForm = `{"type":"object","properties":{
+	"text":{"type":"string"},
+	"n":{"type":"integer"}
+},"required":["text"]}`
 
 func mcpReadArgs(d *codec.Decoder, p any) {
 	v := p.(*shop.Args)

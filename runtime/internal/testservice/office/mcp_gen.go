@@ -29,6 +29,7 @@ func MCPService() *runtime.Service {
 				Name:         "experiment",
 				Description:  "Experiment is in a group.",
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpReplyOutput,
 				Aliases:      []string{"trial"},
 				Policy:       bind.Policy{Groups: []string{"lab"}},
@@ -45,6 +46,7 @@ func MCPService() *runtime.Service {
 				Name:         "launch",
 				Description:  "Launch has a rate limit and asks for a confirmation.",
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpReplyOutput,
 				Policy:       bind.Policy{Rate: bind.Rate{Calls: 1, Per: 1 * time.Hour}},
 				Questions: []bind.Question{
@@ -68,6 +70,7 @@ func MCPService() *runtime.Service {
 				Name:        "login",
 				Description: "Takes a secret.",
 				InputSchema: mcpCredentialsInput,
+				Loggable:    []string{"n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*Credentials)(nil), mcpReadCredentials),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -81,6 +84,7 @@ func MCPService() *runtime.Service {
 				Name:         "refund",
 				Description:  "Needs two scopes.",
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpReplyOutput,
 				Aliases:      []string{"give_back"},
 				Policy:       bind.Policy{Scopes: []string{"read", "write"}},
@@ -97,6 +101,10 @@ func MCPService() *runtime.Service {
 				Name:        "routed",
 				Description: "Takes an argument that HTTP clients repeat in a header.",
 				InputSchema: mcpRouteInput,
+				Loggable:    []string{"text"},
+				Headers: []bind.Header{
+					{Name: "Text", Path: []string{"text"}},
+				},
 				Func: bind.Func{
 					Decode: bind.Reads((*Route)(nil), mcpReadRoute),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -111,6 +119,7 @@ func MCPService() *runtime.Service {
 				Description:  "Search has a rate limit.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpReplyOutput,
 				Aliases:      []string{"find"},
 				Policy:       bind.Policy{Rate: bind.Rate{Calls: 2, Per: 1 * time.Hour}},
@@ -146,7 +155,11 @@ func MCPService() *runtime.Service {
 				Description: "Needs two scopes.",
 				MIME:        "application/json",
 				InputSchema: mcpAccountInput,
-				Policy:      bind.Policy{Scopes: []string{"read", "write"}},
+				Arguments: []bind.Argument{
+					{Name: "text", Required: true},
+				},
+				Loggable: []string{"text"},
+				Policy:   bind.Policy{Scopes: []string{"read", "write"}},
 				Completions: []bind.Completion{
 					{
 						Argument: "text",
@@ -173,7 +186,11 @@ func MCPService() *runtime.Service {
 				Name:        "desk",
 				Description: "Exists only for the caller whose name it has.",
 				MIME:        "application/json",
-				InputSchema: mcpAccountInput,
+				InputSchema: mcpDeskInput,
+				Arguments: []bind.Argument{
+					{Name: "text", Required: true},
+				},
+				Loggable: []string{"text"},
 				Func: bind.Func{
 					Decode: bind.Reads((*mcpDeskArgs)(nil), mcpReadDeskArgs),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -188,8 +205,12 @@ func MCPService() *runtime.Service {
 				Name:        "sample",
 				Description: "Sample is in a group.",
 				MIME:        "application/json",
-				InputSchema: mcpAccountInput,
-				Policy:      bind.Policy{Groups: []string{"lab"}},
+				InputSchema: mcpSampleInput,
+				Arguments: []bind.Argument{
+					{Name: "text", Required: true},
+				},
+				Loggable: []string{"text"},
+				Policy:   bind.Policy{Groups: []string{"lab"}},
 				Completions: []bind.Completion{
 					{
 						Argument: "text",
@@ -217,8 +238,14 @@ func MCPService() *runtime.Service {
 				Name:        "balance",
 				Description: "Needs two scopes.",
 				InputSchema: mcpInput,
-				Aliases:     []string{"total"},
-				Policy:      bind.Policy{Scopes: []string{"read", "write"}},
+				Arguments: []bind.Argument{
+					{Name: "text", Description: "Any words."},
+					{Name: "n"},
+					{Name: "list", IsList: true},
+				},
+				Loggable: []string{"text", "n", "list"},
+				Aliases:  []string{"total"},
+				Policy:   bind.Policy{Scopes: []string{"read", "write"}},
 				Completions: []bind.Completion{
 					{
 						Argument: "text",
@@ -267,6 +294,14 @@ const mcpRouteInput = `{"type":"object","properties":{
 },"additionalProperties":false}`
 
 const mcpAccountInput = `{"type":"object","properties":{
+	"text":{"type":"string"}
+},"required":["text"],"additionalProperties":false}`
+
+const mcpDeskInput = `{"type":"object","properties":{
+	"text":{"type":"string"}
+},"required":["text"],"additionalProperties":false}`
+
+const mcpSampleInput = `{"type":"object","properties":{
 	"text":{"type":"string"}
 },"required":["text"],"additionalProperties":false}`
 

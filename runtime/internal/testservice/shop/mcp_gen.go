@@ -29,6 +29,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "blocks",
 				Description: "Returns the content blocks that the text names, or none.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -42,6 +43,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "caller",
 				Description: "Caller describes who is calling.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -55,6 +57,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "count",
 				Description: "Reports progress n times, and logs before and after.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -69,6 +72,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Description:  "Returns its arguments.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
@@ -83,6 +87,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "fail",
 				Description: "Fail fails in the way that the text names.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -95,6 +100,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "print",
 				Description: "Print writes to standard output in several ways, and runs the command in the list with this process's standard input and output.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -107,6 +113,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:         "quote",
 				Description:  "Returns a price that is NaN or, for the text \"panic\", a value that panics when it is encoded.",
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpQuoteOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
@@ -121,6 +128,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:         "repeat",
 				Description:  "Returns the text n times.",
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
@@ -135,6 +143,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "result",
 				Description: "Returns the whole result that the text names, or nil.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -148,6 +157,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "stubborn",
 				Description: "Ignores its timeout for n milliseconds, then prints to standard error.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Timeout:     50 * time.Millisecond,
 				Func: bind.Func{
 					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
@@ -163,6 +173,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Description:  "Returns its arguments, but claims to be destructive.",
 				Hints:        bind.Destructive,
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
@@ -177,6 +188,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "wait",
 				Description: "Waits n milliseconds. It prints to standard error when it starts and if it is cancelled.",
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -190,6 +202,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:         "wrapped",
 				Description:  "Returns a slice, which is sent inside an object.",
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpWrappedOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*Args)(nil), mcpReadArgs),

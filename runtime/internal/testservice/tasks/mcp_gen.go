@@ -31,6 +31,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Caller describes who is calling.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -45,6 +46,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Reports progress n times.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -60,6 +62,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
@@ -84,6 +87,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:        bind.ReadOnly,
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
@@ -112,6 +116,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Fail fails in the way that the text names.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -125,6 +130,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns a value that cannot be encoded.",
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpQuoteOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
@@ -140,6 +146,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns the text n times.",
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
@@ -155,6 +162,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Returns a whole result.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -169,6 +177,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Makes an input request of its own.",
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				WantsRequest: true,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
@@ -184,6 +193,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Ignores its timeout for n milliseconds.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Timeout:     50 * time.Millisecond,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
@@ -200,10 +210,12 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Questions: []bind.Question{
 					{
 						Key:    "name",
 						Schema: mcpAnswerInput,
+						Form:   mcpAnswerForm,
 						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Name?", nil
@@ -212,6 +224,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					{
 						Key:    "town",
 						Schema: mcpAnswerInput,
+						Form:   mcpAnswerForm,
 						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Town?", nil
@@ -221,6 +234,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 						Key:    "colour",
 						After:  []string{"name"},
 						Schema: mcpAnswerInput,
+						Form:   mcpAnswerForm,
 						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
 						Text: func(_ context.Context, req *bind.Request, _ any) (string, error) {
 							return "Colour, " + bind.Show(&new(bind.Answer[shop.Answer](req, "name")).Text, codec.WriteString) + "?", nil
@@ -242,11 +256,13 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Questions: []bind.Question{
 					{
 						Key:      "note",
 						Optional: true,
 						Schema:   mcpAnswerInput,
+						Form:     mcpAnswerForm,
 						Decode:   bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Any note?", nil
@@ -267,6 +283,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Waits n milliseconds.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Loggable:    []string{"text", "n", "list"},
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
@@ -281,6 +298,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns a slice.",
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
+				Loggable:     []string{"text", "n", "list"},
 				OutputSchema: mcpWrappedOutput,
 				Func: bind.Func{
 					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
@@ -319,6 +337,11 @@ const mcpAnswerInput = `{"type":"object","properties":{
 	"text":{"type":"string","pattern":"^[a-z]+$"},
 	"n":{"type":"integer"}
 },"required":["text"],"additionalProperties":false}`
+
+const mcpAnswerForm = `{"type":"object","properties":{
+	"text":{"type":"string"},
+	"n":{"type":"integer"}
+},"required":["text"]}`
 
 const mcpWrappedOutput = `{"type":"object","properties":{
 	"result":{"type":"array","items":{"type":"integer"}}

@@ -16,6 +16,7 @@ import (
 	"github.com/mcpgen/mcpgen/generator"
 	"github.com/mcpgen/mcpgen/generator/contract"
 	"github.com/mcpgen/mcpgen/internal/gocmd"
+	"github.com/mcpgen/mcpgen/internal/jsonschema"
 	"github.com/mcpgen/mcpgen/internal/jsonschema/validator"
 )
 
@@ -89,9 +90,11 @@ func decoded(text []byte) any {
 }
 
 func validatorFor(schema []byte) func(any) bool {
-	c := validator.NewCompiler()
-	compiled := must(c.MustCompile, c.AddResource("mcpgen:///s.json", bytes.NewReader(schema)))("mcpgen:///s.json")
-	return func(v any) bool { return compiled.Validate(v) == nil }
+	compiled, faults := validator.Compile(must(jsonschema.Parse(schema)))
+	if faults != nil {
+		panic(faults[0].Message)
+	}
+	return func(v any) bool { return compiled.Validate(compiled.Root, v) == nil }
 }
 
 // schemaMaker makes schemas, some with mistakes, and values that are valid or nearly valid.

@@ -1,15 +1,12 @@
 package schema
 
 import (
-	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-
-	santhosh "github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 	"github.com/mcpgen/mcpgen/generator/internal/model"
@@ -17,28 +14,23 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema/validator"
 )
 
-const schemaURL = "mcpgen:schema"
-
 // verify checks a schema, and its defaults, examples and enums, with an independent validator.
 func verify(schema json.RawMessage, origins []origin, diags *diag.List) error {
-	c := validator.NewCompiler()
-	c.AssertContent = true
-	if err := c.AddResource(schemaURL, bytes.NewReader(schema)); err != nil {
-		return err
-	}
-	if _, err := c.Compile(schemaURL); err != nil {
-		return err
+	tree, _ := jsonschema.Parse(schema) // it was just marshaled
+	compiled, faults := validator.CompileGenerated(tree)
+	if faults != nil {
+		return errors.New(faults[0].Message)
 	}
 	for _, at := range origins {
 		rules := at.value.Rules
 		if rules.Default == nil && rules.Examples == nil && (rules.Enum == nil || rules.Keywords == nil) {
 			continue
 		}
-		node, err := c.Compile(schemaURL + "#" + (&url.URL{Fragment: at.pointer}).EscapedFragment())
-		if err != nil {
-			return err
+		s := compiled.Root.At(at.pointer)
+		if s == nil {
+			return fmt.Errorf("it has no subschema at %s", at.pointer)
 		}
-		verifyLiterals(node, at, diags)
+		verifyLiterals(compiled, s, at, diags)
 	}
 	return nil
 }
@@ -55,14 +47,14 @@ func (s *serviceBuilder) verifyScalars(origins []origin) {
 	}
 }
 
-func verifyLiterals(node *santhosh.Schema, at origin, diags *diag.List) {
+func verifyLiterals(compiled *validator.Validator, s *jsonschema.Schema, at origin, diags *diag.List) {
 	rules := at.value.Rules
 	check := func(literal json.RawMessage) string {
 		if hugeExponent.Match(literal) {
 			return "a number is out of range" // the validator would panic
 		}
 		value, _ := jsonschema.Parse(literal) // the model made it as JSON
-		return whyInvalid(node.Validate(value.Any()))
+		return whyInvalid(compiled.Validate(s, value.Any()))
 	}
 	literals := slices.Clip(rules.Examples)
 	if rules.Default != nil {

@@ -39,8 +39,8 @@ type Fault struct {
 
 const baseURL = "mcpgen:///schema.json"
 
-// NewCompiler returns a compiler that checks formats as package codec does and never fetches a schema.
-func NewCompiler() *santhosh.Compiler {
+// newCompiler returns a compiler that checks formats as package codec does and never fetches a schema.
+func newCompiler() *santhosh.Compiler {
 	c := santhosh.NewCompiler()
 	c.Draft, c.AssertFormat = santhosh.Draft2020, true
 	c.LoadURL = func(url string) (io.ReadCloser, error) { return nil, fmt.Errorf("%s is never fetched", url) }
@@ -58,20 +58,33 @@ func NewCompiler() *santhosh.Compiler {
 func Compile(schema jsonschema.Value) (*Validator, []Fault) {
 	p := preparer{patterns: patterns{}}
 	schema.Walk(p.checkJSON)
+	return p.compile(schema, false)
+}
+
+// CompileGenerated is like [Compile], for a schema made from Go types. Its
+// validator checks contentEncoding, as the generated decoder does. Defaults and
+// examples may have too many digits, so that the caller can report each of them.
+func CompileGenerated(schema jsonschema.Value) (*Validator, []Fault) {
+	p := preparer{patterns: patterns{}}
+	return p.compile(schema, true)
+}
+
+func (p *preparer) compile(schema jsonschema.Value, assertContent bool) (*Validator, []Fault) {
 	prepared := p.schema(schema, "")
 	if p.faults != nil {
 		return nil, p.faults
 	}
-	v := &Validator{compiler: NewCompiler(), compiled: map[*jsonschema.Schema]*santhosh.Schema{}, patterns: p.patterns}
+	v := &Validator{compiler: newCompiler(), compiled: map[*jsonschema.Schema]*santhosh.Schema{}, patterns: p.patterns}
+	v.compiler.AssertContent = assertContent
 	v.compiler.RegisterExtension("step", nil, stepper{v})
-	if err := v.compile(prepared.JSON()); err != nil {
+	if err := v.load(prepared.JSON()); err != nil {
 		return nil, explain(err)
 	}
 	v.Root = jsonschema.ReadDraft(schema)
 	return v, nil
 }
 
-func (v *Validator) compile(text string) (err error) {
+func (v *Validator) load(text string) (err error) {
 	// The library panics on a malformed schema that its metaschema did not see, which a $ref can lead to.
 	defer func() {
 		if r := recover(); r != nil {

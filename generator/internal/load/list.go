@@ -16,9 +16,9 @@ import (
 
 // listedPackage is what go list says of a package, and what has been made of it since.
 type listedPackage struct {
-	ImportPath, Name, Dir string
-	DepOnly               bool
-	Module                *struct { // nil in the standard library
+	ImportPath, Name, Dir      string
+	DepOnly, Stale, Incomplete bool
+	Module                     *struct { // nil in the standard library
 		Main bool
 		Dir  string
 	}
@@ -29,9 +29,10 @@ type listedPackage struct {
 	Imports                                           []string
 	Export                                            string // the file that holds its export data
 
-	files []*File        // set by parse
-	types *types.Package // set by check
-	info  *types.Info
+	cached bool           // set by findCached
+	files  []*File        // set by parse
+	types  *types.Package // set by check
+	info   *types.Info
 }
 
 const listedFields = "ImportPath,Name,Dir,DepOnly,Module,Error,GoFiles,CgoFiles,InvalidGoFiles,IgnoredGoFiles,Imports"
@@ -39,24 +40,31 @@ const listedFields = "ImportPath,Name,Dir,DepOnly,Module,Error,GoFiles,CgoFiles,
 // isOwn reports whether the package is in the main module or in a module of the workspace.
 func (l *listedPackage) isOwn() bool { return l.Module != nil && l.Module.Main }
 
+func (l *listedPackage) needsSource() bool { return l.isOwn() && !l.cached }
+
 func byImportPath(a, b *listedPackage) int { return strings.Compare(a.ImportPath, b.ImportPath) }
 
-// goList runs go list. The errors of single packages do not make it fail.
+// maxPatterns keeps a command line under Windows' limit of 32,767 characters.
+const maxPatterns = 250
+
+// goList runs go list, unless there are no patterns. The errors of single packages do not make it fail.
 func (p *Program) goList(ctx context.Context, flags, patterns []string) (list []*listedPackage, err error) {
 	args := append([]string{"list", "-e", "-buildvcs=false", "-pgo=off"}, flags...)
 	if len(p.cfg.Tags) > 0 {
 		args = append(args, "-tags="+strings.Join(p.cfg.Tags, ","))
 	}
-	out, err := gocmd.Go{Dir: p.cfg.Dir}.Run(ctx, slices.Concat(args, []string{"--"}, patterns)...)
-	if err != nil {
-		return nil, err
-	}
-	for dec := json.NewDecoder(strings.NewReader(out)); dec.More(); {
-		listed := new(listedPackage)
-		if err := dec.Decode(listed); err != nil {
+	for batch := range slices.Chunk(patterns, maxPatterns) {
+		out, err := gocmd.Go{Dir: p.cfg.Dir}.Run(ctx, slices.Concat(args, []string{"--"}, batch)...)
+		if err != nil {
 			return nil, err
 		}
-		list = append(list, listed)
+		for dec := json.NewDecoder(strings.NewReader(out)); dec.More(); {
+			listed := new(listedPackage)
+			if err := dec.Decode(listed); err != nil {
+				return nil, err
+			}
+			list = append(list, listed)
+		}
 	}
 	return list, nil
 }
@@ -69,6 +77,9 @@ func (p *Program) listPatterns(ctx context.Context) (matched []*listedPackage, e
 	}
 	var problems []error
 	for _, listed := range list {
+		if earlier := p.listed[listed.ImportPath]; earlier != nil && !earlier.DepOnly {
+			continue // it matched in an earlier batch of patterns
+		}
 		p.listed[listed.ImportPath] = listed
 		switch {
 		case listed.DepOnly:
@@ -89,24 +100,45 @@ func (p *Program) listPatterns(ctx context.Context) (matched []*listedPackage, e
 	return matched, errors.Join(problems...)
 }
 
-// maxImportPaths keeps a command line under Windows' limit of 32,767 characters.
-const maxImportPaths = 250
-
 // build runs go list with flags that make it run the compiler or cgo, and records the files that they wrote.
 func (p *Program) build(ctx context.Context, importPaths []string, flags ...string) error {
-	flags = append(flags, "-compiled", "-json=ImportPath,Export,CompiledGoFiles")
-	for batch := range slices.Chunk(importPaths, maxImportPaths) {
-		list, err := p.goList(ctx, flags, batch)
-		if err != nil {
-			return err
+	list, err := p.goList(ctx, append(flags, "-compiled", "-json=ImportPath,Export,CompiledGoFiles"), importPaths)
+	for _, built := range list {
+		if listed := p.listed[built.ImportPath]; listed != nil {
+			listed.Export, listed.CompiledGoFiles = built.Export, built.CompiledGoFiles
 		}
-		for _, built := range list {
-			if listed := p.listed[built.ImportPath]; listed != nil {
-				listed.Export, listed.CompiledGoFiles = built.Export, built.CompiledGoFiles
+	}
+	return err
+}
+
+// largeSource is the size in bytes at which parsing and type-checking cost about as much as one more go list.
+const largeSource = 2 << 20
+
+// findCached marks those of the user's imported packages that are already compiled
+// and unchanged, so that their export data is used. Without this, a small server in
+// a large module would have to parse most of the module on each run.
+func (p *Program) findCached(ctx context.Context) error {
+	var importPaths []string
+	var size int64
+	for _, listed := range p.listed {
+		if !listed.isOwn() || !listed.DepOnly || slices.Contains(listed.GoFiles, p.cfg.Output) {
+			continue
+		}
+		importPaths = append(importPaths, listed.ImportPath)
+		for _, path := range p.sourcePaths(listed) {
+			if info, err := os.Stat(path); err == nil {
+				size += info.Size()
 			}
 		}
 	}
-	return nil
+	if size < largeSource {
+		return nil
+	}
+	list, err := p.goList(ctx, []string{"-json=ImportPath,Stale,Incomplete"}, importPaths)
+	for _, fresh := range list {
+		p.listed[fresh.ImportPath].cached = !fresh.Stale && !fresh.Incomplete
+	}
+	return err
 }
 
 // runCgo has the go command translate the user's files that import "C" into plain Go.

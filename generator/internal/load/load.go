@@ -1,10 +1,10 @@
 // Package load reads Go packages as if mcpgen had never run on them, so that
 // stale or damaged output cannot prevent its own replacement.
 //
-// It parses and type-checks the user's packages itself, without function
-// bodies. Only the other packages that they import come from the compiler's
-// export data, which an edit does not invalidate. go/packages would have the go
-// command compile the user's packages too, which costs several times as much.
+// It never has the user's packages compiled, as go/packages would. It parses and
+// type-checks them itself, without function bodies, which costs several times less.
+// The packages that they import from other modules come from the compiler's export
+// data, which stays in the build cache from one edit to the next.
 package load
 
 import (
@@ -67,8 +67,11 @@ func Load(ctx context.Context, cfg Config) (*Program, error) {
 	if err := p.runCgo(ctx); err != nil {
 		return nil, err
 	}
+	if err := p.findCached(ctx); err != nil {
+		return nil, err
+	}
 	for _, listed := range p.listed {
-		if listed.isOwn() {
+		if listed.needsSource() {
 			p.parse(listed)
 		}
 	}

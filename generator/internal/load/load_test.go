@@ -1,9 +1,14 @@
 package load
 
 import (
+	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mcpgen/mcpgen/internal/gocmd"
 )
 
 func TestOnlyANewerGoIsRefused(t *testing.T) {
@@ -17,6 +22,49 @@ func TestOnlyANewerGoIsRefused(t *testing.T) {
 			t.Errorf("%s: got %v", release, err)
 		}
 	}
+}
+
+func TestLargeImportIsParsedOnlyAfterItChanges(t *testing.T) {
+	t.Setenv("GOWORK", "off")
+	dir := t.TempDir()
+	write := func(name, text string) {
+		t.Helper()
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	expect := func(wantFields string, wantParsed bool) {
+		t.Helper()
+		p, err := Load(t.Context(), Config{Dir: dir, Patterns: []string{"."}, Output: "mcp_gen.go"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		store := p.listed["example.com/shop/store"]
+		fields := p.Packages[0].Types.Scope().Lookup("In").Type().Underlying().String()
+		if parsed := store.files != nil; fields != wantFields || parsed != wantParsed {
+			t.Errorf("got %s and parsed=%t, want %s and %t", fields, parsed, wantFields, wantParsed)
+		}
+		if store.files != nil && store.Export != "" {
+			t.Error("the package was compiled too")
+		}
+	}
+	write("go.mod", "module example.com/shop\n\ngo 1.26.0\n")
+	write("shop.go", "package shop\n\nimport \"example.com/shop/store\"\n\n//mcp:server shop\ntype In store.Row\n")
+	write("store/large.go", "package store\n\n//"+strings.Repeat("x", largeSource))
+	write("store/store.go", "package store\n\ntype Row struct{ A int }\n")
+	expect("struct{A int}", true)
+
+	if _, err := (gocmd.Go{Dir: dir}).Run(t.Context(), "build", "./store"); err != nil {
+		t.Fatal(err)
+	}
+	expect("struct{A int}", false)
+
+	write("store/store.go", "package store\n\ntype Row struct{ B int }\n")
+	expect("struct{B int}", true)
+
+	write("store/store.go", "package store\n\nimport _ \"example.com/gone\"\n\ntype Row struct{ C int }\n")
+	expect("struct{C int}", true)
 }
 
 func TestPlatformOf(t *testing.T) {

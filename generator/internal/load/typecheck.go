@@ -27,8 +27,8 @@ func (p *Program) typeCheck(ctx context.Context, roots []*listedPackage) error {
 }
 
 // externalImports returns the packages whose export data is needed to check
-// roots. A package of another module that imports one of the user's is not
-// among them, since compiling it would compile the user's too.
+// roots. A package that imports one that is read from source is not among them,
+// since its export data would hold a second copy of that package's types.
 func (p *Program) externalImports(roots []*listedPackage) (importPaths []string) {
 	needsSource := map[*listedPackage]bool{}
 	var visit func(listed *listedPackage) bool
@@ -36,7 +36,7 @@ func (p *Program) externalImports(roots []*listedPackage) (importPaths []string)
 		if needs, seen := needsSource[listed]; seen {
 			return needs
 		}
-		needsSource[listed] = listed.isOwn()
+		needsSource[listed] = listed.needsSource()
 		var external []string
 		for _, imported := range p.imports(listed) {
 			if visit(imported) {

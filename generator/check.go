@@ -15,19 +15,19 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
-// Enough of a difference to recognise it by.
+// These limit how much of a difference a finding shows.
 const (
 	maxChanges   = 10
 	maxDiffLines = 20
 	maxDiffWidth = 160
 )
 
-// Finding is a diagnostic with, for a stale file, what differs.
+// Finding is a diagnostic. For a stale file, it also says what differs.
 type Finding struct {
 	Diagnostic
-	Changes []string // in words, by tool and field
+	Changes []string // a sentence for each changed tool or field
 	Diff    string   // the start of a unified diff, from the disk to the source
-	// Change is set if the finding is a change since a git revision. Its rule is then the impact.
+	// Change is set if the finding is a change since a git revision. Rule then holds the change's impact.
 	Change *contract.Change
 }
 
@@ -44,9 +44,9 @@ func (r *Result) Findings() []Finding {
 }
 
 // Check returns r's diagnostics, then a finding for each file that
-// [Result.Write] would change. It writes nothing. The messages advise the
-// command that mend returns for their package.
-func (r *Result) Check(ctx context.Context, mend func(*Package) string) ([]Finding, error) {
+// [Result.Write] would change. It writes nothing. Each message tells the user to
+// run the command that fixCommand returns for its package.
+func (r *Result) Check(ctx context.Context, fixCommand func(*Package) string) ([]Finding, error) {
 	edits, err := r.plan(ctx)
 	if err != nil {
 		return nil, err
@@ -65,14 +65,14 @@ func (r *Result) Check(ctx context.Context, mend func(*Package) string) ([]Findi
 			f.Message = "this file is out of date"
 			f.Pos.Line = firstDifference(e.text, e.want)
 			if e.isContract() {
-				f.Changes = abridge(drift(e.text, e.want), maxChanges, "changes")
+				f.Changes = truncate(describeChanges(e.text, e.want), maxChanges, "changes")
 			}
-			// Where the contract shows the change, the Go would only repeat it.
+			// If the contract has changed too, a diff of the Go file would only repeat its diff.
 			if e.isContract() || !slices.ContainsFunc(edits, func(o edit) bool { return o.pkg == e.pkg && o.isContract() && o.info != nil }) {
 				f.Diff = shortDiff(e.text, e.want)
 			}
 		}
-		f.Message += fmt.Sprintf("; run `%s`", mend(e.pkg))
+		f.Message += fmt.Sprintf("; run `%s`", fixCommand(e.pkg))
 		findings = append(findings, f)
 	}
 	return findings, nil
@@ -88,8 +88,8 @@ func (p *Package) Contract() []byte {
 	return nil
 }
 
-// drift says in words how a contract has changed, if what is on disk can be read.
-func drift(onDisk, want []byte) []string {
+// describeChanges returns a sentence for each change to a contract, or nil if the old one cannot be parsed.
+func describeChanges(onDisk, want []byte) []string {
 	before, errBefore := contract.Parse(onDisk)
 	now, errNow := contract.Parse(want)
 	if errBefore != nil || errNow != nil {
@@ -112,7 +112,7 @@ func firstDifference(a, b []byte) (line int) {
 
 func shortDiff(have, want []byte) string {
 	diff := udiff.Unified("on disk", "from the source", string(have), string(want))
-	lines := abridge(strings.Split(strings.TrimSuffix(diff, "\n"), "\n"), maxDiffLines, "lines")
+	lines := truncate(strings.Split(strings.TrimSuffix(diff, "\n"), "\n"), maxDiffLines, "lines")
 	for i, line := range lines {
 		if runes := []rune(line); len(runes) > maxDiffWidth {
 			lines[i] = string(runes[:maxDiffWidth]) + "…"
@@ -121,7 +121,7 @@ func shortDiff(have, want []byte) string {
 	return strings.Join(lines, "\n")
 }
 
-func abridge(all []string, limit int, noun string) []string {
+func truncate(all []string, limit int, noun string) []string {
 	if len(all) <= limit+1 {
 		return all
 	}

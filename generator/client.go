@@ -36,7 +36,7 @@ func (x extraOutputs) client(pkg *annotations.Package, service *model.Service, c
 		exact.Tools = append(exact.Tools, tool)
 	}
 	if dir == pkg.ModuleDir && into.Declared == nil {
-		into.Name = importer.PackageName(service.Name) // the folder is named differently in each checkout
+		into.Name = importer.PackageName(service.Name) // the module's root folder has a different name in each checkout
 	}
 	code, err := importer.Client(Header, &exact, into)
 	if err != nil {

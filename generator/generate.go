@@ -1,8 +1,8 @@
 // Package generator turns annotated Go packages into MCP services.
 //
-// [Generate] works in memory, in stages that each have a package: load reads
-// the source, annotations its directives and tags, model resolves functions
-// and types, schema makes and checks the JSON Schemas, and emit writes the Go.
+// [Generate] works in memory, in stages that each have a package. Package load
+// reads the source, annotations parses its directives and tags, model resolves
+// functions and types, schema makes and checks the JSON Schemas, and emit writes the Go.
 package generator
 
 import (
@@ -19,9 +19,9 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/schema"
 )
 
-// Generate returns the output for the packages that match, by default the one
-// in cfg.Dir, and all that it found wrong with them. It changes no file. An
-// error means that it could not run.
+// Generate returns the output and the diagnostics for the packages that match the
+// patterns. The default is the package in cfg.Dir. Generate changes no file. It
+// returns an error only if it could not run; mistakes in the source are diagnostics.
 func Generate(ctx context.Context, cfg Config, patterns ...string) (*Result, error) {
 	if len(patterns) == 0 {
 		patterns = []string{"."}
@@ -35,7 +35,7 @@ func Generate(ctx context.Context, cfg Config, patterns ...string) (*Result, err
 	reader := annotations.NewReader(program, &diags)
 	extras := extraOutputs{diags: &diags, askedAt: map[string]token.Position{}}
 	for _, source := range program.Packages {
-		// Annotations may have been lost with the syntax, so nothing else can be trusted.
+		// A syntax error can hide annotations, so any other diagnostic might be wrong.
 		for _, e := range source.SyntaxErrors {
 			diags.Addf(e.Pos, diag.Source, "%s; mend that first", e.Msg)
 		}
@@ -56,7 +56,7 @@ func Generate(ctx context.Context, cfg Config, patterns ...string) (*Result, err
 				return nil, err
 			}
 		} else if annotated.ExcludesFuncs {
-			continue // its output belongs to another build, and is no orphan
+			continue // its output belongs to another build, so it must not be deleted
 		}
 		result.Packages = append(result.Packages, pkg)
 	}
@@ -66,8 +66,8 @@ func Generate(ctx context.Context, cfg Config, patterns ...string) (*Result, err
 	return &result, nil
 }
 
-// checkUnused reports what is wrong with the directives of types that no entry
-// reaches. Nothing else about such a type matters, since it is never JSON here.
+// checkUnused reports mistakes in the directives of types that no served function
+// uses. It ignores their other errors, since these types are never encoded.
 func checkUnused(pkg *annotations.Package, reader *annotations.Reader, service *model.Service, diags *diag.List) {
 	var all diag.List
 	values, directives := model.Unused(pkg, reader, service, &all)

@@ -50,7 +50,7 @@ func TestScripts(t *testing.T) {
 		}
 	}
 	modcache.Fill(t)
-	// The generator runs in this process, and so in this environment.
+	// The generator runs in the test's own process, so it uses these variables.
 	t.Setenv("GOFLAGS", "-buildvcs=false")
 	t.Setenv("GOWORK", "")
 	t.Setenv("GOPROXY", "off")

@@ -11,7 +11,7 @@ import (
 	"github.com/mcpgen/mcpgen/generator/contract"
 )
 
-// onDisk is what is at the path of an output.
+// onDisk is the file, if any, that exists at the path of an output.
 type onDisk struct {
 	path string
 	info fs.FileInfo // nil if nothing is there
@@ -35,16 +35,16 @@ func readFile(path string) (onDisk, error) {
 
 func (f onDisk) isContract() bool { return filepath.Base(f.path) == contract.FileName }
 
-// normalize undoes what checkouts and editors do to text.
+// normalize removes the byte order mark and the CRLF line endings that git or an editor may have added.
 func normalize(data []byte) []byte {
 	return bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
 }
 
 var errForeign = errors.New("not written by mcpgen")
 
-// ours returns nil if mcpgen wrote the file or nothing in it can be lost,
-// and otherwise errForeign or [contract.ErrNewer].
-func (f onDisk) ours() error {
+// checkReplaceable returns nil if mcpgen wrote the file or it is blank.
+// Otherwise it returns errForeign or [contract.ErrNewer].
+func (f onDisk) checkReplaceable() error {
 	if len(bytes.TrimSpace(f.text)) == 0 {
 		return nil
 	}
@@ -64,17 +64,17 @@ func (f onDisk) ours() error {
 	case a == nil || b == nil:
 		return nil
 	case errors.Is(a, contract.ErrSyntax):
-		// A mangled contract has no shape to go by, but its companion does.
+		// Invalid JSON does not show who wrote it, so the Go file beside it decides.
 		code, err := readFile(filepath.Join(filepath.Dir(f.path), GoFileName))
-		if err == nil && code.info != nil && code.ours() == nil {
+		if err == nil && code.info != nil && code.checkReplaceable() == nil {
 			return nil
 		}
 	}
 	return errForeign
 }
 
-// hasHeader looks only at the first line of Markdown, and above the package
-// clause of Go: further down, the header is text that someone quotes.
+// hasHeader reports whether mcpgen's header is the first line of a Markdown file, or
+// is above the package clause of a Go file. Further down, it would only be a quotation.
 func (f onDisk) hasHeader() bool {
 	if isMarkdown(f.path) {
 		mine, theirs := mergeSides(f.text)

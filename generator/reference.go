@@ -8,8 +8,8 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
-// Reference returns the directives, keywords and rules in Markdown, made from
-// the tables that parsing uses.
+// Reference returns a Markdown page of the directives, keywords and rules. It is
+// made from the same tables that the generator uses.
 func Reference() string {
 	var b strings.Builder
 	row := func(cells ...string) {

@@ -23,7 +23,7 @@ type Config struct {
 // with the remedy.
 type Diagnostic = diag.Diagnostic
 
-// Result is the outcome of [Generate], all in memory.
+// Result holds what [Generate] made. Nothing is on disk until [Result.Write] is called.
 type Result struct {
 	Packages    []Package // every package that matched, annotated or not; none if the run failed
 	Diagnostics []Diagnostic
@@ -40,7 +40,7 @@ type Package struct {
 	Name      string
 	Dir       string
 	ModuleDir string // nothing outside it may be written
-	Files     []File // empty if the package has no annotations, so that any output in Dir is orphaned
+	Files     []File // empty if the package has no annotations; Write then removes any output in Dir
 }
 
 // File is one file to be written.

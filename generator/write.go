@@ -21,15 +21,15 @@ type Change struct {
 	Removed bool
 }
 
-// Write brings the files on disk up to date and removes orphaned ones. It
-// changes nothing if the run failed, or if any file is not mcpgen's to change:
-// then it adds diagnostics to r, so that r has [Result.Failed].
+// Write brings the files on disk up to date, and removes output that is no longer
+// needed. It changes nothing if r has failed. Nor does it if mcpgen must not change
+// one of the files; it then adds a diagnostic to r, so that [Result.Failed] is true.
 func (r *Result) Write(ctx context.Context) ([]Change, error) {
 	edits, err := r.plan(ctx)
 	if err != nil || r.Failed() {
 		return nil, err
 	}
-	// Whatever can run out of room or rights happens before the first rename.
+	// Write every temporary file first, so that a full disk or a missing permission changes nothing.
 	staged := make([]string, len(edits))
 	for i, e := range edits {
 		if !e.remove {
@@ -90,7 +90,7 @@ func (r *Result) plan(ctx context.Context) ([]edit, error) {
 		return nil, err
 	}
 	return slices.DeleteFunc(edits, func(e edit) bool {
-		rule, message := e.obstacle(moduleCache)
+		rule, message := e.refusal(moduleCache)
 		if rule != nil {
 			r.Diagnostics = append(r.Diagnostics, Diagnostic{Pos: token.Position{Filename: e.path, Line: 1}, Rule: rule.Name, Message: message})
 		}
@@ -98,7 +98,8 @@ func (r *Result) plan(ctx context.Context) ([]edit, error) {
 	}), nil
 }
 
-// edits puts removals first, so that a failure leaves the list of earlier outputs on disk.
+// edits returns the package's edits. Removals come first: if one fails, the old
+// Go file still lists the earlier outputs, and the next run can try again.
 func (p *Package) edits(wanted map[string]bool) ([]edit, error) {
 	earlier, err := p.earlierOutputs()
 	if err != nil {
@@ -113,7 +114,7 @@ func (p *Package) edits(wanted map[string]bool) ([]edit, error) {
 		if err != nil {
 			return nil, err
 		}
-		if have.info != nil && have.info.Mode().IsRegular() && !errors.Is(have.ours(), errForeign) {
+		if have.info != nil && have.info.Mode().IsRegular() && !errors.Is(have.checkReplaceable(), errForeign) {
 			edits = append(edits, edit{pkg: p, onDisk: have, remove: true})
 		}
 	}
@@ -129,8 +130,8 @@ func (p *Package) edits(wanted map[string]bool) ([]edit, error) {
 	return edits, nil
 }
 
-// obstacle returns why e must not be made, or nothing.
-func (e edit) obstacle(moduleCache string) (rule *diag.Rule, message string) {
+// refusal returns the reason why e must not be made. The rule is nil if there is none.
+func (e edit) refusal(moduleCache string) (rule *diag.Rule, message string) {
 	dir := nearestExisting(filepath.Dir(e.path))
 	switch {
 	case within(moduleCache, dir), within(filepath.Join(e.pkg.ModuleDir, "vendor"), dir):
@@ -144,7 +145,7 @@ func (e edit) obstacle(moduleCache string) (rule *diag.Rule, message string) {
 	case !e.info.Mode().IsRegular():
 		return diag.ForeignFile, "mcpgen writes a file here, and will not replace a link or a folder; move it away"
 	}
-	switch err := e.ours(); {
+	switch err := e.checkReplaceable(); {
 	case errors.Is(err, errForeign):
 		return diag.ForeignFile, "mcpgen did not write this file, and will not replace it; rename or delete it"
 	case err != nil:
@@ -153,7 +154,7 @@ func (e edit) obstacle(moduleCache string) (rule *diag.Rule, message string) {
 	return nil, ""
 }
 
-// nearestExisting returns dir or, if that is yet to be made, the folder in which it will be.
+// nearestExisting returns dir if it exists, and otherwise its nearest ancestor that does.
 func nearestExisting(dir string) string {
 	if _, err := os.Lstat(dir); err != nil && dir != filepath.Dir(dir) {
 		return nearestExisting(filepath.Dir(dir))
@@ -182,7 +183,8 @@ func within(root, dir string) bool {
 	return errors.Join(rootErr, dirErr, err) == nil && filepath.IsLocal(rel)
 }
 
-// stage writes the new contents beside the file, under a name that Go ignores.
+// stage writes the new contents to a temporary file beside the real one. Its
+// name begins with a dot, so the go command ignores it.
 func (e edit) stage() (name string, err error) {
 	if err := os.MkdirAll(filepath.Dir(e.path), 0o777); err != nil {
 		return "", err

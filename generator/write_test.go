@@ -90,7 +90,7 @@ func TestWriteReplacesAndRemovesOnlyOurFiles(t *testing.T) {
 	for name, c := range map[string]struct {
 		before  folder
 		refusal string
-		kept    folder // once the annotations are gone
+		kept    folder // what remains after a run without annotations
 	}{
 		"nothing":          {before: folder{}},
 		"stale":            {before: outputs(staleCode, staleContract)},
@@ -157,7 +157,7 @@ func TestWriteIsAllOrNothing(t *testing.T) {
 	mustWrite(t, two, "did not write this file")
 	before.mustMatch(t, dir)
 
-	// This name is short enough for a file, but not for its temporary twin.
+	// This name is short enough for a file, but too long for the temporary file's longer name.
 	unwritable := resultFor(dir, dir, true)
 	unwritable.Packages[0].Files[1].Path = filepath.Join(dir, strings.Repeat("n", 250))
 	if _, err := unwritable.Write(t.Context()); err == nil || !strings.HasPrefix(err.Error(), "writing ") {

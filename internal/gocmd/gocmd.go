@@ -16,7 +16,8 @@ type Go struct {
 	Env []string // added to the environment
 }
 
-// Run returns the command's trimmed output, or an error that quotes its complaint.
+// Run runs the go command and returns its trimmed standard output. If the command
+// fails, the error includes its standard error.
 func (g Go) Run(ctx context.Context, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "go", args...)

@@ -1,4 +1,4 @@
-// Package diag collects what the generator's stages have to tell the user.
+// Package diag collects the errors and warnings of the generator's stages.
 package diag
 
 import (
@@ -9,12 +9,12 @@ import (
 	"strings"
 )
 
-// Diagnostic is one finding. Its message gives the remedy.
+// Diagnostic is one error or warning. Its message ends by saying how to fix the problem.
 type Diagnostic struct {
 	Pos     token.Position // Filename is absolute
 	Rule    string
 	Message string
-	Warning bool // the output is written all the same
+	Warning bool // it does not stop the output from being written
 }
 
 // String formats d as file:line:column: message [rule].
@@ -26,14 +26,14 @@ func (d Diagnostic) String() string {
 	return fmt.Sprintf("%s: %s%s [%s]", d.Pos, severity, d.Message, d.Rule)
 }
 
-// Chain is the way from an annotated function to a place in its types. A nil
-// chain is empty.
+// Chain is the path from an annotated function to one of its fields, such as
+// "tool place → Order.Lines → Line.Done". A nil chain is empty.
 type Chain struct {
 	parent *Chain
 	link   string
 }
 
-// To returns the chain one link further on.
+// To returns a new chain that is c followed by link.
 func (c *Chain) To(link string) *Chain { return &Chain{c, link} }
 
 func (c *Chain) String() string {
@@ -45,7 +45,7 @@ func (c *Chain) String() string {
 	return strings.Join(links, " → ")
 }
 
-// Finding is a diagnostic before it is known whether the user allows it.
+// Finding is a problem that has not been reported yet, since //mcp:allow may silence it.
 type Finding struct {
 	Pos     token.Position
 	Rule    *Rule
@@ -60,12 +60,12 @@ type List struct {
 	errors   int
 }
 
-// Addf adds a finding that needs no chain.
+// Addf adds a finding that has no chain.
 func (l *List) Addf(pos token.Position, rule *Rule, format string, args ...any) {
 	l.Add(Finding{pos, rule, fmt.Sprintf(format, args...)}, nil)
 }
 
-// Add adds f, unless another chain has led to it before.
+// Add adds f. If several chains lead to the same finding, only the first is reported.
 func (l *List) Add(f Finding, chain *Chain) {
 	if f.Rule.Severity != Warning {
 		l.errors++
@@ -84,7 +84,7 @@ func (l *List) Add(f Finding, chain *Chain) {
 	l.all = append(l.all, Diagnostic{f.Pos, f.Rule.Name, message, f.Rule.Severity == Warning})
 }
 
-// AddErrors adds those of another list's errors that keep accepts.
+// AddErrors adds each error of another list for which keep returns true.
 func (l *List) AddErrors(from *List, keep func(Finding) bool) {
 	for _, f := range from.findings {
 		if f.Rule.Severity == Error && keep(f) {
@@ -93,7 +93,7 @@ func (l *List) AddErrors(from *List, keep func(Finding) bool) {
 	}
 }
 
-// Errors counts the findings so far that stop generation, repeats included.
+// Errors returns how many findings that stop generation have been added, including repeats.
 func (l *List) Errors() int { return l.errors }
 
 // Sorted returns the diagnostics in source order.

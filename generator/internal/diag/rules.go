@@ -40,27 +40,27 @@ var (
 	Type        = rule("type", Error, "A type that has no JSON form, or whose form cannot be known.")
 	Name        = rule("name", Error, "A name that is already taken.")
 	Description = rule("description", Error, "A tool with no description, on which Bedrock fails.")
-	Pattern     = rule("pattern", Error, "A pattern that RE2 and ECMAScript do not read alike.")
+	Pattern     = rule("pattern", Error, "A pattern that RE2 and ECMAScript interpret differently.")
 	Enormous    = rule("enormous", Error, "A type too large or too deep to inline.")
 	Template    = rule("template", Error, "A resource's URI that is malformed, or whose variables do not fit the parameters.")
-	Question    = rule("question", Error, "A question that is malformed, or whose answer no form can take.")
-	Header      = rule("header", Error, "A `header=` that clients would refuse, dropping the tool, or that no tool has.")
+	Question    = rule("question", Error, "A question that is malformed, or whose answer does not fit in a flat form.")
+	Header      = rule("header", Error, "A `header=` that would make clients drop the tool, or that is not on a tool's argument.")
 	SchemaFile  = rule("schema-file", Error, "A hand-written schema that cannot be read or enforced.")
 
-	ValidateTag     = rule("validate-tag", Safeguard, "A `validate` or `binding` rule that no keyword can say.")
-	AnyResult       = rule("any-result", Safeguard, "A result of unknown shape that could carry a `writeOnly` field out.")
-	UntypedConstant = rule("untyped-constant", Safeguard, "A constant that stands among an enum's but lacks its type, and so is not one of its values.")
+	ValidateTag     = rule("validate-tag", Safeguard, "A `validate` or `binding` rule that has no equivalent keyword.")
+	AnyResult       = rule("any-result", Safeguard, "A result of unknown shape that could reveal a `writeOnly` field.")
+	UntypedConstant = rule("untyped-constant", Safeguard, "A constant that is declared with an enum's constants but lacks its type, and so is not one of its values.")
 	BuildConstraint = rule("build-constraint", Safeguard, "An annotated function that some builds of the package lack.")
 
 	BuildTags      = rule("build-tags", Warning, "Annotations that depend on the build tags of the run.")
 	UnknownFormat  = rule("unknown-format", Warning, "A format that is published but not enforced.")
 	ValidateMethod = rule("validate-method", Warning, "A `Validate` method that is not called, since it is not `func() error`.")
 	EmptyServer    = rule("empty-server", Warning, "`//mcp:server`, `//mcp:docs` or `//mcp:client` in a package that serves nothing.")
-	Unexported     = rule("unexported", Warning, "An enum's constant or a union's variant that the package that serves cannot see.")
+	Unexported     = rule("unexported", Warning, "An enum's constant or a union's variant that is not exported, so a server in another package cannot use it.")
 	AmbiguousField = rule("ambiguous-field", Warning, "Fields with the same JSON name, all of which `encoding/json` drops.")
 )
 
-// What is wrong with the files on disk.
+// Problems with the files on disk.
 var (
 	Stale         = rule("stale", Error, "From `check`: an output that is missing or out of date.")
 	Orphaned      = rule("orphaned", Error, "From `check`: an output that no annotation asks for any more.")
@@ -69,7 +69,7 @@ var (
 	OutsideModule = rule("outside-module", Error, "An output in the module cache, under `vendor`, in a nested module, or behind a link that leaves the module.")
 )
 
-// What known hosts refuse or mangle.
+// Names and schemas that known hosts refuse or mishandle.
 var (
 	ToolName     = rule("tool-name", Safeguard, "A tool name outside `[A-Za-z0-9_-]{1,64}`: Claude Desktop hides every tool.")
 	PropertyName = rule("property-name", Safeguard, "An input property name outside `[A-Za-z0-9_.-]{1,64}`: Anthropic's API refuses the request.")

@@ -23,12 +23,12 @@ func Root(ctx context.Context, dir string) (string, error) {
 	return filepath.EvalSymlinks(strings.TrimRight(string(out), "\r\n"))
 }
 
-// Commit is the tree of one commit. Its paths are slash-separated, from the root.
+// Commit is the tree of one commit. Its paths use slashes, and are relative to the root of the work tree.
 type Commit struct {
-	Revision string // as it was given
+	Revision string // as the user wrote it
 	root     string
-	blobs    map[string]string   // by path
-	files    map[string][]string // by folder
+	blobs    map[string]string   // the object ID of each file, by path
+	files    map[string][]string // the names of the files in each folder
 }
 
 // Open finds the commit that a revision names.

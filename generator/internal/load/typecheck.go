@@ -82,7 +82,11 @@ func (p *Program) check(listed *listedPackage) {
 	}
 	config := &types.Config{
 		Importer: sourceImporter{p}, Sizes: p.sizes, IgnoreFuncBodies: true,
-		Error: func(err error) { p.typeErrors = append(p.typeErrors, err.(types.Error)) },
+		Error: func(err error) {
+			if typeError, ok := errors.AsType[types.Error](err); ok {
+				p.typeErrors = append(p.typeErrors, typeError)
+			}
+		},
 	}
 	listed.types = types.NewPackage(listed.ImportPath, listed.Name)
 	listed.info = &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}

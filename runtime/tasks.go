@@ -125,7 +125,7 @@ func (s *Server) answerTask(ctx context.Context, req *request, params *taskwire.
 		return refused(OutcomeInvalid, wire.Errorf(mcp.CodeHeaderMismatch, "the header Mcp-Name is %.80q, which is not the taskId", name))
 	}
 	var e *entry
-	rep := replyOf(s.tasks.Answer(ctx, req.method, params, func(t *taskstore.Task) error {
+	rep := replyOf(s.tasks.Answer(ctx, digest(req.from.Account()), req.method, params, func(t *taskstore.Task) error {
 		if t.Caller.Owner != req.caller.owner() {
 			return taskstore.ErrNotFound
 		}

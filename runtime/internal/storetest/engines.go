@@ -59,7 +59,7 @@ func (r Replica) Queue(account, tool string, arguments []byte) string {
 // Poll asks about a task as its client would.
 func (r Replica) Poll(id string) *taskwire.Result {
 	r.t.Helper()
-	task, err := r.Answer(r.t.Context(), taskwire.Get, &taskwire.Params{ID: id}, func(*taskstore.Task) error { return nil })
+	task, err := r.Answer(r.t.Context(), "", taskwire.Get, &taskwire.Params{ID: id}, func(*taskstore.Task) error { return nil })
 	want(r.t, err, nil)
 	return task
 }

@@ -36,6 +36,7 @@ type Tool struct {
 // Engine is one replica's part in the tasks of a store.
 type Engine struct {
 	Config
+	turns turns
 
 	mu      sync.Mutex
 	drain   func()          // nil unless it is working
@@ -45,7 +46,7 @@ type Engine struct {
 
 // New returns an engine that runs nothing until [Engine.Start].
 func New(config Config) *Engine {
-	return &Engine{Config: config, running: map[string]*Job{}, busy: map[string]int{}}
+	return &Engine{Config: config, turns: turns{lines: map[string]*line{}}, running: map[string]*Job{}, busy: map[string]int{}}
 }
 
 const (

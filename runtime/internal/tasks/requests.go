@@ -32,6 +32,11 @@ func isID(id string) bool {
 // Create stores a task for the call that t describes. If its error is no
 // *transport.Refusal, the store failed, and may have the task all the same.
 func (e *Engine) Create(ctx context.Context, t taskstore.Task) (*taskwire.Result, error) {
+	done, ok := e.turns.take(ctx, t.Account)
+	defer done()
+	if !ok {
+		return nil, transport.ErrBusy
+	}
 	t.ID = rand.Text()
 	if tool := e.Prepare(t.Tool); tool != nil {
 		t.Timeout, t.Repeatable = tool.Timeout, tool.Repeatable
@@ -63,7 +68,12 @@ func unavailable(why string) *transport.Refusal {
 
 // Answer answers a request about a task. allow returns [taskstore.ErrNotFound],
 // or a *transport.Refusal, unless the caller may use the task.
-func (e *Engine) Answer(ctx context.Context, method string, params *taskwire.Params, allow func(*taskstore.Task) error) (*taskwire.Result, error) {
+func (e *Engine) Answer(ctx context.Context, account, method string, params *taskwire.Params, allow func(*taskstore.Task) error) (*taskwire.Result, error) {
+	done, ok := e.turns.take(ctx, account)
+	defer done()
+	if !ok {
+		return nil, transport.ErrBusy
+	}
 	res, err := e.answer(ctx, method, params, allow)
 	_, forClient := errors.AsType[*jsonrpc.Error](err)
 	switch {

@@ -257,6 +257,7 @@ func (j *Job) finish(ctx, alive context.Context, out Outcome) error {
 	log := e.Logger.With("tool", j.Task.Tool, "task", Label(id))
 	refusals, replaced := 0, false
 	for try := 0; ; try++ {
+		done, _ := e.turns.take(alive, j.Task.Account) // an outcome is stored even out of turn
 		err := e.update(ctx, id, func(t *taskstore.Task) error {
 			if err := j.touch(t); err != nil {
 				return err
@@ -264,6 +265,7 @@ func (j *Job) finish(ctx, alive context.Context, out Outcome) error {
 			e.apply(t, out)
 			return nil
 		})
+		done()
 		full := errors.Is(err, taskstore.ErrFull)
 		switch {
 		case err == nil || isOver(err):

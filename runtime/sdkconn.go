@@ -39,7 +39,7 @@ func newSDKConn(conn *transport.Conn) *sdkConn {
 
 // serve gives the SDK a request, once its caller has been charged for the SDK's copies.
 func (c *sdkConn) serve(r *transport.Request) {
-	memory := 2*len(r.Raw) + 3*r.DecodedSize()
+	memory := 2*len(r.Raw) + 3*r.DecodedSize() + c.conn.Overhead() // the last for its goroutines
 	// The SDK keeps what a client says of itself in its first request.
 	isKept := c.conn.PostRevision == "" && c.session.InitializeParams() == nil
 	if !r.Reserve(memory) || isKept && !c.keep(len(r.Raw)-len(r.Arguments)+3*r.DecodedSize()) {

@@ -21,7 +21,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/taskstore"
 )
 
-// WithTaskStore sets where tasks are kept. The default is 256 MiB of memory.
+// WithTaskStore sets where tasks are kept. The default is 128 MiB of memory.
 // Servers that share a store are taken for replicas of each other.
 func WithTaskStore(store taskstore.Store) Option { return func(c *config) { c.tasks.Store = store } }
 
@@ -44,7 +44,7 @@ func (s *Server) DrainTasks() { s.tasks.Drain() }
 func (s *Server) setUpTasks() {
 	c := s.config.tasks
 	if c.Store == nil {
-		c.Store = taskstore.NewMemory(256 << 20)
+		c.Store = taskstore.NewMemory(128 << 20)
 	}
 	c.PerCaller, c.Retention = cmp.Or(c.PerCaller, 100), cmp.Or(c.Retention, time.Hour)
 	c.AnswerTimeout, c.DrainTimeout, c.Logger, c.Prepare = s.config.answerTimeout, s.config.DrainTimeout, s.config.Logger, s.prepareTask

@@ -79,6 +79,9 @@ func (c *Conn) Keep(bytes int) bool {
 	return ok
 }
 
+// Overhead returns what each request is charged besides its contents.
+func (c *Conn) Overhead() int { return c.server.overhead }
+
 // Forget undoes [Conn.Keep].
 func (c *Conn) Forget(bytes int) { c.memory.Give(bytes) }
 

@@ -153,7 +153,7 @@ func (h *HTTPRequest) countStream() (closing context.Context, ok bool) {
 	s, account := h.server, h.from.Account()
 	holds := []share.Hold{s.streams.Hold(account), s.memory.Hold(account)}
 	h.atEnd = append(h.atEnd, holds[0].Release, holds[1].Release)
-	if !holds[0].Take(1) || !holds[1].Take(s.overhead+h.from.size()) {
+	if !holds[0].Take(1) || !holds[1].Take(2*s.overhead+h.from.size()) {
 		h.refuse(nil, ErrBusy)
 		return nil, false
 	}

@@ -92,7 +92,8 @@ type Server struct {
 	// arriving is the memory of POSTs whose bodies are still to come. It is apart from
 	// the rest, so that a caller whose share is full can still cancel and answer.
 	arriving *share.Pool
-	// overhead is the memory of the goroutines and buffers of a request or stream.
+	// overhead is the memory of the goroutines and buffers of a request. As measured,
+	// a stream takes twice as much, and an idle session a quarter.
 	overhead int
 
 	mu       sync.Mutex
@@ -105,16 +106,20 @@ type Server struct {
 
 // NewServer returns a server that passes messages to handler.
 func NewServer(handler Handler, config Config) *Server {
-	// The garbage collector lets the heap grow to twice what is in use.
-	memory := config.InFlightSize / 2
+	// The garbage collector lets the heap grow to twice what is in use. The rest
+	// of that half is for requests that are arriving, and holds that go past the limit.
+	memory := config.InFlightSize / 16 * 7
+	overhead := max(1, min(32<<10, config.InFlightSize/8192)) // a small budget is not spent on this alone
+	// However many callers open one each, streams leave memory for calls.
+	streams := min(config.Sessions, max(1, config.InFlightSize/4/(2*overhead)))
 	return &Server{
 		Config:   config,
 		handler:  handler,
 		slots:    share.NewCappedPool(config.Requests, config.CallerRequests),
-		streams:  share.NewPool(config.Sessions),
+		streams:  share.NewPool(streams),
 		memory:   share.NewPool(memory),
-		arriving: share.NewPool(max(memory/8, 16<<20)),
-		overhead: min(24<<10, memory/4096), // a small budget is not spent on this alone
+		arriving: share.NewPool(max(config.InFlightSize/16, 16<<20)),
+		overhead: overhead,
 		inFlight: map[requestKey]*Request{},
 		sessions: sessions{slots: share.NewPool(config.Sessions), timeout: config.SessionTimeout, open: map[string]*session{}},
 	}

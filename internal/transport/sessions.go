@@ -50,7 +50,7 @@ func (s *Server) openSession(h *HTTPRequest) *session {
 	n.conn = Conn{Values: context.Background(), SessionID: rand.Text(), server: s, ids: idSpace{conn: &n.conn}, out: n, memory: s.memory.Hold(account)}
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
-	for !n.slot.Take(1) || !n.conn.Keep(s.overhead/2) {
+	for !n.slot.Take(1) || !n.conn.Keep(s.overhead/4) {
 		n.slot.Release()
 		idle := ss.leastMissed(account)
 		if idle == nil {

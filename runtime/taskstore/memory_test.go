@@ -14,7 +14,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/taskstore"
 )
 
-const defaultSize = 256 << 20
+const defaultSize = 128 << 20
 
 var largeResult = strings.Repeat("x", 4e6)
 
@@ -77,8 +77,8 @@ func TestUncollectedResultsStayWithinTheirCallersShares(t *testing.T) {
 					}
 				}
 				t.Logf("%d ran at once; %d results were kept and %d lost", atOnce, kept, lost)
-				if kept < 12 {
-					t.Error("a share has room for twelve")
+				if kept < 6 {
+					t.Error("a share has room for six")
 				}
 				// Among several callers, one may get a worker before any of its results is known.
 				if len(accounts) == 1 && kept+lost > atOnce {

@@ -44,6 +44,11 @@ func TestOneGreedyCaller(t *testing.T) {
 		}, func(u usage) bool { return u.Requests >= 270 }},
 		{"500 slow calls of 16 kB of empty rows", overHTTP, func(l *link) { l.send(500, toolCall("keep", emptyRows(16*kB))) }, isFull},
 		{"16 slow calls of 570 kB of empty rows", overHTTP, func(l *link) { l.send(16, toolCall("keep", emptyRows(570*kB))) }, isFull},
+		{"400 slow calls with 60 kB of headers", overHTTP, func(l *link) {
+			m := toolCall("keep", "{}")
+			m.padding = []byte(strings.Repeat("x", 60*kB))
+			l.send(400, m)
+		}, func(u usage) bool { return u.Memory > 400*60*kB }},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -55,6 +60,48 @@ func TestOneGreedyCaller(t *testing.T) {
 			l.leave()
 			s.checkRecovers(0)
 			s.checkPeak(budget)
+		})
+	}
+}
+
+func TestOneCallerGreedyForTasks(t *testing.T) {
+	for name, m := range map[string]message{
+		"100 long tasks":      toolCall("keep_task", "{}"),
+		"100 results of 4 MB": toolCall("report_task", order(2*mB)),
+	} {
+		onEachStore(t, name, func(t *testing.T, database string) {
+			s := start(t, true, database)
+			l := s.open("greedy", overHTTP)
+			for i := range 100 {
+				if _, err := l.call(m); err != nil && i < 5 { // later ones may be past its share
+					t.Fatal(err)
+				}
+			}
+			s.endure(routes[:1])
+			s.checkPeak(budget + storedTasks*2)
+		})
+	}
+}
+
+// Neither is a request in flight, but each takes memory.
+func TestUnfinishedUploadsAndIdleConnectionsAreBounded(t *testing.T) {
+	const connections = 2500
+	for name, do := range map[string]func(*link){
+		"uploads": func(l *link) { l.begin(10*mB, opening(100)) },
+		"idle":    func(l *link) { l.send(1, toolCall("measure", "{}")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := start(t, true, "")
+			l := s.open("greedy", overHTTP)
+			for range connections {
+				do(l)
+			}
+			s.serveHonestCaller(routes[:1]) // which is accepted after all of those
+			s.await("under half of the connections", func(u usage) bool { return u.Goroutines < connections/2 })
+			if u := s.control("/usage"); name == "uploads" && u.Goroutines < 100 {
+				t.Errorf("the uploads were ended only by their timeout: the server holds %+v", u)
+			}
 		})
 	}
 }

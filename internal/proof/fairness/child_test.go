@@ -1,6 +1,7 @@
 package fairness
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -82,7 +83,20 @@ type usage struct {
 	transport.Usage
 	Goroutines int
 	Heap       int // in use at the last collection
+	Stacks     int
 	Allocated  int // since the process began
+}
+
+var garbage []byte
+
+// churn makes garbage until the collector has run twice. The heap of a server that
+// goes on serving grows that far, which a short test might not see.
+func churn() {
+	cycles := []metrics.Sample{{Name: "/gc/cycles/total:gc-cycles"}}
+	metrics.Read(cycles)
+	for first := cycles[0].Value.Uint64(); cycles[0].Value.Uint64() < first+2; metrics.Read(cycles) {
+		garbage = bytes.Repeat([]byte{1}, 16<<10)
+	}
 }
 
 // controls serves the test on a port of its own, outside the server's limits.
@@ -93,14 +107,15 @@ func controls(srv *runtime.Server, service *Service) http.Handler {
 		"/due":     sync.OnceFunc(func() { close(service.Due) }),
 		"/over":    sync.OnceFunc(func() { close(service.Over) }),
 		"/collect": goruntime.GC,
+		"/churn":   churn,
 	} {
 		mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {
 			act()
-			samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
+			samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 			metrics.Read(samples)
 			_ = json.NewEncoder(w).Encode(usage{
 				Usage: srv.Handler().(*transport.Server).Usage(), Goroutines: goruntime.NumGoroutine(),
-				Heap: int(samples[0].Value.Uint64()), Allocated: int(samples[1].Value.Uint64()),
+				Heap: int(samples[0].Value.Uint64()), Allocated: int(samples[1].Value.Uint64()), Stacks: int(samples[2].Value.Uint64()),
 			})
 		})
 	}

@@ -156,7 +156,8 @@ var greeds = []greed{
 		l.send(min(100, enough(2*len(arguments))), toolCall("keep_task", arguments))
 	}},
 	{"uncollected-task-results", hasTasks, func(l *link, r *rand.Rand) {
-		l.send(100, toolCall(pick(r, "report_task", "late_report_task"), order(pick(r, 200*kB, 2*mB))))
+		size := pick(r, 200*kB, 2*mB)
+		l.send(20*mB/size, toolCall(pick(r, "report_task", "late_report_task"), order(size)))
 	}},
 	{"unread-task-results", func(r route) bool { return hasTasks(r) && hasMany(r) }, func(l *link, r *rand.Rand) {
 		task, err := l.call(toolCall("report_task", order(pick(r, 200*kB, 2*mB))))

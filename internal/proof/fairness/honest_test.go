@@ -1,7 +1,6 @@
 package fairness
 
 import (
-	"cmp"
 	"fmt"
 	"sync"
 	"time"
@@ -77,7 +76,10 @@ func (s *server) endure(routes []route, greedy ...func()) {
 		close(sent)
 	}()
 	// The server makes some senders wait, so a phase has a limit.
-	limit := cmp.Or(*phase, 2*time.Second)
+	limit := 2 * time.Second
+	if *long {
+		limit *= 2
+	}
 	rounds, slowest, tick := 0, time.Duration(0), time.Tick(100*time.Millisecond)
 	for _, control := range []string{"/usage", "/due"} {
 		allocated := s.control(control).Allocated
@@ -93,6 +95,7 @@ func (s *server) endure(routes []route, greedy ...func()) {
 			allocated = s.control("/usage").Allocated
 			isQuiet = isQuiet && allocated-before < quietRound
 		}
+		s.control("/churn")
 	}
 	s.t.Logf("the honest caller made %d visits; the slowest took %v", rounds*len(routes), slowest.Round(time.Millisecond))
 }

@@ -10,10 +10,7 @@ import (
 	"github.com/mcpgen/mcpgen/internal/proof/pgtest"
 )
 
-var (
-	long  = flag.Bool("long", false, "try every greed alone, and many more mixes")
-	phase = flag.Duration("phase", 0, "the longest that greedy callers get to fill the server")
-)
+var long = flag.Bool("long", false, "try each greed alone and many more mixes, and give each more time")
 
 // storedTasks is the most heap that the default task store takes.
 const storedTasks = 64 * miB
@@ -79,7 +76,7 @@ func onEachStore(t *testing.T, name string, test func(t *testing.T, database str
 func TestMixes(t *testing.T) {
 	seeds := uint64(2)
 	if *long {
-		seeds = 24
+		seeds = 12
 	}
 	for seed := range seeds {
 		r := rand.New(rand.NewPCG(seed, 0))
@@ -91,6 +88,33 @@ func TestMixes(t *testing.T) {
 		}
 		onEachStore(t, fmt.Sprint("seed-", seed), func(t *testing.T, database string) { runMix(t, database, callers) })
 	}
+}
+
+// The default task store has a budget of its own. Here a dozen callers fill it, and
+// then take the streams and the memory for requests as well.
+func TestTasksAndRequestsTogether(t *testing.T) {
+	s := start(t, true, "")
+	links := make([]*link, 12)
+	for i := range links {
+		links[i] = s.open(fmt.Sprint("greedy-", i), overWebSocket)
+	}
+	all := func(do func(*link)) (greedy []func()) {
+		for _, l := range links {
+			greedy = append(greedy, func() { do(l) })
+		}
+		return greedy
+	}
+	s.endure(routes[:1], all(func(l *link) { l.send(40, toolCall("report_task", order(1*mB))) })...)
+	if stored := s.control("/collect").Heap - s.idle.Heap; stored < storedTasks/2 {
+		t.Errorf("the tasks take only %d MiB", stored/miB)
+	}
+	s.endure(routes[:1], all(func(l *link) {
+		l = &link{caller: l.caller, route: overHTTP, path: "/mcp"}
+		l.send(200, subscription(newer, 0, 1))
+		l.send(50, toolCall("keep", text(200*kB)))
+		l.send(50, toolCall("report", order(2*mB)))
+	})...)
+	s.checkPeak(2 * budget)
 }
 
 // On stdio there is one user, who can starve nobody else.

@@ -118,6 +118,7 @@ func (s *server) control(path string) (u usage) {
 	m := &s.most
 	m.Requests, m.Streams, m.Sessions = max(m.Requests, u.Requests), max(m.Streams, u.Streams), max(m.Sessions, u.Sessions)
 	m.Memory, m.Goroutines, m.Heap = max(m.Memory, u.Memory), max(m.Goroutines, u.Goroutines), max(m.Heap, u.Heap)
+	m.Stacks = max(m.Stacks, u.Stacks)
 	return u
 }
 
@@ -136,8 +137,8 @@ func eventually(holds func() bool) bool {
 func (s *server) checkPeak(limit int) {
 	s.t.Helper()
 	m := s.most
-	s.t.Logf("seen at most: %d MiB charged, %d MiB of heap, %d requests, %d streams, %d sessions, %d goroutines",
-		m.Memory/miB, m.Heap/miB, m.Requests, m.Streams, m.Sessions, m.Goroutines)
+	s.t.Logf("seen at most: %d MiB charged, %d MiB of heap, %d MiB of stacks, %d requests, %d streams, %d sessions, %d goroutines",
+		m.Memory/miB, m.Heap/miB, m.Stacks/miB, m.Requests, m.Streams, m.Sessions, m.Goroutines)
 	info, _ := debug.ReadBuildInfo()
 	if goruntime.GOOS != "linux" || slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		s.t.Log("resident memory is not checked: that needs Linux, and no race detector")

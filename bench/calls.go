@@ -156,9 +156,9 @@ func (b *bench) commonCalls() error {
 				} else if s == nil {
 					continue
 				}
-				target := c.stdioTarget
-				if via == plainHTTP {
-					target = c.httpTarget
+				target := c.goal
+				if via == plainHTTP && revision == newer {
+					target = c.statelessGoal
 				}
 				ours, theirs, label := s.cpu(mcpgen), s.cheaperPeer(), []string{c.name, string(via)}
 				row(slices.Concat(label, []string{revision}, s.each(contestants, cpuCell),
@@ -184,13 +184,15 @@ func (b *bench) commonCalls() error {
 }
 
 func (b *bench) otherCalls() error {
-	table("Other calls: server CPU per call, µs, "+newer, 2, slices.Concat([]string{"Call", "Transport"}, libraries, []string{"Cheaper peer ÷ mcpgen"})...)
+	table("Other calls: server CPU per call, µs, "+newer, 2, slices.Concat([]string{"Call", "Transport"}, libraries, []string{"Cheaper peer ÷ mcpgen", "Target"})...)
 	for _, c := range others() {
 		s, err := b.contest(c, newer, libraries, b.turn*2/3)
 		if err != nil {
 			return err
 		} else if s != nil {
-			row(slices.Concat([]string{c.name, string(c.via)}, s.each(libraries, cpuCell), []string{ratio(s.cheaperPeer(), s.cpu(mcpgen))})...)
+			ours, theirs := s.cpu(mcpgen), s.cheaperPeer()
+			row(slices.Concat([]string{c.name, string(c.via)}, s.each(libraries, cpuCell),
+				[]string{ratio(theirs, ours), verdict(c.goal, float64(theirs) >= c.goal*float64(ours))})...)
 		}
 	}
 	return nil

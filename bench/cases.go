@@ -17,9 +17,12 @@ type call struct {
 	params         string // the members, without braces
 	check          func(result) error
 
-	stdioTarget, httpTarget float64 // times cheaper than the cheaper peer
-	mcpgenOnly              bool
-	via                     transport
+	// How many times less than the cheaper peer it should cost: usually, and over
+	// HTTP in 2026-07-28, where the peers have no session to help them.
+	goal, statelessGoal float64
+
+	mcpgenOnly bool
+	via        transport
 }
 
 // result has the members of every result that is checked.
@@ -114,8 +117,8 @@ func list(tools int) call {
 	}}
 }
 
-func (c call) aiming(stdio, http float64) call {
-	c.stdioTarget, c.httpTarget = stdio, http
+func (c call) aiming(goal, statelessGoal float64) call {
+	c.goal, c.statelessGoal = goal, statelessGoal
 	return c
 }
 
@@ -127,11 +130,11 @@ func (c call) over(via transport) call {
 // common are the calls that have targets, and that the floor serves.
 func common() []call {
 	return []call{
-		smallCall().aiming(2, 3),
+		smallCall().aiming(2.5, 3),
 		rowsIn("20 rows in", 20, plainRow).aiming(6, 6),
 		rowsIn("20 rows of escaped text", 20, escapedRow).aiming(6, 6),
 		rowsIn("1,000 rows in", 1000, plainRow).aiming(12, 12),
-		rowsOut("200 rows out", 200).aiming(3, 3),
+		rowsOut("200 rows out", 200).aiming(4, 4),
 	}
 }
 
@@ -173,7 +176,7 @@ func others() (calls []call) {
 			return refused(fmt.Sprintf("%d rows, the last refused", 20*n), "place_order", order(repeat(20*n-1, plainRow)+`,{"sku":"BK-1","quantity":0,"price":1}`))
 		},
 		func(n int) call {
-			return refused(fmt.Sprintf("%d rows, each with a misspelt key", 20*n), "place_order", order(repeat(20*n, strings.Replace(plainRow, "quantity", "quantty", 1))))
+			return refused(fmt.Sprintf("%d rows, each with a misspelt key", 20*n), "place_order", order(repeat(20*n, strings.Replace(plainRow, "quantity", "quantty", 1)))).aiming(2.5, 0)
 		},
 	} {
 		calls = append(calls, shape(1), shape(10))
@@ -182,10 +185,10 @@ func others() (calls []call) {
 		rowsIn("10,000 rows in", 10_000, plainRow),
 		rowsOut("2,000 rows out", 2000),
 		list(9),
-		call{name: "A resource", method: "resources/read", target: "shop://policy", params: `"uri":"shop://policy"`, via: stdio, check: func(r result) error {
+		call{name: "A resource", goal: 2.5, method: "resources/read", target: "shop://policy", params: `"uri":"shop://policy"`, via: stdio, check: func(r result) error {
 			return expect(len(r.Contents) == 1 && r.Contents[0].Text == shop.Policy, "the policy")
 		}},
-		call{name: "A prompt", method: "prompts/get", target: "recommend", params: `"name":"recommend","arguments":{"topic":"bees"}`, via: stdio, check: func(r result) error {
+		call{name: "A prompt", goal: 2.5, method: "prompts/get", target: "recommend", params: `"name":"recommend","arguments":{"topic":"bees"}`, via: stdio, check: func(r result) error {
 			return expect(len(r.Messages) == 1 && r.Messages[0].Content.Text == shop.Recommend("bees"), "the prompt")
 		}},
 		smallCall().over(httpWithToken),

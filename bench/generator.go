@@ -87,10 +87,7 @@ func (b *bench) regenerate(tools, rounds int, target float64) error {
 			return err
 		}
 	}
-	goal := figure(0)
-	if target > 0 {
-		goal = verdict(target, float64(ours.time()) <= target*float64(stringer.time()))
-	}
+	goal := verdict(target, float64(ours.time()) <= target*float64(stringer.time()))
 	row(figure(float64(tools)), millis(ours.time()), megabytes(ours.memory), millis(stringer.time()), ratio(ours.time(), stringer.time()), goal,
 		millis(without.time()), millis(with.time()))
 	return nil

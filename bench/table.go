@@ -47,8 +47,11 @@ func ratio(a, b time.Duration) string {
 	return figure(float64(a)/float64(b)) + "×"
 }
 
-// verdict states a target, and whether it was missed.
+// verdict states a target, and whether it was missed. Zero stands for none.
 func verdict(target float64, met bool) string {
+	if target == 0 {
+		return figure(0)
+	}
 	if met {
 		return fmt.Sprintf("%g×", target)
 	}

@@ -200,7 +200,7 @@ func (k *call) settle(q *question, text string, in *bind.Request) (string, *repl
 		if !q.Optional {
 			return "", failed("The user declined, so %s did not run.", k.entry.Name)
 		}
-	case q.Decode != nil:
+	case q.Read != nil:
 		answer = answerJSON(response.Content)
 		problems := k.readAnswer(q, answer, in)
 		if k.isOutOfMemory {

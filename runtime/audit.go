@@ -82,7 +82,7 @@ func (e *entry) auditArguments(req *request) (attrs []slog.Attr) {
 	const most = 100
 	for _, key := range slices.Sorted(maps.Keys(values))[:min(len(values), most)] {
 		value := withheld
-		if slices.Contains(e.loggable, key) {
+		if e.loggable.Has(key) {
 			value = fmt.Sprintf("%.1000s", values[key])
 		}
 		attrs = append(attrs, slog.String(fmt.Sprintf("%.80s", key), value))

@@ -1,11 +1,16 @@
 package runtime_test
 
 import (
+	"context"
+	"log/slog"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/bind"
+	"github.com/mcpgen/mcpgen/runtime/internal/testservice"
+	"github.com/mcpgen/mcpgen/runtime/runtimetest"
 )
 
 func (o *office) lastRecord() string {
@@ -48,6 +53,14 @@ func TestEachCallHasOneAuditRecord(t *testing.T) {
 		contains(t, o.log.String(), "reference="+reference)
 		lacks(t, o.audit.String(), value)
 	})
+}
+
+func TestAToolThatListsNoLoggableArgumentsHasNoneLogged(t *testing.T) {
+	var log strings.Builder
+	service := serviceOfTools(testservice.Tool("work", 0, func(context.Context, *bind.Request, *testservice.Args) (bind.Result, error) { return nil, nil }))
+	c := runtimetest.New(t, service, runtime.WithAudit(slog.New(slog.NewTextHandler(&log, nil))), runtime.WithAuditArguments())
+	c.Call("work", `{"text":"hunter2"}`)
+	contains(t, log.String(), "arguments.text=[withheld]")
 }
 
 func TestAuditedArgumentsHoldNoSecret(t *testing.T) {

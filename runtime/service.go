@@ -34,7 +34,7 @@ type entry struct {
 	task         bind.Task
 	wantsRequest bool
 	headers      []bind.Header
-	loggable     []string // the arguments that hold no secret
+	loggable     bind.Names // the arguments that hold no secret
 	fn           bind.Func
 
 	questions   []question

@@ -57,7 +57,7 @@ func deskService() *runtime.Service {
 		return bind.Question{Key: "q", Text: func(context.Context, *bind.Request, any) (string, error) { return text, nil }}
 	}
 	form := says("Where to?")
-	form.Schema, form.Form, form.Decode = deskForm, deskForm, bind.Reads(new(json.RawMessage), codec.Raw)
+	form.Schema, form.Form, form.Reader = deskForm, deskForm, bind.Reader{Like: new(json.RawMessage), Read: codec.Raw}
 	service := bind.Service{
 		Name: "desk",
 		Tools: []bind.Tool{

@@ -31,14 +31,14 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Cancels an order that has not been shipped, and puts its books back in stock. Cancelling it again changes nothing.",
 				Hints:        bind.Destructive | bind.Idempotent | bind.ClosedWorld,
 				InputSchema:  mcpCancelOrderInput,
-				Loggable:     []string{"order_id"},
+				Loggable:     "order_id",
 				OutputSchema: mcpOrderOutput,
 				Questions: []bind.Question{
 					{
 						Key:    "why",
 						Schema: mcpReasonInput,
 						Form:   mcpReasonForm,
-						Decode: bind.Reads((*Reason)(nil), mcpReadReason),
+						Reader: bind.Reader{Like: (*Reason)(nil), Read: mcpReadReason},
 						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
 							in := args.(*mcpCancelOrderArgs)
 							return "Why are you cancelling " + bind.Show(&in.OrderID, codec.WriteString) + "?", nil
@@ -46,7 +46,7 @@ func MCPService(store *Store) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpCancelOrderArgs)(nil), mcpReadCancelOrderArgs),
+					Reader: bind.Reader{Like: (*mcpCancelOrderArgs)(nil), Read: mcpReadCancelOrderArgs},
 					Call: func(ctx context.Context, req *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpCancelOrderArgs)
 						out, err := store.CancelOrder(ctx, in.OrderID, bind.Answer[Reason](req, "why"))
@@ -59,10 +59,10 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Reports where an order is and when it will arrive.",
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				InputSchema:  mcpOrderStatusInput,
-				Loggable:     []string{"order_id"},
+				Loggable:     "order_id",
 				OutputSchema: mcpOrderOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpOrderStatusArgs)(nil), mcpReadOrderStatusArgs),
+					Reader: bind.Reader{Like: (*mcpOrderStatusArgs)(nil), Read: mcpReadOrderStatusArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpOrderStatusArgs)
 						out, err := store.OrderStatus(ctx, in.OrderID)
@@ -75,10 +75,10 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Orders books for a customer. If any book is short, nothing is ordered.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpNewOrderInput,
-				Loggable:     []string{"customer", "lines", "shipping"},
+				Loggable:     "customer,lines,shipping",
 				OutputSchema: mcpOrderOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*NewOrder)(nil), mcpReadNewOrder),
+					Reader: bind.Reader{Like: (*NewOrder)(nil), Read: mcpReadNewOrder},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*NewOrder)
 						out, err := store.PlaceOrder(ctx, *in)
@@ -91,10 +91,10 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Finds books in the catalogue, in order of title.",
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				InputSchema:  mcpSearchInput,
-				Loggable:     []string{"query", "genre", "limit"},
+				Loggable:     "query,genre,limit",
 				OutputSchema: mcpSearchBooksOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*Search)(nil), mcpReadSearch),
+					Reader: bind.Reader{Like: (*Search)(nil), Read: mcpReadSearch},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Search)
 						var out mcpSearchBooksResult
@@ -113,7 +113,7 @@ func MCPService(store *Store) *runtime.Service {
 				MIME:        "text/markdown",
 				Cache:       bind.Cache{TTL: 1 * time.Hour, Public: true},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := ReturnsPolicy()
 						return bind.Text(out), nil
@@ -131,12 +131,12 @@ func MCPService(store *Store) *runtime.Service {
 				Arguments: []bind.Argument{
 					{Name: "isbn", Required: true},
 				},
-				Loggable: []string{"isbn"},
+				Loggable: "isbn",
 				Completions: []bind.Completion{
 					{
 						Argument: "isbn",
 						Func: bind.Func{
-							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 							Call: func(ctx context.Context, req *bind.Request, _ any) (bind.Result, error) {
 								out, err := store.ISBNs(ctx, req.Prefix)
 								return bind.Suggestions(out), err
@@ -145,7 +145,7 @@ func MCPService(store *Store) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpBookArgs)(nil), mcpReadBookArgs),
+					Reader: bind.Reader{Like: (*mcpBookArgs)(nil), Read: mcpReadBookArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpBookArgs)
 						out, err := store.Book(ctx, in.Isbn)
@@ -163,12 +163,12 @@ func MCPService(store *Store) *runtime.Service {
 					{Name: "isbn", Description: "The 13 digits under a book's bar code, without hyphens.", Required: true},
 					{Name: "count", Description: "The most books to suggest."},
 				},
-				Loggable: []string{"isbn", "count"},
+				Loggable: "isbn,count",
 				Completions: []bind.Completion{
 					{
 						Argument: "isbn",
 						Func: bind.Func{
-							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 							Call: func(ctx context.Context, req *bind.Request, _ any) (bind.Result, error) {
 								out, err := store.ISBNs(ctx, req.Prefix)
 								return bind.Suggestions(out), err
@@ -177,7 +177,7 @@ func MCPService(store *Store) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpRecommendArgs)(nil), mcpReadRecommendArgs),
+					Reader: bind.Reader{Like: (*mcpRecommendArgs)(nil), Read: mcpReadRecommendArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpRecommendArgs)
 						out, err := store.Recommend(ctx, in.Isbn, in.Count)

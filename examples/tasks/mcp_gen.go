@@ -34,11 +34,11 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Adds a comment to a task, in the caller's name.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpAddTaskCommentInput,
-				Loggable:     []string{"task_id", "comment"},
+				Loggable:     "task_id,comment",
 				OutputSchema: mcpCommentOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpAddTaskCommentArgs)(nil), mcpReadAddTaskCommentArgs),
+					Reader: bind.Reader{Like: (*mcpAddTaskCommentArgs)(nil), Read: mcpReadAddTaskCommentArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpAddTaskCommentArgs)
 						out, err := store.AddTaskComment(ctx, in.TaskID, in.Comment)
@@ -51,11 +51,11 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Adds a project. If the team has one of that name, it returns that one.",
 				Hints:        bind.Additive | bind.Idempotent | bind.ClosedWorld,
 				InputSchema:  mcpCreateProjectInput,
-				Loggable:     []string{"name"},
+				Loggable:     "name",
 				OutputSchema: mcpProjectOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}, Rate: bind.Rate{Calls: 60, Per: 1 * time.Minute}},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpCreateProjectArgs)(nil), mcpReadCreateProjectArgs),
+					Reader: bind.Reader{Like: (*mcpCreateProjectArgs)(nil), Read: mcpReadCreateProjectArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpCreateProjectArgs)
 						out, err := store.CreateProject(ctx, in.Name)
@@ -68,11 +68,11 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Adds a task with the status todo, and returns it with its id.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpNewTaskInput,
-				Loggable:     []string{"title", "description", "project_id", "due_date"},
+				Loggable:     "title,description,project_id,due_date",
 				OutputSchema: mcpTaskOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
 				Func: bind.Func{
-					Decode: bind.Reads((*NewTask)(nil), mcpReadNewTask),
+					Reader: bind.Reader{Like: (*NewTask)(nil), Read: mcpReadNewTask},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*NewTask)
 						out, err := store.CreateTask(ctx, *in)
@@ -86,7 +86,7 @@ func MCPService(store *Store) *runtime.Service {
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				Task:         bind.AsTask,
 				InputSchema:  mcpReportFilterInput,
-				Loggable:     []string{"from", "to", "project_id"},
+				Loggable:     "from,to,project_id",
 				OutputSchema: mcpTimeReportOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:read"}},
 				Questions: []bind.Question{
@@ -95,7 +95,7 @@ func MCPService(store *Store) *runtime.Service {
 						Optional: true,
 						Schema:   mcpReportSpanInput,
 						Form:     mcpReportSpanForm,
-						Decode:   bind.Reads((*ReportSpan)(nil), mcpReadReportSpan),
+						Reader:   bind.Reader{Like: (*ReportSpan)(nil), Read: mcpReadReportSpan},
 						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
 							in := args.(*ReportFilter)
 							return askSpan(*in), nil
@@ -103,7 +103,7 @@ func MCPService(store *Store) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*ReportFilter)(nil), mcpReadReportFilter),
+					Reader: bind.Reader{Like: (*ReportFilter)(nil), Read: mcpReadReportFilter},
 					Call: func(ctx context.Context, req *bind.Request, args any) (bind.Result, error) {
 						in := args.(*ReportFilter)
 						out, err := store.ExportTimeReport(ctx, *in, bind.OptionalAnswer[ReportSpan](req, "span"))
@@ -116,11 +116,11 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Returns a task with its description, comments and tracked time.",
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				InputSchema:  mcpGetTaskInput,
-				Loggable:     []string{"task_id", "comments_before"},
+				Loggable:     "task_id,comments_before",
 				OutputSchema: mcpDetailsOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:read"}},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpGetTaskArgs)(nil), mcpReadGetTaskArgs),
+					Reader: bind.Reader{Like: (*mcpGetTaskArgs)(nil), Read: mcpReadGetTaskArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpGetTaskArgs)
 						out, err := store.GetTask(ctx, in.TaskID, in.CommentsBefore)
@@ -136,7 +136,7 @@ func MCPService(store *Store) *runtime.Service {
 				OutputSchema: mcpProjectListOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:read"}},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(ctx context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out, err := store.ListProjects(ctx)
 						return bind.JSON(&out, mcpWriteProjectList), err
@@ -148,11 +148,11 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Finds the team's tasks, oldest first. For what is due this week, send due: \"this_week\".",
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				InputSchema:  mcpFilterInput,
-				Loggable:     []string{"status", "project_id", "due", "due_from", "due_to", "limit", "cursor"},
+				Loggable:     "status,project_id,due,due_from,due_to,limit,cursor",
 				OutputSchema: mcpPageOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:read"}},
 				Func: bind.Func{
-					Decode: bind.Reads((*Filter)(nil), mcpReadFilter),
+					Reader: bind.Reader{Like: (*Filter)(nil), Read: mcpReadFilter},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Filter)
 						out, err := store.ListTasks(ctx, *in)
@@ -165,11 +165,11 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Starts the caller's timer on a task. A person has one timer, so this fails if it is already running.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpStartTimeTrackingInput,
-				Loggable:     []string{"task_id"},
+				Loggable:     "task_id",
 				OutputSchema: mcpTimeEntryOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpStartTimeTrackingArgs)(nil), mcpReadStartTimeTrackingArgs),
+					Reader: bind.Reader{Like: (*mcpStartTimeTrackingArgs)(nil), Read: mcpReadStartTimeTrackingArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpStartTimeTrackingArgs)
 						out, err := store.StartTimeTracking(ctx, in.TaskID)
@@ -182,11 +182,11 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Stops the caller's timer, and returns the time spent.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpStopTimeTrackingInput,
-				Loggable:     []string{"task_id"},
+				Loggable:     "task_id",
 				OutputSchema: mcpTimeEntryOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpStopTimeTrackingArgs)(nil), mcpReadStopTimeTrackingArgs),
+					Reader: bind.Reader{Like: (*mcpStopTimeTrackingArgs)(nil), Read: mcpReadStopTimeTrackingArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpStopTimeTrackingArgs)
 						out, err := store.StopTimeTracking(ctx, in.TaskID)
@@ -199,11 +199,11 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Changes the fields that are sent, and returns the task. A field that is left out stays as it is; null clears it.",
 				Hints:        bind.Destructive | bind.Idempotent | bind.ClosedWorld,
 				InputSchema:  mcpChangesInput,
-				Loggable:     []string{"task_id", "title", "status", "description", "project_id", "due_date"},
+				Loggable:     "task_id,title,status,description,project_id,due_date",
 				OutputSchema: mcpTaskOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
 				Func: bind.Func{
-					Decode: bind.Reads((*Changes)(nil), mcpReadChanges),
+					Reader: bind.Reader{Like: (*Changes)(nil), Read: mcpReadChanges},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Changes)
 						out, err := store.UpdateTask(ctx, *in)
@@ -220,7 +220,7 @@ func MCPService(store *Store) *runtime.Service {
 				MIME:        "application/json",
 				Policy:      bind.Policy{Scopes: []string{"tasks:read"}},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(ctx context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out, err := store.Projects(ctx)
 						return bind.JSON(&out, mcpWriteProjectList), err
@@ -238,13 +238,13 @@ func MCPService(store *Store) *runtime.Service {
 				Arguments: []bind.Argument{
 					{Name: "project_id", Required: true},
 				},
-				Loggable: []string{"project_id"},
+				Loggable: "project_id",
 				Policy:   bind.Policy{Scopes: []string{"tasks:read"}},
 				Completions: []bind.Completion{
 					{
 						Argument: "project_id",
 						Func: bind.Func{
-							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 							Call: func(ctx context.Context, req *bind.Request, _ any) (bind.Result, error) {
 								out, err := store.ProjectIDs(ctx, req.Prefix)
 								return bind.Suggestions(out), err
@@ -253,7 +253,7 @@ func MCPService(store *Store) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpProjectArgs)(nil), mcpReadProjectArgs),
+					Reader: bind.Reader{Like: (*mcpProjectArgs)(nil), Read: mcpReadProjectArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpProjectArgs)
 						out, err := store.Project(ctx, in.ProjectID)
@@ -270,13 +270,13 @@ func MCPService(store *Store) *runtime.Service {
 				Arguments: []bind.Argument{
 					{Name: "project_id", Description: "Review only this project."},
 				},
-				Loggable: []string{"project_id"},
+				Loggable: "project_id",
 				Policy:   bind.Policy{Scopes: []string{"tasks:read"}},
 				Completions: []bind.Completion{
 					{
 						Argument: "project_id",
 						Func: bind.Func{
-							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 							Call: func(ctx context.Context, req *bind.Request, _ any) (bind.Result, error) {
 								out, err := store.ProjectIDs(ctx, req.Prefix)
 								return bind.Suggestions(out), err
@@ -285,7 +285,7 @@ func MCPService(store *Store) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpWeeklyReviewArgs)(nil), mcpReadWeeklyReviewArgs),
+					Reader: bind.Reader{Like: (*mcpWeeklyReviewArgs)(nil), Read: mcpReadWeeklyReviewArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpWeeklyReviewArgs)
 						out, err := store.WeeklyReview(ctx, in.ProjectID)

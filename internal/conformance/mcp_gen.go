@@ -28,13 +28,13 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Asks from within its task. It deletes nothing.",
 				Task:        bind.AsTask,
 				InputSchema: mcpConfirmDeleteInput,
-				Loggable:    []string{"filename"},
+				Loggable:    "filename",
 				Questions: []bind.Question{
 					{
 						Key:    "approval",
 						Schema: mcpApprovalInput,
 						Form:   mcpApprovalForm,
-						Decode: bind.Reads((*Approval)(nil), mcpReadApproval),
+						Reader: bind.Reader{Like: (*Approval)(nil), Read: mcpReadApproval},
 						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
 							in := args.(*mcpConfirmDeleteArgs)
 							return "Delete " + bind.Show(&in.Filename, codec.WriteString) + "?", nil
@@ -42,7 +42,7 @@ func MCPService(lists *Lists) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpConfirmDeleteArgs)(nil), mcpReadConfirmDeleteArgs),
+					Reader: bind.Reader{Like: (*mcpConfirmDeleteArgs)(nil), Read: mcpReadConfirmDeleteArgs},
 					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpConfirmDeleteArgs)
 						out := ConfirmDelete(in.Filename, bind.Answer[Approval](req, "approval"))
@@ -56,7 +56,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Task:        bind.AsTask | bind.TaskRequired,
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						return nil, FailingJob()
 					},
@@ -66,9 +66,9 @@ func MCPService(lists *Lists) *runtime.Service {
 				Name:        "greet",
 				Description: "GreetAtOnce is never a task.",
 				InputSchema: mcpGreetAtOnceInput,
-				Loggable:    []string{"name"},
+				Loggable:    "name",
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpGreetAtOnceArgs)(nil), mcpReadGreetAtOnceArgs),
+					Reader: bind.Reader{Like: (*mcpGreetAtOnceArgs)(nil), Read: mcpReadGreetAtOnceArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpGreetAtOnceArgs)
 						out := GreetAtOnce(in.Name)
@@ -81,9 +81,9 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Returns the contact that it is given. Its schema has keywords that no tag can say.",
 				InputSchema: mcpContactInput,
 				Decode:      handwritten.Decoder(mcpContactInput, mcpContactGoTypes),
-				Loggable:    []string{"name", "address", "contactMethod", "phone", "email"},
+				Loggable:    "name,address,contactMethod,phone,email",
 				Func: bind.Func{
-					Decode: bind.Reads((*json.RawMessage)(nil), codec.Raw),
+					Reader: bind.Reader{Like: (*json.RawMessage)(nil), Read: codec.Raw},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*json.RawMessage)
 						out := Contact(*in)
@@ -101,7 +101,7 @@ func MCPService(lists *Lists) *runtime.Service {
 						Key:    "first",
 						Schema: mcpApprovalInput,
 						Form:   mcpApprovalForm,
-						Decode: bind.Reads((*Approval)(nil), mcpReadApproval),
+						Reader: bind.Reader{Like: (*Approval)(nil), Read: mcpReadApproval},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Who approves first?", nil
 						},
@@ -110,14 +110,14 @@ func MCPService(lists *Lists) *runtime.Service {
 						Key:    "second",
 						Schema: mcpApprovalInput,
 						Form:   mcpApprovalForm,
-						Decode: bind.Reads((*Approval)(nil), mcpReadApproval),
+						Reader: bind.Reader{Like: (*Approval)(nil), Read: mcpReadApproval},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Who approves second?", nil
 						},
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 						out := MultiInput(bind.Answer[Approval](req, "first"), bind.Answer[Approval](req, "second"))
 						return bind.Text(out), nil
@@ -130,7 +130,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Task:        bind.AsTask,
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						ProtocolErrorJob()
 						return nil, nil
@@ -142,9 +142,9 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Takes its time, and reports each second.",
 				Task:        bind.AsTask,
 				InputSchema: mcpComputationInput,
-				Loggable:    []string{"seconds", "label"},
+				Loggable:    "seconds,label",
 				Func: bind.Func{
-					Decode: bind.Reads((*Computation)(nil), mcpReadComputation),
+					Reader: bind.Reader{Like: (*Computation)(nil), Read: mcpReadComputation},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Computation)
 						out, err := SlowCompute(ctx, *in)
@@ -157,7 +157,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Returns a millisecond of silence.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := Audio()
 						return bind.Blocks(out), nil
@@ -168,12 +168,12 @@ func MCPService(lists *Lists) *runtime.Service {
 				Name:        "test_custom_headers",
 				Description: "Takes an argument that HTTP clients must repeat in a header.",
 				InputSchema: mcpRouteInput,
-				Loggable:    []string{"region"},
+				Loggable:    "region",
 				Headers: []bind.Header{
 					{Name: "Region", Path: []string{"region"}},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpRouteArgs)(nil), mcpReadRouteArgs),
+					Reader: bind.Reader{Like: (*mcpRouteArgs)(nil), Read: mcpReadRouteArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpRouteArgs)
 						out := Route(in.Region)
@@ -185,13 +185,13 @@ func MCPService(lists *Lists) *runtime.Service {
 				Name:        "test_elicitation",
 				Description: "Puts the caller's own question to the user.",
 				InputSchema: mcpAskAccountInput,
-				Loggable:    []string{"message"},
+				Loggable:    "message",
 				Questions: []bind.Question{
 					{
 						Key:    "account",
 						Schema: mcpAccountInput,
 						Form:   mcpAccountForm,
-						Decode: bind.Reads((*Account)(nil), mcpReadAccount),
+						Reader: bind.Reader{Like: (*Account)(nil), Read: mcpReadAccount},
 						Text: func(_ context.Context, _ *bind.Request, args any) (string, error) {
 							in := args.(*mcpAskAccountArgs)
 							return bind.Show(&in.Message, codec.WriteString), nil
@@ -199,7 +199,7 @@ func MCPService(lists *Lists) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpAskAccountArgs)(nil), mcpReadAskAccountArgs),
+					Reader: bind.Reader{Like: (*mcpAskAccountArgs)(nil), Read: mcpReadAskAccountArgs},
 					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpAskAccountArgs)
 						out := AskAccount(in.Message, bind.Answer[Account](req, "account"))
@@ -216,14 +216,14 @@ func MCPService(lists *Lists) *runtime.Service {
 						Key:    "profile",
 						Schema: mcpProfileInput,
 						Form:   mcpProfileForm,
-						Decode: bind.Reads((*Profile)(nil), mcpReadProfile),
+						Reader: bind.Reader{Like: (*Profile)(nil), Read: mcpReadProfile},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Is this profile right?", nil
 						},
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 						out := AskProfile(bind.Answer[Profile](req, "profile"))
 						return bind.Text(out), nil
@@ -236,7 +236,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				InputSchema:  mcpNoInput,
 				WantsRequest: true,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 						out, err := AskChoices(req.Tool)
 						return bind.ToolResult{CallToolResult: out}, err
@@ -248,7 +248,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Returns a resource inside its result.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := Embedded()
 						return bind.Blocks(out), nil
@@ -260,7 +260,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Fail always fails, in words that the model may see.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						return nil, Fail()
 					},
@@ -271,7 +271,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Returns one red pixel.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := Image()
 						return bind.Blocks(out), nil
@@ -284,7 +284,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				InputSchema:  mcpNoInput,
 				WantsRequest: true,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 						out, err := AskWhoeverCan(req.Tool)
 						return bind.ToolResult{CallToolResult: out}, err
@@ -300,14 +300,14 @@ func MCPService(lists *Lists) *runtime.Service {
 						Key:    "user_name",
 						Schema: mcpPersonInput,
 						Form:   mcpPersonForm,
-						Decode: bind.Reads((*Person)(nil), mcpReadPerson),
+						Reader: bind.Reader{Like: (*Person)(nil), Read: mcpReadPerson},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "What is your name?", nil
 						},
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 						out := Greet(bind.Answer[Person](req, "user_name"))
 						return bind.Text(out), nil
@@ -320,7 +320,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				InputSchema:  mcpNoInput,
 				WantsRequest: true,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 						out, err := Roots(req.Tool)
 						return bind.ToolResult{CallToolResult: out}, err
@@ -336,7 +336,7 @@ func MCPService(lists *Lists) *runtime.Service {
 						Key:    "step1",
 						Schema: mcpPersonInput,
 						Form:   mcpPersonForm,
-						Decode: bind.Reads((*Person)(nil), mcpReadPerson),
+						Reader: bind.Reader{Like: (*Person)(nil), Read: mcpReadPerson},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Step 1: What is your name?", nil
 						},
@@ -346,14 +346,14 @@ func MCPService(lists *Lists) *runtime.Service {
 						After:  []string{"step1"},
 						Schema: mcpFavoriteInput,
 						Form:   mcpFavoriteForm,
-						Decode: bind.Reads((*Favorite)(nil), mcpReadFavorite),
+						Reader: bind.Reader{Like: (*Favorite)(nil), Read: mcpReadFavorite},
 						Text: func(_ context.Context, req *bind.Request, _ any) (string, error) {
 							return "Step 2: What is your favorite color, " + bind.Show(&new(bind.Answer[Person](req, "step1")).Name, codec.WriteString) + "?", nil
 						},
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 						out := Interview(bind.Answer[Person](req, "step1"), bind.Answer[Favorite](req, "step2"))
 						return bind.Text(out), nil
@@ -366,7 +366,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				InputSchema:  mcpNoInput,
 				WantsRequest: true,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 						out, err := AskEveryone(req.Tool)
 						return bind.ToolResult{CallToolResult: out}, err
@@ -382,14 +382,14 @@ func MCPService(lists *Lists) *runtime.Service {
 						Key:    "confirm",
 						Schema: mcpConsentInput,
 						Form:   mcpConsentForm,
-						Decode: bind.Reads((*Consent)(nil), mcpReadConsent),
+						Reader: bind.Reader{Like: (*Consent)(nil), Read: mcpReadConsent},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Please confirm", nil
 						},
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 						out := KeepState(bind.Answer[Consent](req, "confirm"))
 						return bind.Text(out), nil
@@ -402,7 +402,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				InputSchema:  mcpNoInput,
 				WantsRequest: true,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 						out, err := Capital(req.Tool)
 						return bind.ToolResult{CallToolResult: out}, err
@@ -422,7 +422,7 @@ func MCPService(lists *Lists) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						GuardState()
 						return nil, nil
@@ -434,7 +434,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Sends a log message, which only a client that set a level receives.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(ctx context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						LogOnce(ctx)
 						return nil, nil
@@ -447,7 +447,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				InputSchema:  mcpNoInput,
 				WantsRequest: true,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 						out, err := NeedSampling(req.Tool)
 						return bind.ToolResult{CallToolResult: out}, err
@@ -459,7 +459,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Returns text, an image and a resource together.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := Mixed()
 						return bind.Blocks(out...), nil
@@ -470,10 +470,10 @@ func MCPService(lists *Lists) *runtime.Service {
 				Name:         "test_sampling",
 				Description:  "Passes a prompt to the client's model.",
 				InputSchema:  mcpSampleInput,
-				Loggable:     []string{"prompt"},
+				Loggable:     "prompt",
 				WantsRequest: true,
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpSampleArgs)(nil), mcpReadSampleArgs),
+					Reader: bind.Reader{Like: (*mcpSampleArgs)(nil), Read: mcpReadSampleArgs},
 					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpSampleArgs)
 						out, err := Sample(req.Tool, in.Prompt)
@@ -486,7 +486,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Returns one sentence.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := Text()
 						return bind.Text(out), nil
@@ -506,7 +506,7 @@ func MCPService(lists *Lists) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						AskInResult()
 						return nil, nil
@@ -518,7 +518,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Sends three log messages as it runs.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(ctx context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						LogSteps(ctx)
 						return nil, nil
@@ -530,7 +530,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Reports 0, 50 and 100 of 100.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(ctx context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						Progress(ctx)
 						return nil, nil
@@ -547,14 +547,14 @@ func MCPService(lists *Lists) *runtime.Service {
 						Key:    "user_name",
 						Schema: mcpPersonInput,
 						Form:   mcpPersonForm,
-						Decode: bind.Reads((*Person)(nil), mcpReadPerson),
+						Reader: bind.Reader{Like: (*Person)(nil), Read: mcpReadPerson},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "What is your name?", nil
 						},
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 						out := GreetInTask(bind.Answer[Person](req, "user_name"))
 						return bind.Text(out), nil
@@ -566,7 +566,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Adds a prompt to the list, or takes it away again.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						lists.ChangePrompts()
 						return nil, nil
@@ -578,7 +578,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Adds a tool to the list, or takes it away again.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						lists.ChangeTools()
 						return nil, nil
@@ -593,7 +593,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "One red pixel.",
 				MIME:        "image/png",
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := StaticBinary()
 						return bind.Bytes(out), nil
@@ -607,7 +607,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				MIME:        "text/plain",
 				Cache:       bind.Cache{TTL: 1 * time.Hour, Public: true},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := StaticText()
 						return bind.Text(out), nil
@@ -620,7 +620,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Watched is there to be subscribed to.",
 				MIME:        "text/plain",
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := Watched()
 						return bind.Text(out), nil
@@ -638,9 +638,9 @@ func MCPService(lists *Lists) *runtime.Service {
 				Arguments: []bind.Argument{
 					{Name: "id", Required: true},
 				},
-				Loggable: []string{"id"},
+				Loggable: "id",
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpRecordByIDArgs)(nil), mcpReadRecordByIDArgs),
+					Reader: bind.Reader{Like: (*mcpRecordByIDArgs)(nil), Read: mcpReadRecordByIDArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpRecordByIDArgs)
 						out := RecordByID(in.Id)
@@ -659,14 +659,14 @@ func MCPService(lists *Lists) *runtime.Service {
 						Key:    "user_context",
 						Schema: mcpSettingInput,
 						Form:   mcpSettingForm,
-						Decode: bind.Reads((*Setting)(nil), mcpReadSetting),
+						Reader: bind.Reader{Like: (*Setting)(nil), Read: mcpReadSetting},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "What context should the prompt use?", nil
 						},
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 						out := ContextPrompt(bind.Answer[Setting](req, "user_context"))
 						return bind.Text(out), nil
@@ -681,12 +681,12 @@ func MCPService(lists *Lists) *runtime.Service {
 					{Name: "arg1", Required: true},
 					{Name: "arg2", Required: true},
 				},
-				Loggable: []string{"arg1", "arg2"},
+				Loggable: "arg1,arg2",
 				Completions: []bind.Completion{
 					{
 						Argument: "arg1",
 						Func: bind.Func{
-							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 							Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 								out := Words(req.Prefix)
 								return bind.Suggestions(out), nil
@@ -695,7 +695,7 @@ func MCPService(lists *Lists) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpArgumentsPromptArgs)(nil), mcpReadArgumentsPromptArgs),
+					Reader: bind.Reader{Like: (*mcpArgumentsPromptArgs)(nil), Read: mcpReadArgumentsPromptArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpArgumentsPromptArgs)
 						out := ArgumentsPrompt(in.Arg1, in.Arg2)
@@ -710,9 +710,9 @@ func MCPService(lists *Lists) *runtime.Service {
 				Arguments: []bind.Argument{
 					{Name: "resourceUri", Required: true},
 				},
-				Loggable: []string{"resourceUri"},
+				Loggable: "resourceUri",
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpResourcePromptArgs)(nil), mcpReadResourcePromptArgs),
+					Reader: bind.Reader{Like: (*mcpResourcePromptArgs)(nil), Read: mcpReadResourcePromptArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpResourcePromptArgs)
 						out := ResourcePrompt(in.Uri)
@@ -725,7 +725,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Shows an image and asks about it.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := ImagePrompt()
 						return bind.Blocks(out...), nil
@@ -737,7 +737,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "One sentence.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := SimplePrompt()
 						return bind.Text(out), nil

@@ -20,7 +20,7 @@ import (
 //		Key:    "why",
 //		Schema: reasonSchema,
 //		Form:   reasonForm,
-//		Decode: bind.Reads((*Reason)(nil), readReason),
+//		Reader: bind.Reader{Like: (*Reason)(nil), Read: readReason},
 //		Text: func(ctx context.Context, req *bind.Request, args any) (string, error) {
 //			in := args.(*arguments)
 //			return "Why are you cancelling " + bind.Show(&in.OrderID, codec.WriteString) + "?", nil
@@ -37,12 +37,12 @@ type Question struct {
 	After []string
 	// Optional lets the function run without an answer: the parameter is a pointer.
 	Optional bool
-	// Schema and Decode are for the answer, a flat struct. The client is sent
+	// Schema and Reader are for the answer, a flat struct. The client is sent
 	// Form, which lacks the keywords that elicitation does not have, and the
 	// answer is checked against all of Schema. A plain confirmation has none of the three.
 	Schema string
 	Form   string
-	Decode func(*codec.Decoder) any
+	Reader
 	// Text returns the question, or "" not to ask it.
 	Text func(ctx context.Context, req *Request, args any) (string, error)
 }

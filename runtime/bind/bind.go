@@ -40,32 +40,32 @@ type Request struct {
 	Answers map[string]any
 }
 
-// Func is a function with its argument type erased.
-type Func struct {
-	// Decode returns a pointer to the arguments that it read.
-	Decode func(*codec.Decoder) any
-	// Call takes what Decode returned. The result counts only if there is no error.
-	Call func(ctx context.Context, req *Request, args any) (Result, error)
+// Reader makes values of one Go type from JSON. Generated code gives it as
+// constants, which take far less time to compile than a call for each function.
+type Reader struct {
+	Like any // a nil pointer to the type
+	Read codec.Reader
 }
 
-// Reads makes a Decode function, which reads into a new value of the type that
-// like points to. Only the type of like matters, so it may be a nil pointer.
-//
-//go:noinline
-func Reads(like any, read codec.Reader) func(*codec.Decoder) any {
-	t := reflect.TypeOf(like).Elem()
-	return func(d *codec.Decoder) any {
-		v := reflect.New(t).Interface()
-		read(d, v)
-		return v
-	}
+// Decode returns a pointer to a new value that it has read.
+func (r Reader) Decode(d *codec.Decoder) any {
+	v := reflect.New(reflect.TypeOf(r.Like).Elem()).Interface()
+	r.Read(d, v)
+	return v
+}
+
+// Func is a function with its argument type erased.
+type Func struct {
+	Reader
+	// Call takes what Decode returned. The result counts only if there is no error.
+	Call func(ctx context.Context, req *Request, args any) (Result, error)
 }
 
 // To makes a Func by hand. Generated code does without it, since each use of a
 // generic function adds to the time that the user's package takes to compile.
 func To[A any](read codec.Reader, call func(context.Context, *Request, *A) (Result, error)) Func {
 	return Func{
-		Decode: Reads((*A)(nil), read),
+		Reader: Reader{Like: (*A)(nil), Read: read},
 		Call: func(ctx context.Context, req *Request, args any) (Result, error) {
 			return call(ctx, req, args.(*A))
 		},

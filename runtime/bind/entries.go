@@ -3,6 +3,7 @@ package bind
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -25,7 +26,7 @@ type Tool struct {
 	Aliases      []string // former names
 	Policy       Policy
 	InputSchema  string
-	Loggable     []string // the arguments that are known to hold no secret; an audit record withholds all others
+	Loggable     Names // the arguments that are known to hold no secret; an audit record withholds all others
 	Headers      []Header
 	OutputSchema string        // empty if none is published
 	Timeout      time.Duration // zero for the server's
@@ -90,7 +91,7 @@ type Template struct {
 	// segments, {?tag*} the repeats, and any other the parts between commas.
 	InputSchema  string
 	Arguments    []Argument
-	Loggable     []string // as for a Tool
+	Loggable     Names // as for a Tool
 	Cache        Cache
 	Policy       Policy
 	Timeout      time.Duration
@@ -128,7 +129,7 @@ type Prompt struct {
 	Meta         Meta
 	InputSchema  string // clients see only Arguments
 	Arguments    []Argument
-	Loggable     []string // as for a Tool
+	Loggable     Names    // as for a Tool
 	Aliases      []string // former names
 	Policy       Policy
 	Timeout      time.Duration
@@ -188,6 +189,15 @@ func icons(urls []string) (list []mcp.Icon) {
 		list = append(list, mcp.Icon{Source: url})
 	}
 	return list
+}
+
+// Names is a list with commas between the names. A slice for each tool would
+// make generated code slower to compile.
+type Names string
+
+// Has reports whether name is in the list.
+func (n Names) Has(name string) bool {
+	return n != "" && slices.Contains(strings.Split(string(n), ","), name)
 }
 
 // Argument is a top-level property of an input schema.

@@ -25,10 +25,10 @@ func MCPService() *runtime.Service {
 				Name:         "add_sheets",
 				Description:  "Adds up sheets.",
 				InputSchema:  mcpSheetsInput,
-				Loggable:     []string{"sheets"},
+				Loggable:     "sheets",
 				OutputSchema: mcpTallyOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Sheets)(nil), mcpReadSheets),
+					Reader: bind.Reader{Like: (*shop.Sheets)(nil), Read: mcpReadSheets},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Sheets)
 						out := AddSheets(*in)
@@ -40,10 +40,10 @@ func MCPService() *runtime.Service {
 				Name:         "echo",
 				Description:  "Returns a document.",
 				InputSchema:  mcpDocumentInput,
-				Loggable:     []string{"text"},
+				Loggable:     "text",
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Document)(nil), mcpReadDocument),
+					Reader: bind.Reader{Like: (*shop.Document)(nil), Read: mcpReadDocument},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Document)
 						out := Echo(*in)
@@ -55,10 +55,10 @@ func MCPService() *runtime.Service {
 				Name:         "enrol",
 				Description:  "Counts members.",
 				InputSchema:  mcpMembersInput,
-				Loggable:     []string{"members"},
+				Loggable:     "members",
 				OutputSchema: mcpTallyOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Members)(nil), mcpReadMembers),
+					Reader: bind.Reader{Like: (*shop.Members)(nil), Read: mcpReadMembers},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Members)
 						out := Enrol(*in)
@@ -70,10 +70,10 @@ func MCPService() *runtime.Service {
 				Name:         "list_stock",
 				Description:  "Lists what is in stock.",
 				InputSchema:  mcpPageInput,
-				Loggable:     []string{"limit"},
+				Loggable:     "limit",
 				OutputSchema: mcpListingOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Page)(nil), mcpReadPage),
+					Reader: bind.Reader{Like: (*shop.Page)(nil), Read: mcpReadPage},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Page)
 						out := ListStock(*in)
@@ -85,10 +85,10 @@ func MCPService() *runtime.Service {
 				Name:         "order_status",
 				Description:  "Reports where an order is.",
 				InputSchema:  mcpLookupInput,
-				Loggable:     []string{"order_id"},
+				Loggable:     "order_id",
 				OutputSchema: mcpStatusOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Lookup)(nil), mcpReadLookup),
+					Reader: bind.Reader{Like: (*shop.Lookup)(nil), Read: mcpReadLookup},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Lookup)
 						out := OrderStatus(*in)
@@ -100,10 +100,10 @@ func MCPService() *runtime.Service {
 				Name:         "pay",
 				Description:  "Adds up payments.",
 				InputSchema:  mcpPaymentsInput,
-				Loggable:     []string{"payments"},
+				Loggable:     "payments",
 				OutputSchema: mcpTallyOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Payments)(nil), mcpReadPayments),
+					Reader: bind.Reader{Like: (*shop.Payments)(nil), Read: mcpReadPayments},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Payments)
 						out := Pay(*in)
@@ -115,10 +115,10 @@ func MCPService() *runtime.Service {
 				Name:         "place_order",
 				Description:  "Adds up an order.",
 				InputSchema:  mcpOrderInput,
-				Loggable:     []string{"customer", "shipping", "lines"},
+				Loggable:     "customer,shipping,lines",
 				OutputSchema: mcpTallyOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Order)(nil), mcpReadOrder),
+					Reader: bind.Reader{Like: (*shop.Order)(nil), Read: mcpReadOrder},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Order)
 						out := PlaceOrder(*in)
@@ -130,10 +130,10 @@ func MCPService() *runtime.Service {
 				Name:         "set_prices",
 				Description:  "Returns the prices that it is given.",
 				InputSchema:  mcpPricesInput,
-				Loggable:     []string{"prices"},
+				Loggable:     "prices",
 				OutputSchema: mcpPricesOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Prices)(nil), mcpReadPrices),
+					Reader: bind.Reader{Like: (*shop.Prices)(nil), Read: mcpReadPrices},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Prices)
 						out := SetPrices(*in)
@@ -145,10 +145,10 @@ func MCPService() *runtime.Service {
 				Name:         "weigh",
 				Description:  "Adds up a chain.",
 				InputSchema:  mcpChainInput,
-				Loggable:     []string{"top"},
+				Loggable:     "top",
 				OutputSchema: mcpTallyOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Chain)(nil), mcpReadChain),
+					Reader: bind.Reader{Like: (*shop.Chain)(nil), Read: mcpReadChain},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Chain)
 						out := Weigh(*in)
@@ -164,7 +164,7 @@ func MCPService() *runtime.Service {
 				Description: "Says how to return a book.",
 				MIME:        "text/plain",
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := Policy()
 						return bind.Text(out), nil
@@ -180,9 +180,9 @@ func MCPService() *runtime.Service {
 				Arguments: []bind.Argument{
 					{Name: "topic", Required: true},
 				},
-				Loggable: []string{"topic"},
+				Loggable: "topic",
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpRecommendArgs)(nil), mcpReadRecommendArgs),
+					Reader: bind.Reader{Like: (*mcpRecommendArgs)(nil), Read: mcpReadRecommendArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpRecommendArgs)
 						out := Recommend(in.Topic)

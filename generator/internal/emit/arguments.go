@@ -3,6 +3,7 @@ package emit
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -38,8 +39,8 @@ func (f *file) addHeaders(fields *keyed, raw json.RawMessage) {
 	})
 }
 
-// loggable returns the arguments that cannot be or hold a write-only value.
-func loggable(raw json.RawMessage) []string {
+// loggable returns the arguments that cannot be or hold a write-only value, as bind.Names.
+func loggable(raw json.RawMessage) string {
 	tree, _ := jsonschema.Parse(raw) // a schema that could not be made is missing, and has none
 	// An older draft ignores the keywords beside a $ref, but a secret that is marked there is still one.
 	lenient, exact := jsonschema.Read(tree), jsonschema.ReadDraft(tree)
@@ -50,7 +51,7 @@ func loggable(raw json.RawMessage) []string {
 			names = slices.DeleteFunc(names, func(name string) bool { return secrets[name] || mayHoldSecret(root, name) })
 		}
 	}
-	return names
+	return strings.Join(slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, ",") }), ",")
 }
 
 func isWriteOnly(s *jsonschema.Schema) bool { return s.Get("writeOnly").IsTrue() }

@@ -35,7 +35,7 @@ func (f *file) tool(tool *model.Tool) jen.Code {
 		fields.add("Task", task)
 	}
 	input := f.addInput(&fields, tool)
-	f.addStrings(&fields, "Loggable", loggable(input))
+	fields.addText("Loggable", loggable(input))
 	f.addHeaders(&fields, input)
 	if tool.Output != nil && !tool.HidesOutput {
 		fields.add("OutputSchema", f.schemaConstant(tool.Output, schemaName(tool.Output, "Result", "Output")))
@@ -51,7 +51,7 @@ func (f *file) resource(r *model.Resource) jen.Code {
 	if r.IsTemplate {
 		fields.add("InputSchema", f.inputSchema(r.Input))
 		f.addArguments(&fields, r.Input, false)
-		f.addStrings(&fields, "Loggable", loggable(f.schemas[r.Input]))
+		fields.addText("Loggable", loggable(f.schemas[r.Input]))
 	}
 	if r.Cache.TTL > 0 {
 		var cache keyed
@@ -66,7 +66,7 @@ func (f *file) prompt(p *model.Prompt) jen.Code {
 	fields := f.presentation(&p.Entry)
 	fields.add("InputSchema", f.inputSchema(p.Input))
 	f.addArguments(&fields, p.Input, true)
-	f.addStrings(&fields, "Loggable", loggable(f.schemas[p.Input]))
+	fields.addText("Loggable", loggable(f.schemas[p.Input]))
 	return lines(append(fields, f.behavior(&p.Entry)...)...)
 }
 
@@ -116,17 +116,21 @@ func (f *file) addFunc(fields *keyed, fn *model.Func) {
 		fields.add("Timeout", f.duration(fn.Timeout))
 	}
 	var function keyed
-	function.add("Decode", f.decodeFunc(fn.Input))
+	function.add("Reader", f.newReader(fn.Input))
 	function.add("Call", f.closure(fn.Input, usesOf(fn), f.bind("Result"), f.callAndReturn(fn)...))
 	fields.add("Func", f.bind("Func").Add(lines(function...)))
 }
 
-// decodeFunc writes the function that reads a new v, which is nil for no arguments.
-func (f *file) decodeFunc(v *model.Value) jen.Code {
-	if v == nil {
-		return f.bind("Reads").Call(jen.Parens(jen.Op("*").Struct()).Call(f.builtin("nil")), f.codec("NoArguments"))
+// newReader writes the bind.Reader for v, which is nil for no arguments.
+func (f *file) newReader(v *model.Value) jen.Code {
+	pointer, read := jen.Op("*").Struct(), f.codec("NoArguments")
+	if v != nil {
+		pointer, read = f.pointerTo(v), f.reader(v)
 	}
-	return f.bind("Reads").Call(jen.Parens(f.pointerTo(v)).Call(f.builtin("nil")), f.reader(v))
+	var fields keyed
+	fields.add("Like", jen.Parens(pointer).Call(f.builtin("nil")))
+	fields.add("Read", read)
+	return f.bind("Reader").Values(fields...)
 }
 
 func (f *file) completion(c *model.Completion) jen.Code {
@@ -152,7 +156,7 @@ func (f *file) question(q *model.Question, input *model.Value) jen.Code {
 	if q.Answer != nil {
 		fields.add("Schema", f.inputSchema(q.Answer))
 		fields.add("Form", f.jsonConstant(form(f.schemas[q.Answer]), schemaName(q.Answer, "Args", "Form")))
-		fields.add("Decode", f.decodeFunc(q.Answer))
+		fields.add("Reader", f.newReader(q.Answer))
 	}
 	used, results := f.questionText(q)
 	fields.add("Text", f.closure(input, used, f.builtin("string"), jen.Return(results...)))

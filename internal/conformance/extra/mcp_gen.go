@@ -25,7 +25,7 @@ func MCPService() *runtime.Service {
 				Description: "Tool is listed only while its service is added.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := Tool()
 						return bind.Text(out), nil
@@ -39,7 +39,7 @@ func MCPService() *runtime.Service {
 				Description: "Prompt is listed only while its service is added.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := Prompt()
 						return bind.Text(out), nil

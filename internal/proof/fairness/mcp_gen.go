@@ -27,10 +27,10 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Returns the depth of a tree.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpBranchInput,
-				Loggable:     []string{"child"},
+				Loggable:     "child",
 				OutputSchema: mcpClimbOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*Branch)(nil), mcpReadBranch),
+					Reader: bind.Reader{Like: (*Branch)(nil), Read: mcpReadBranch},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Branch)
 						var out mcpClimbResult
@@ -44,9 +44,9 @@ func MCPService(service *Service) *runtime.Service {
 				Description: "Tells the subscribers of a note that it has changed.",
 				Hints:       bind.Additive,
 				InputSchema: mcpEditInput,
-				Loggable:    []string{"name"},
+				Loggable:    "name",
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpEditArgs)(nil), mcpReadEditArgs),
+					Reader: bind.Reader{Like: (*mcpEditArgs)(nil), Read: mcpReadEditArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpEditArgs)
 						service.Edit(ctx, in.Name)
@@ -59,7 +59,7 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Runs once the user has confirmed it.",
 				Hints:        bind.Destructive,
 				InputSchema:  mcpLoadInput,
-				Loggable:     []string{"text", "rows", "pairs"},
+				Loggable:     "text,rows,pairs",
 				OutputSchema: mcpEraseOutput,
 				Questions: []bind.Question{
 					{
@@ -70,7 +70,7 @@ func MCPService(service *Service) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*Load)(nil), mcpReadLoad),
+					Reader: bind.Reader{Like: (*Load)(nil), Read: mcpReadLoad},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Load)
 						var out mcpEraseResult
@@ -84,11 +84,11 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Ignore goes on past its timeout.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpLoadInput,
-				Loggable:     []string{"text", "rows", "pairs"},
+				Loggable:     "text,rows,pairs",
 				OutputSchema: mcpIgnoreOutput,
 				Timeout:      100 * time.Millisecond,
 				Func: bind.Func{
-					Decode: bind.Reads((*Load)(nil), mcpReadLoad),
+					Reader: bind.Reader{Like: (*Load)(nil), Read: mcpReadLoad},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Load)
 						var out mcpIgnoreResult
@@ -102,10 +102,10 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Keep holds on to its arguments until it is cancelled.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpLoadInput,
-				Loggable:     []string{"text", "rows", "pairs"},
+				Loggable:     "text,rows,pairs",
 				OutputSchema: mcpKeepOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*Load)(nil), mcpReadLoad),
+					Reader: bind.Reader{Like: (*Load)(nil), Read: mcpReadLoad},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Load)
 						var out mcpKeepResult
@@ -121,10 +121,10 @@ func MCPService(service *Service) *runtime.Service {
 				Hints:        bind.ReadOnly,
 				Task:         bind.AsTask,
 				InputSchema:  mcpLoadInput,
-				Loggable:     []string{"text", "rows", "pairs"},
+				Loggable:     "text,rows,pairs",
 				OutputSchema: mcpKeepTaskOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*Load)(nil), mcpReadLoad),
+					Reader: bind.Reader{Like: (*Load)(nil), Read: mcpReadLoad},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Load)
 						var out mcpKeepTaskResult
@@ -139,10 +139,10 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Returns a text that the service has in memory, once the reports are due. Nothing could stop hundreds of functions from each allocating one at that moment.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpOrderInput,
-				Loggable:     []string{"size"},
+				Loggable:     "size",
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*Order)(nil), mcpReadOrder),
+					Reader: bind.Reader{Like: (*Order)(nil), Read: mcpReadOrder},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Order)
 						out, err := service.LateReport(ctx, *in)
@@ -156,10 +156,10 @@ func MCPService(service *Service) *runtime.Service {
 				Hints:        bind.ReadOnly,
 				Task:         bind.AsTask,
 				InputSchema:  mcpOrderInput,
-				Loggable:     []string{"size"},
+				Loggable:     "size",
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*Order)(nil), mcpReadOrder),
+					Reader: bind.Reader{Like: (*Order)(nil), Read: mcpReadOrder},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Order)
 						out, err := service.LateReportTask(ctx, *in)
@@ -172,10 +172,10 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Returns the size of its arguments.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpLoadInput,
-				Loggable:     []string{"text", "rows", "pairs"},
+				Loggable:     "text,rows,pairs",
 				OutputSchema: mcpMeasureOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*Load)(nil), mcpReadLoad),
+					Reader: bind.Reader{Like: (*Load)(nil), Read: mcpReadLoad},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Load)
 						var out mcpMeasureResult
@@ -189,9 +189,9 @@ func MCPService(service *Service) *runtime.Service {
 				Description: "Sends a hundred progress reports of the given size.",
 				Hints:       bind.ReadOnly,
 				InputSchema: mcpOrderInput,
-				Loggable:    []string{"size"},
+				Loggable:    "size",
 				Func: bind.Func{
-					Decode: bind.Reads((*Order)(nil), mcpReadOrder),
+					Reader: bind.Reader{Like: (*Order)(nil), Read: mcpReadOrder},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Order)
 						service.Narrate(ctx, *in)
@@ -204,10 +204,10 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Returns a text of the given size.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpOrderInput,
-				Loggable:     []string{"size"},
+				Loggable:     "size",
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*Order)(nil), mcpReadOrder),
+					Reader: bind.Reader{Like: (*Order)(nil), Read: mcpReadOrder},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Order)
 						out := service.Report(*in)
@@ -221,10 +221,10 @@ func MCPService(service *Service) *runtime.Service {
 				Hints:        bind.ReadOnly,
 				Task:         bind.AsTask,
 				InputSchema:  mcpOrderInput,
-				Loggable:     []string{"size"},
+				Loggable:     "size",
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*Order)(nil), mcpReadOrder),
+					Reader: bind.Reader{Like: (*Order)(nil), Read: mcpReadOrder},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Order)
 						out := service.ReportTask(*in)
@@ -243,9 +243,9 @@ func MCPService(service *Service) *runtime.Service {
 				Arguments: []bind.Argument{
 					{Name: "name", Required: true},
 				},
-				Loggable: []string{"name"},
+				Loggable: "name",
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpNoteArgs)(nil), mcpReadNoteArgs),
+					Reader: bind.Reader{Like: (*mcpNoteArgs)(nil), Read: mcpReadNoteArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpNoteArgs)
 						out := service.Note(in.Name)

@@ -30,9 +30,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "blocks",
 				Description: "Returns content blocks.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Blocks(*in)
@@ -44,9 +44,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "caller",
 				Description: "Caller describes who is calling.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Caller(ctx, *in)
@@ -58,9 +58,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "count",
 				Description: "Reports progress n times.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						shopTools2.Count(ctx, *in)
@@ -73,7 +73,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Delete asks for a confirmation, unless n is 0.",
 				Hints:       bind.Destructive,
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
@@ -84,7 +84,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Delete(*in)
@@ -97,10 +97,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns its arguments.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Echo(*in)
@@ -112,9 +112,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "fail",
 				Description: "Fail fails in the way that the text names.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						return nil, shopTools2.Fail(*in)
@@ -125,9 +125,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "print",
 				Description: "Print writes to standard output.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						return nil, shopTools2.Print(ctx, *in)
@@ -138,10 +138,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:         "quote",
 				Description:  "Returns a value that cannot be encoded.",
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpQuoteOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Quote(*in)
@@ -153,7 +153,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "rename",
 				Description: "Asks a question that quotes an argument.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
@@ -164,7 +164,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						Rename(*in)
@@ -176,10 +176,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:         "repeat",
 				Description:  "Returns the text n times.",
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Repeat(*in)
@@ -191,9 +191,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "result",
 				Description: "Returns a whole result.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Result(*in)
@@ -205,10 +205,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:         "sample",
 				Description:  "Makes an input request of its own.",
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				WantsRequest: true,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Sample(req.Tool, *in)
@@ -220,10 +220,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "stubborn",
 				Description: "Ignores its timeout for n milliseconds.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Timeout:     50 * time.Millisecond,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						shopTools2.Stubborn(*in)
@@ -236,13 +236,13 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Asks three questions, one of which depends on another.",
 				Hints:       bind.Destructive,
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
 						Key:    "name",
 						Schema: mcpAnswerInput,
 						Form:   mcpAnswerForm,
-						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Reader: bind.Reader{Like: (*shop.Answer)(nil), Read: mcpReadAnswer},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Name?", nil
 						},
@@ -251,7 +251,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 						Key:    "town",
 						Schema: mcpAnswerInput,
 						Form:   mcpAnswerForm,
-						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Reader: bind.Reader{Like: (*shop.Answer)(nil), Read: mcpReadAnswer},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Town?", nil
 						},
@@ -261,14 +261,14 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 						After:  []string{"name"},
 						Schema: mcpAnswerInput,
 						Form:   mcpAnswerForm,
-						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Reader: bind.Reader{Like: (*shop.Answer)(nil), Read: mcpReadAnswer},
 						Text: func(_ context.Context, req *bind.Request, _ any) (string, error) {
 							return "Colour, " + bind.Show(&new(bind.Answer[shop.Answer](req, "name")).Text, codec.WriteString) + "?", nil
 						},
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Survey(*in, bind.Answer[shop.Answer](req, "name"), bind.Answer[shop.Answer](req, "town"), bind.Answer[shop.Answer](req, "colour"))
@@ -281,21 +281,21 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Asks an optional question.",
 				Hints:       bind.Destructive,
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
 						Key:      "note",
 						Optional: true,
 						Schema:   mcpAnswerInput,
 						Form:     mcpAnswerForm,
-						Decode:   bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Reader:   bind.Reader{Like: (*shop.Answer)(nil), Read: mcpReadAnswer},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Any note?", nil
 						},
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Tip(*in, bind.OptionalAnswer[shop.Answer](req, "note"))
@@ -307,9 +307,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "touch",
 				Description: "Touch announces that the resource named by the text has changed.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						Touch(ctx, *in)
@@ -322,10 +322,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns its arguments, but claims to be destructive.",
 				Hints:        bind.Destructive,
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Update(*in)
@@ -337,9 +337,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "wait",
 				Description: "Waits n milliseconds.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out, err := shopTools2.Wait(ctx, *in)
@@ -351,10 +351,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:         "wrapped",
 				Description:  "Returns a slice.",
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpWrappedOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						var out mcpWrappedResult
@@ -371,7 +371,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Broken fails with a private error.",
 				MIME:        "text/plain",
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out, err := Broken()
 						return bind.Text(out), err
@@ -384,7 +384,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Gone is listed, but not found.",
 				MIME:        "text/plain",
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out, err := Gone()
 						return bind.Text(out), err
@@ -397,7 +397,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "An empty blob.",
 				MIME:        "application/octet-stream",
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := Logo()
 						return bind.Bytes(out), nil
@@ -409,7 +409,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "parts",
 				Description: "Parts has a nil part.",
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := Parts()
 						return bind.Contents(out), nil
@@ -425,7 +425,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				MIME:        "text/markdown",
 				Cache:       bind.Cache{TTL: 1 * time.Minute, Public: true},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := Policy()
 						return bind.Text(out), nil
@@ -443,12 +443,12 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Arguments: []bind.Argument{
 					{Name: "text", Required: true},
 				},
-				Loggable: []string{"text"},
+				Loggable: "text",
 				Completions: []bind.Completion{
 					{
 						Argument: "text",
 						Func: bind.Func{
-							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 							Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 								out := CompleteText(req.Prefix)
 								return bind.Suggestions(out), nil
@@ -457,7 +457,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpFileArgs)(nil), mcpReadFileArgs),
+					Reader: bind.Reader{Like: (*mcpFileArgs)(nil), Read: mcpReadFileArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpFileArgs)
 						out := File(in.Text)
@@ -476,7 +476,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					{Name: "n"},
 					{Name: "list", IsList: true},
 				},
-				Loggable: []string{"text", "n", "list"},
+				Loggable: "text,n,list",
 				Completions: []bind.Completion{
 					{
 						Argument:    "text",
@@ -485,7 +485,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 							{Name: "n"},
 						},
 						Func: bind.Func{
-							Decode: bind.Reads((*mcpCompleteNumberedArgs)(nil), mcpReadCompleteNumberedArgs),
+							Reader: bind.Reader{Like: (*mcpCompleteNumberedArgs)(nil), Read: mcpReadCompleteNumberedArgs},
 							Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
 								in := args.(*mcpCompleteNumberedArgs)
 								out := CompleteNumbered(req.Prefix, in.N)
@@ -495,7 +495,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := Item(*in)
@@ -512,9 +512,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Arguments: []bind.Argument{
 					{Name: "text", Required: true},
 				},
-				Loggable: []string{"text"},
+				Loggable: "text",
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpSpecialFileArgs)(nil), mcpReadSpecialFileArgs),
+					Reader: bind.Reader{Like: (*mcpSpecialFileArgs)(nil), Read: mcpReadSpecialFileArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpSpecialFileArgs)
 						out := SpecialFile(in.Text)
@@ -531,9 +531,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Arguments: []bind.Argument{
 					{Name: "list", Required: true, IsList: true},
 				},
-				Loggable: []string{"list"},
+				Loggable: "list",
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpTreeArgs)(nil), mcpReadTreeArgs),
+					Reader: bind.Reader{Like: (*mcpTreeArgs)(nil), Read: mcpReadTreeArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpTreeArgs)
 						out := Tree(in.List)
@@ -548,7 +548,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Returns a message with a role that the protocol lacks.",
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := Odd()
 						return bind.Messages(out), nil
@@ -563,7 +563,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					{Name: "text", Description: "What to review.", Required: true},
 					{Name: "n", Required: true},
 				},
-				Loggable: []string{"text", "n"},
+				Loggable: "text,n",
 				Completions: []bind.Completion{
 					{
 						Argument:    "text",
@@ -572,7 +572,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 							{Name: "n"},
 						},
 						Func: bind.Func{
-							Decode: bind.Reads((*mcpCompleteNumberedArgs2)(nil), mcpReadCompleteNumberedArgs2),
+							Reader: bind.Reader{Like: (*mcpCompleteNumberedArgs2)(nil), Read: mcpReadCompleteNumberedArgs2},
 							Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
 								in := args.(*mcpCompleteNumberedArgs2)
 								out := CompleteNumbered(req.Prefix, in.N)
@@ -582,7 +582,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpReviewArgs)(nil), mcpReadReviewArgs),
+					Reader: bind.Reader{Like: (*mcpReviewArgs)(nil), Read: mcpReadReviewArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpReviewArgs)
 						out := Review(in.Text, in.N)
@@ -599,13 +599,13 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					{Name: "n"},
 					{Name: "rank"},
 				},
-				Loggable: []string{"text", "n", "rank"},
+				Loggable: "text,n,rank",
 				Questions: []bind.Question{
 					{
 						Key:    "tone",
 						Schema: mcpAnswerInput,
 						Form:   mcpAnswerForm,
-						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Reader: bind.Reader{Like: (*shop.Answer)(nil), Read: mcpReadAnswer},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Tone?", nil
 						},
@@ -615,7 +615,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					{Argument: "rank", Values: []string{"One", "Two", "Three"}},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpTonedArgs)(nil), mcpReadTonedArgs),
+					Reader: bind.Reader{Like: (*mcpTonedArgs)(nil), Read: mcpReadTonedArgs},
 					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpTonedArgs)
 						out := Toned(in.Text, in.N, in.Rank, bind.Answer[shop.Answer](req, "tone"))

@@ -30,7 +30,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask | bind.TaskAsksFirst,
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
@@ -41,7 +41,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Delete(*in)
@@ -55,13 +55,13 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask | bind.TaskAsksFirst,
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
 						Key:    "name",
 						Schema: mcpAnswerInput,
 						Form:   mcpAnswerForm,
-						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Reader: bind.Reader{Like: (*shop.Answer)(nil), Read: mcpReadAnswer},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Name?", nil
 						},
@@ -70,7 +70,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 						Key:    "town",
 						Schema: mcpAnswerInput,
 						Form:   mcpAnswerForm,
-						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Reader: bind.Reader{Like: (*shop.Answer)(nil), Read: mcpReadAnswer},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Town?", nil
 						},
@@ -80,14 +80,14 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 						After:  []string{"name"},
 						Schema: mcpAnswerInput,
 						Form:   mcpAnswerForm,
-						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Reader: bind.Reader{Like: (*shop.Answer)(nil), Read: mcpReadAnswer},
 						Text: func(_ context.Context, req *bind.Request, _ any) (string, error) {
 							return "Colour, " + bind.Show(&new(bind.Answer[shop.Answer](req, "name")).Text, codec.WriteString) + "?", nil
 						},
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Survey(*in, bind.Answer[shop.Answer](req, "name"), bind.Answer[shop.Answer](req, "town"), bind.Answer[shop.Answer](req, "colour"))

@@ -29,12 +29,12 @@ func MCPService() *runtime.Service {
 				Name:         "experiment",
 				Description:  "Experiment is in a group.",
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Aliases:      []string{"trial"},
 				Policy:       bind.Policy{Groups: []string{"lab"}},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := Experiment(*in)
@@ -46,7 +46,7 @@ func MCPService() *runtime.Service {
 				Name:         "launch",
 				Description:  "Launch has a rate limit and asks for a confirmation.",
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Policy:       bind.Policy{Rate: bind.Rate{Calls: 1, Per: 1 * time.Hour}},
 				Questions: []bind.Question{
@@ -58,7 +58,7 @@ func MCPService() *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := Launch(*in)
@@ -70,9 +70,9 @@ func MCPService() *runtime.Service {
 				Name:        "login",
 				Description: "Takes a secret.",
 				InputSchema: mcpCredentialsInput,
-				Loggable:    []string{"n", "list"},
+				Loggable:    "n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*Credentials)(nil), mcpReadCredentials),
+					Reader: bind.Reader{Like: (*Credentials)(nil), Read: mcpReadCredentials},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Credentials)
 						Login(*in)
@@ -84,12 +84,12 @@ func MCPService() *runtime.Service {
 				Name:         "refund",
 				Description:  "Needs two scopes.",
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Aliases:      []string{"give_back"},
 				Policy:       bind.Policy{Scopes: []string{"read", "write"}},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := Refund(*in)
@@ -101,12 +101,12 @@ func MCPService() *runtime.Service {
 				Name:        "routed",
 				Description: "Takes an argument that HTTP clients repeat in a header.",
 				InputSchema: mcpRouteInput,
-				Loggable:    []string{"text"},
+				Loggable:    "text",
 				Headers: []bind.Header{
 					{Name: "Text", Path: []string{"text"}},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*Route)(nil), mcpReadRoute),
+					Reader: bind.Reader{Like: (*Route)(nil), Read: mcpReadRoute},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Route)
 						Routed(*in)
@@ -119,12 +119,12 @@ func MCPService() *runtime.Service {
 				Description:  "Search has a rate limit.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Aliases:      []string{"find"},
 				Policy:       bind.Policy{Rate: bind.Rate{Calls: 2, Per: 1 * time.Hour}},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := Search(*in)
@@ -140,7 +140,7 @@ func MCPService() *runtime.Service {
 				Description: "Needs two scopes, although its result asks to be cached for everyone.",
 				Policy:      bind.Policy{Scopes: []string{"read", "write"}},
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						out := Ledger()
 						return bind.ResourceResult{ReadResourceResult: out}, nil
@@ -158,13 +158,13 @@ func MCPService() *runtime.Service {
 				Arguments: []bind.Argument{
 					{Name: "text", Required: true},
 				},
-				Loggable: []string{"text"},
+				Loggable: "text",
 				Policy:   bind.Policy{Scopes: []string{"read", "write"}},
 				Completions: []bind.Completion{
 					{
 						Argument: "text",
 						Func: bind.Func{
-							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 							Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 								out := CompleteText(req.Prefix)
 								return bind.Suggestions(out), nil
@@ -173,7 +173,7 @@ func MCPService() *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpAccountArgs)(nil), mcpReadAccountArgs),
+					Reader: bind.Reader{Like: (*mcpAccountArgs)(nil), Read: mcpReadAccountArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpAccountArgs)
 						out := Account(in.Text)
@@ -190,9 +190,9 @@ func MCPService() *runtime.Service {
 				Arguments: []bind.Argument{
 					{Name: "text", Required: true},
 				},
-				Loggable: []string{"text"},
+				Loggable: "text",
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpDeskArgs)(nil), mcpReadDeskArgs),
+					Reader: bind.Reader{Like: (*mcpDeskArgs)(nil), Read: mcpReadDeskArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpDeskArgs)
 						out, err := Desk(ctx, in.Text)
@@ -209,13 +209,13 @@ func MCPService() *runtime.Service {
 				Arguments: []bind.Argument{
 					{Name: "text", Required: true},
 				},
-				Loggable: []string{"text"},
+				Loggable: "text",
 				Policy:   bind.Policy{Groups: []string{"lab"}},
 				Completions: []bind.Completion{
 					{
 						Argument: "text",
 						Func: bind.Func{
-							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 							Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 								out := CompleteText(req.Prefix)
 								return bind.Suggestions(out), nil
@@ -224,7 +224,7 @@ func MCPService() *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*mcpSampleArgs)(nil), mcpReadSampleArgs),
+					Reader: bind.Reader{Like: (*mcpSampleArgs)(nil), Read: mcpReadSampleArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpSampleArgs)
 						out := Sample(in.Text)
@@ -243,14 +243,14 @@ func MCPService() *runtime.Service {
 					{Name: "n"},
 					{Name: "list", IsList: true},
 				},
-				Loggable: []string{"text", "n", "list"},
+				Loggable: "text,n,list",
 				Aliases:  []string{"total"},
 				Policy:   bind.Policy{Scopes: []string{"read", "write"}},
 				Completions: []bind.Completion{
 					{
 						Argument: "text",
 						Func: bind.Func{
-							Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+							Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 							Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 								out := CompleteText(req.Prefix)
 								return bind.Suggestions(out), nil
@@ -259,7 +259,7 @@ func MCPService() *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := Balance(*in)

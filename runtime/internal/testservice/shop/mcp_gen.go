@@ -29,9 +29,9 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "blocks",
 				Description: "Returns the content blocks that the text names, or none.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Args)
 						out := shop.Blocks(*in)
@@ -43,9 +43,9 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "caller",
 				Description: "Caller describes who is calling.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Args)
 						out := shop.Caller(ctx, *in)
@@ -57,9 +57,9 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "count",
 				Description: "Reports progress n times, and logs before and after.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Args)
 						shop.Count(ctx, *in)
@@ -72,10 +72,10 @@ func MCPService(shop *Shop) *runtime.Service {
 				Description:  "Returns its arguments.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Args)
 						out := shop.Echo(*in)
@@ -87,9 +87,9 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "fail",
 				Description: "Fail fails in the way that the text names.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Args)
 						return nil, shop.Fail(*in)
@@ -100,9 +100,9 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "print",
 				Description: "Print writes to standard output in several ways, and runs the command in the list with this process's standard input and output.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Args)
 						return nil, shop.Print(ctx, *in)
@@ -113,10 +113,10 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:         "quote",
 				Description:  "Returns a price that is NaN or, for the text \"panic\", a value that panics when it is encoded.",
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpQuoteOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Args)
 						out := shop.Quote(*in)
@@ -128,10 +128,10 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:         "repeat",
 				Description:  "Returns the text n times.",
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Args)
 						out := shop.Repeat(*in)
@@ -143,9 +143,9 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "result",
 				Description: "Returns the whole result that the text names, or nil.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Args)
 						out := shop.Result(*in)
@@ -157,10 +157,10 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "stubborn",
 				Description: "Ignores its timeout for n milliseconds, then prints to standard error.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Timeout:     50 * time.Millisecond,
 				Func: bind.Func{
-					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Args)
 						shop.Stubborn(*in)
@@ -173,10 +173,10 @@ func MCPService(shop *Shop) *runtime.Service {
 				Description:  "Returns its arguments, but claims to be destructive.",
 				Hints:        bind.Destructive,
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Args)
 						out := shop.Update(*in)
@@ -188,9 +188,9 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "wait",
 				Description: "Waits n milliseconds. It prints to standard error when it starts and if it is cancelled.",
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Args)
 						out, err := shop.Wait(ctx, *in)
@@ -202,10 +202,10 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:         "wrapped",
 				Description:  "Returns a slice, which is sent inside an object.",
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpWrappedOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Args)
 						var out mcpWrappedResult

@@ -31,9 +31,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Caller describes who is calling.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Caller(ctx, *in)
@@ -46,9 +46,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Reports progress n times.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						shopTools2.Count(ctx, *in)
@@ -62,7 +62,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
 						Key: "confirm",
@@ -73,7 +73,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Delete(*in)
@@ -87,10 +87,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:        bind.ReadOnly,
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Echo(*in)
@@ -104,7 +104,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Task:        bind.AsTask | bind.TaskRequired,
 				InputSchema: mcpNoInput,
 				Func: bind.Func{
-					Decode: bind.Reads((*struct{})(nil), codec.NoArguments),
+					Reader: bind.Reader{Like: (*struct{})(nil), Read: codec.NoArguments},
 					Call: func(_ context.Context, _ *bind.Request, _ any) (bind.Result, error) {
 						Export()
 						return nil, nil
@@ -116,9 +116,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Fail fails in the way that the text names.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						return nil, shopTools2.Fail(*in)
@@ -130,10 +130,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns a value that cannot be encoded.",
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpQuoteOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Quote(*in)
@@ -146,10 +146,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns the text n times.",
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Repeat(*in)
@@ -162,9 +162,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Returns a whole result.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Result(*in)
@@ -177,10 +177,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Makes an input request of its own.",
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				WantsRequest: true,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Sample(req.Tool, *in)
@@ -193,10 +193,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Ignores its timeout for n milliseconds.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Timeout:     50 * time.Millisecond,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						shopTools2.Stubborn(*in)
@@ -210,13 +210,13 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
 						Key:    "name",
 						Schema: mcpAnswerInput,
 						Form:   mcpAnswerForm,
-						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Reader: bind.Reader{Like: (*shop.Answer)(nil), Read: mcpReadAnswer},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Name?", nil
 						},
@@ -225,7 +225,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 						Key:    "town",
 						Schema: mcpAnswerInput,
 						Form:   mcpAnswerForm,
-						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Reader: bind.Reader{Like: (*shop.Answer)(nil), Read: mcpReadAnswer},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Town?", nil
 						},
@@ -235,14 +235,14 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 						After:  []string{"name"},
 						Schema: mcpAnswerInput,
 						Form:   mcpAnswerForm,
-						Decode: bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Reader: bind.Reader{Like: (*shop.Answer)(nil), Read: mcpReadAnswer},
 						Text: func(_ context.Context, req *bind.Request, _ any) (string, error) {
 							return "Colour, " + bind.Show(&new(bind.Answer[shop.Answer](req, "name")).Text, codec.WriteString) + "?", nil
 						},
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Survey(*in, bind.Answer[shop.Answer](req, "name"), bind.Answer[shop.Answer](req, "town"), bind.Answer[shop.Answer](req, "colour"))
@@ -256,21 +256,21 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
 						Key:      "note",
 						Optional: true,
 						Schema:   mcpAnswerInput,
 						Form:     mcpAnswerForm,
-						Decode:   bind.Reads((*shop.Answer)(nil), mcpReadAnswer),
+						Reader:   bind.Reader{Like: (*shop.Answer)(nil), Read: mcpReadAnswer},
 						Text: func(_ context.Context, _ *bind.Request, _ any) (string, error) {
 							return "Any note?", nil
 						},
 					},
 				},
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, req *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out := shopTools2.Tip(*in, bind.OptionalAnswer[shop.Answer](req, "note"))
@@ -283,9 +283,9 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Waits n milliseconds.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
-				Loggable:    []string{"text", "n", "list"},
+				Loggable:    "text,n,list",
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(ctx context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						out, err := shopTools2.Wait(ctx, *in)
@@ -298,10 +298,10 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns a slice.",
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
-				Loggable:     []string{"text", "n", "list"},
+				Loggable:     "text,n,list",
 				OutputSchema: mcpWrappedOutput,
 				Func: bind.Func{
-					Decode: bind.Reads((*shop.Args)(nil), mcpReadArgs),
+					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shop.Args)
 						var out mcpWrappedResult

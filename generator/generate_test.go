@@ -21,7 +21,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/generator"
 	"github.com/mcpgen/mcpgen/internal/gocmd"
-	"github.com/mcpgen/mcpgen/internal/proof/modcache"
+	"github.com/mcpgen/mcpgen/internal/modcache"
 )
 
 // TestScripts runs the scenarios in testdata/script. Each is the module

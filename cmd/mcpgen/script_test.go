@@ -20,7 +20,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/mcpgen/mcpgen/internal/gocmd"
-	"github.com/mcpgen/mcpgen/internal/proof/modcache"
+	"github.com/mcpgen/mcpgen/internal/modcache"
 	"github.com/mcpgen/mcpgen/internal/self"
 	_ "github.com/mcpgen/mcpgen/runtime" // the scripts compile it, so a change must invalidate their cached results
 )

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	api "github.com/mcpgen/mcpgen/examples/tasks/tasksclient"
-	"github.com/mcpgen/mcpgen/internal/proof/pgtest"
+	"github.com/mcpgen/mcpgen/internal/pgtest"
 )
 
 // newDatabase returns a value for --db. It is a PostgreSQL URL under .ci/replicas/run,

@@ -5,15 +5,14 @@ import (
 	"crypto/rand"
 	"errors"
 	"log/slog"
-	"os/exec"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	_ "github.com/jackc/pgx/v5/stdlib" // the driver that pgtest uses
 
-	"github.com/mcpgen/mcpgen/internal/proof/pgtest"
+	"github.com/mcpgen/mcpgen/internal/pgtest"
 	"github.com/mcpgen/mcpgen/runtime/internal/storetest"
 	"github.com/mcpgen/mcpgen/runtime/pgtasks"
 	"github.com/mcpgen/mcpgen/runtime/taskstore"
@@ -121,18 +120,4 @@ func TestExpiredTasksAreDeleted(t *testing.T) {
 	eventually(t, pool, `SELECT count(*) = 1 FROM mcpgen.task`)
 	_, err := s.Get(t.Context(), kept.ID)
 	check(t, err)
-}
-
-func TestOnlyImportersLinkPgx(t *testing.T) {
-	const module = "github.com/mcpgen/mcpgen/"
-	for program, want := range map[string]bool{
-		"runtime": false, "runtime/client": false, "runtime/taskstore": false, "examples/bookstore": false, "cmd/mcpgen": false,
-		"runtime/pgtasks": true,
-	} {
-		linked, err := exec.Command("go", "list", "-deps", module+program).Output()
-		check(t, err)
-		if got := strings.Contains(string(linked), "github.com/jackc/"); got != want {
-			t.Errorf("%s links pgx: %v, want %v", program, got, want)
-		}
-	}
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/internal/proof/pgtest"
+	"github.com/mcpgen/mcpgen/internal/pgtest"
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/internal/storetest"
 	"github.com/mcpgen/mcpgen/runtime/internal/taskwire"

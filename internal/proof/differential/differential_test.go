@@ -3,6 +3,7 @@ package differential
 import (
 	"bytes"
 	_ "embed"
+	"errors"
 	"flag"
 	"fmt"
 	"go/format"
@@ -48,7 +49,7 @@ func TestGeneratedCodeAgreesWithReferences(t *testing.T) {
 	}
 }
 
-// newModule makes a module with this one's dependencies, and a path that may import the oracle.
+// newModule makes a module with the root module's dependencies, and a copy of the oracle.
 func newModule(t *testing.T) string {
 	t.Helper()
 	dir := *keep
@@ -60,8 +61,15 @@ func newModule(t *testing.T) string {
 		t.Fatal(err)
 	}
 	goMod := regexp.MustCompile(`(?m)^(module|tool) .*`).ReplaceAll(read(t, root, "go.mod"), nil)
-	write(t, dir, "go.mod", fmt.Appendf(nil, "module %[1]s/internal/proof/sample\n%[2]s\nrequire %[1]s v0.0.0\nreplace %[1]s => %[3]q\n", module, goMod, root))
+	write(t, dir, "go.mod", fmt.Appendf(nil, "module %[1]s/internal/proof/differential\n%[2]s\nrequire %[1]s v0.0.0\nreplace %[1]s => %[3]q\n", module, goMod, root))
 	write(t, dir, "go.sum", read(t, root, "go.sum"))
+	sources, err := filepath.Glob("oracle/*.go")
+	if err := errors.Join(err, os.MkdirAll(filepath.Join(dir, "oracle"), 0o777)); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range sources {
+		write(t, dir, name, read(t, ".", name))
+	}
 	t.Setenv("GOWORK", "off")
 	return dir
 }

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/mcpgen/mcpgen/internal/gocmd"
-	"github.com/mcpgen/mcpgen/internal/proof/modcache"
+	"github.com/mcpgen/mcpgen/internal/modcache"
 	"github.com/mcpgen/mcpgen/internal/self"
 	"github.com/mcpgen/mcpgen/internal/shellwords"
 	_ "github.com/mcpgen/mcpgen/runtime/runtimetest" // the pages compile it, so a change must void their cached results

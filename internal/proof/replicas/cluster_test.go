@@ -19,7 +19,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mcpgen/mcpgen/internal/proof/pgtest"
+	"github.com/mcpgen/mcpgen/internal/pgtest"
 )
 
 const (

@@ -1,16 +1,17 @@
 // Package pgtest gives tests a database in the PostgreSQL server that
 // .ci/replicas/run starts.
+//
+// The test must import github.com/jackc/pgx/v5/stdlib, which registers the driver.
+// Importing it here would add pgx to the requirements of every user of mcpgen.
 package pgtest
 
 import (
-	"context"
 	"crypto/rand"
+	"database/sql"
 	"net/url"
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/jackc/pgx/v5"
 )
 
 const serverVariable = "MCPGEN_POSTGRES"
@@ -47,13 +48,12 @@ func NewDatabase(t testing.TB) string {
 // Exec runs a statement on a connection of its own.
 func Exec(t testing.TB, database, statement string, args ...any) {
 	t.Helper()
-	ctx := context.Background() // the test's has ended when it cleans up
-	conn, err := pgx.Connect(ctx, database)
+	db, err := sql.Open("pgx", database)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer conn.Close(ctx)
-	if _, err := conn.Exec(ctx, statement, args...); err != nil {
+	defer db.Close()
+	if _, err := db.Exec(statement, args...); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -1,0 +1,26 @@
+// Package newest makes the workspace use recent versions of the libraries that the
+// released modules require in old versions. It imports a package of each, so that
+// go mod tidy keeps them in its go.mod. To move to today's versions:
+//
+//	go -C internal/newest get -u
+package newest
+
+import (
+	_ "github.com/aymanbagabas/go-udiff"
+	_ "github.com/coder/websocket"
+	_ "github.com/coreos/go-oidc/v3/oidc"
+	_ "github.com/dave/jennifer/jen"
+	_ "github.com/go-faster/jx"
+	_ "github.com/go-jose/go-jose/v4"
+	_ "github.com/invopop/jsonschema"
+	_ "github.com/jackc/pgx/v5/pgxpool"
+	_ "github.com/mattn/go-isatty"
+	_ "github.com/modelcontextprotocol/go-sdk/mcp"
+	_ "github.com/rogpeppe/go-internal/testscript"
+	_ "github.com/santhosh-tekuri/jsonschema/v5"
+	_ "github.com/spf13/cobra"
+	_ "github.com/tailscale/hujson"
+	_ "go.opentelemetry.io/otel/sdk/metric"
+	_ "golang.org/x/tools/imports"
+	_ "pgregory.net/rapid"
+)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -23,6 +24,8 @@ type sdkConn struct {
 	inbox   chan jsonrpc.Message
 	noticed chan struct{} // a notification has been handled
 	closed  chan struct{}
+	// unawaited is how many more bytes of notifications are passed on without waiting.
+	unawaited atomic.Int64
 
 	mu         sync.Mutex
 	pending    map[jsonrpc.ID]*transport.Request // nil once it has closed
@@ -72,13 +75,20 @@ func (c *sdkConn) keep(bytes int) bool {
 	return true
 }
 
+// minNotification is about what the SDK takes to queue one, besides its bytes.
+const minNotification = 256
+
 // notify gives the SDK a notification. The SDK would queue any number, so it waits
 // until this one is handled, or for a moment, since it is not told of one that the SDK refuses.
 func (c *sdkConn) notify(from transport.Sender, m *wire.Message) {
 	c.forward(&jsonrpc.Request{Method: m.Method, Params: m.Params(), Extra: extraOf(from)})
+	if c.unawaited.Add(-int64(len(m.Raw)+minNotification)) > 0 {
+		return
+	}
 	select {
 	case <-c.noticed:
 	case <-time.After(10 * time.Millisecond):
+		c.unawaited.Store(maxNotification) // or thousands of small ones would hold up the stream for a minute
 	}
 }
 

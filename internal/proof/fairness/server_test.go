@@ -163,7 +163,7 @@ func (s *server) checkExits() {
 		}
 	case <-time.After(hung):
 		_, stacks := s.get(s.controls + "/profile/goroutine")
-		s.t.Errorf("the server is still running %v after the end of its input\n%.3000s", hung, stacks)
+		s.t.Errorf("the server is still running %v after the end of its input\n%.20000s", hung, stacks)
 	}
 }
 
@@ -188,6 +188,6 @@ func (s *server) checkRecovers(stored int) {
 		return u.Heap <= s.idle.Heap+heapSlack+stored
 	}) {
 		_, stacks := s.get(s.controls + "/profile/goroutine")
-		s.t.Errorf("the server began with %+v, and is left with %+v\n%.3000s", s.idle, u, stacks)
+		s.t.Errorf("the server began with %+v, and is left with %+v\n%.20000s", s.idle, u, stacks)
 	}
 }

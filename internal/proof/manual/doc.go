@@ -1,10 +1,12 @@
-// Package manual has no code but its tests, which keep README.md and docs/ true.
+// Package manual contains only tests, which check that README.md and docs/ are true.
 //
-// The tutorial, the migration page and the README are followed as a reader
-// would, each in an empty folder. What a fenced block does depends on its label:
+// The tests follow the README and the guides as a reader would, each in a
+// temporary folder. The exception is the guide to replicas, which package
+// replicas tests. What a fenced block does depends on its label:
 //
 //	go FILE     is saved as FILE
-//	diff FILE   edits FILE: its lines, without those marked +, must stand there once
+//	json FILE   is saved as FILE
+//	diff FILE   edits FILE, which must contain the lines not marked + exactly once
 //	console     runs each line after "$ " and compares the output with the lines
 //	            below it, where "..." stands for any text; a command must succeed
 //	            unless its line ends with "# fails"

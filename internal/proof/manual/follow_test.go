@@ -12,20 +12,34 @@ import (
 	"github.com/mcpgen/mcpgen/internal/modcache"
 	"github.com/mcpgen/mcpgen/internal/self"
 	"github.com/mcpgen/mcpgen/internal/shellwords"
-	_ "github.com/mcpgen/mcpgen/runtime/runtimetest" // the pages compile it, so a change must void their cached results
+	_ "github.com/mcpgen/mcpgen/runtime/runtimetest" // the pages compile it, so a change to it must invalidate cached test results
 )
 
-func TestTutorial(t *testing.T) {
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("the tutorial needs git")
+func TestFirstServerAndTheGuidesThatContinueIt(t *testing.T) {
+	first := newReader(t)
+	first.follow(readPage(t, "docs/guides/first-server.md"))
+	for _, guide := range []string{"client", "contract", "long-running", "schema"} {
+		t.Run(guide, func(t *testing.T) {
+			if _, err := exec.LookPath("git"); err != nil && guide == "contract" {
+				t.Skip("the guide needs git")
+			}
+			r := newReader(t)
+			if err := os.CopyFS(r.dir, os.DirFS(first.dir)); err != nil {
+				t.Fatal(err)
+			}
+			r.follow(readPage(t, "docs/guides/"+guide+".md"))
+		})
 	}
-	newReader(t).follow(readPage(t, "docs/tutorial.md"))
+}
+
+func TestHTTPGuide(t *testing.T) {
+	newReader(t).follow(readPage(t, "docs/guides/http.md"))
 }
 
 func TestMigrating(t *testing.T) {
 	r := newReader(t)
 	r.startModule()
-	r.follow(readPage(t, "docs/migrating.md"))
+	r.follow(readPage(t, "docs/guides/migrating.md"))
 }
 
 func TestReadme(t *testing.T) {
@@ -35,13 +49,13 @@ func TestReadme(t *testing.T) {
 	r.follow(readPage(t, "README.md"))
 }
 
-// A reader follows a page in a folder and a home of their own, offline.
+// A reader follows a page offline, with a temporary working folder and home folder.
 type reader struct {
 	t        *testing.T
 	checkout string
 	dir      string
 	env      []string
-	place    string // of the block at hand
+	place    string // FILE:LINE of the current block
 }
 
 func newReader(t *testing.T) *reader {
@@ -53,7 +67,7 @@ func newReader(t *testing.T) *reader {
 	}
 	home := t.TempDir()
 	env := append(os.Environ(), "HOME="+home, "USERPROFILE="+home, "GOPROXY=off", "GOSUMDB=off", "GOWORK=off", "GOTOOLCHAIN=local",
-		"TEST_TELEMETRY_DIR="+os.DevNull, // or go leaves a child that writes in the home folder
+		"TEST_TELEMETRY_DIR="+os.DevNull, // otherwise go starts a child process that writes to the home folder
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=reader", "GIT_COMMITTER_NAME=reader", "EMAIL=reader@example.com")
 	// These would move with the home folder, and then nothing would be cached.
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOENV"} {
@@ -67,7 +81,7 @@ func newReader(t *testing.T) *reader {
 }
 
 // startModule gives the reader a module that has go-sdk, and nothing of mcpgen.
-// It takes this one's requirements, which the module cache holds.
+// It copies this module's requirements, because they are in the module cache.
 func (r *reader) startModule() {
 	for _, name := range []string{"go.mod", "go.sum"} {
 		r.save(name, readFile(r.t, filepath.Join(checkout, name)))
@@ -90,13 +104,13 @@ func (r *reader) follow(p page) {
 				r.run(command, output)
 				commands++
 			}
-		case b.language != "go" && b.language != "diff":
+		case b.language != "go" && b.language != "json" && b.language != "diff":
 		case b.file == "":
 			r.t.Fatalf("%s: name the block's file, as in ```%s main.go", r.place, b.language)
-		case b.language == "go":
-			r.save(b.file, b.text)
-		default:
+		case b.language == "diff":
 			r.edit(b.file, b.text)
+		default:
+			r.save(b.file, b.text)
 		}
 	}
 	if commands == 0 {
@@ -105,7 +119,11 @@ func (r *reader) follow(p page) {
 }
 
 func (r *reader) save(name, text string) {
-	if err := os.WriteFile(filepath.Join(r.dir, name), []byte(text), 0o666); err != nil {
+	path := filepath.Join(r.dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		r.t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		r.t.Fatal(err)
 	}
 }
@@ -113,7 +131,7 @@ func (r *reader) save(name, text string) {
 func (r *reader) edit(name, diff string) {
 	var before, after string
 	for line := range strings.Lines(diff) {
-		if line == "\n" { // editors trim the mark of an empty line
+		if line == "\n" { // editors trim the leading space of an empty context line
 			line = " \n"
 		}
 		if line[0] != '+' {
@@ -144,7 +162,7 @@ func (r *reader) run(line, want string) {
 	case "cd":
 		r.dir = filepath.Join(r.dir, words[1])
 		return
-	case "mcpgen": // as `go install ./cmd/mcpgen` leaves it
+	case "mcpgen": // stands for the program that `go install ./cmd/mcpgen` builds
 		if words[0], err = (gocmd.Go{}).Run(r.t.Context(), "tool", "-n", "mcpgen"); err != nil {
 			r.t.Fatal(err)
 		}

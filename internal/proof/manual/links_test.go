@@ -36,9 +36,9 @@ func TestBrokenLinksAreFound(t *testing.T) {
 	for target, want := range map[string]string{
 		"absent.md":           "there is no docs/absent.md",
 		"../README.md#absent": "README.md has no heading #absent",
-		"#absent":             "docs/tutorial.md has no heading #absent",
+		"#absent":             "docs/architecture.md has no heading #absent",
 	} {
-		if err := resolve(t, "docs/tutorial.md", target); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if err := resolve(t, "docs/architecture.md", target); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", target, err, want)
 		}
 	}

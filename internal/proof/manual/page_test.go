@@ -61,7 +61,7 @@ func parsePage(name, text string) (p page) {
 // pageNames returns the manual's pages, those beside the README, and the examples' READMEs.
 func pageNames(t *testing.T) []string {
 	var names []string
-	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*/README.md"} {
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md", "examples/*/README.md"} {
 		found, err := fs.Glob(os.DirFS(checkout), pattern)
 		if len(found) == 0 {
 			t.Fatalf("no page matches %s (%v)", pattern, err)

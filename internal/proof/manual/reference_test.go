@@ -9,16 +9,16 @@ import (
 	"github.com/mcpgen/mcpgen/generator"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/directives.md")
+var update = flag.Bool("update", false, "rewrite docs/reference/directives.md")
 
 func TestDirectivesPageIsCurrent(t *testing.T) {
-	path := filepath.Join(checkout, "docs", "directives.md")
+	path := filepath.Join(checkout, "docs", "reference", "directives.md")
 	if *update {
 		if err := os.WriteFile(path, []byte(generator.Reference()), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
 	if readFile(t, path) != generator.Reference() {
-		t.Error("docs/directives.md is out of date; run: go test ./internal/proof/manual -run Directives -update")
+		t.Error("docs/reference/directives.md is out of date; run: go test ./internal/proof/manual -run Directives -update")
 	}
 }

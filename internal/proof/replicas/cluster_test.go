@@ -86,11 +86,11 @@ http {
 }`
 
 func (c *cluster) startNginx(program string) {
-	page, err := os.ReadFile("../../../docs/deploying.md")
+	page, err := os.ReadFile("../../../docs/guides/replicas.md")
 	check(c.t, err)
 	block := regexp.MustCompile("(?s)```nginx(.*?)```").FindSubmatch(page)
 	if block == nil {
-		c.t.Fatal("docs/deploying.md has no nginx configuration")
+		c.t.Fatal("docs/guides/replicas.md has no nginx configuration")
 	}
 	config, addr := string(block[1]), freeAddress(c.t)
 	for documented, ours := range map[string]string{

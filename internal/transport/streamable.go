@@ -112,6 +112,7 @@ func (h *HTTPRequest) post(revision string, ids idSpace, stored *session) {
 		out.wait(nil)
 		return
 	}
+	out.finished = !first.IsCall() // its answer is a status, so nothing may be written ahead of that
 	r, refusal := conn.accept(first, p, out, httpSlotTimeout)
 	p.arrived()
 	switch {

@@ -1,0 +1,46 @@
+package runtime_test
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/internal/testservice"
+)
+
+// runBefore adds SDK middleware that calls step before each message of a method.
+func runBefore(srv *runtime.Server, method string, step func(context.Context, *mcp.ServerSession)) {
+	srv.SDK().AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, got string, req mcp.Request) (mcp.Result, error) {
+			if got == method {
+				step(ctx, req.GetSession().(*mcp.ServerSession))
+			}
+			return next(ctx, got, req)
+		}
+	})
+}
+
+func TestNothingIsWrittenInReplyToANotification(t *testing.T) {
+	for _, delay := range []time.Duration{0, time.Minute} { // before and after the HTTP handler returns
+		synctest.Test(t, func(t *testing.T) {
+			srv := runtime.NewServer(testservice.Tools())
+			runBefore(srv, "notifications/initialized", func(ctx context.Context, session *mcp.ServerSession) {
+				time.Sleep(delay)
+				_ = session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: 1}) // there is no stream for it
+			})
+			p, response := &process{url: "http://localhost/mcp", revision: older}, httptest.NewRecorder()
+			req := p.newRequest(t.Context(), http.MethodPost, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+			req.Host, req.RemoteAddr = "localhost", "127.0.0.1:1"
+			srv.Handler().ServeHTTP(response, req)
+			time.Sleep(time.Hour)
+			equal(t, response.Code, http.StatusAccepted)
+			equal(t, response.Body.String(), "")
+		})
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -22,6 +23,9 @@ type HTTPRequest struct {
 	group   *group
 	from    Sender
 	atEnd   []func()
+
+	writing sync.Mutex // held by WriteEvent
+	ended   bool       // the handler is returning, so w must not be used
 }
 
 // Guard calls serve, unless r is refused. Every transport over HTTP begins here.
@@ -49,6 +53,9 @@ func (s *Server) Guard(w http.ResponseWriter, r *http.Request, serve func(*HTTPR
 }
 
 func (h *HTTPRequest) end() {
+	h.writing.Lock()
+	h.ended = true
+	h.writing.Unlock()
 	for _, undo := range h.atEnd {
 		undo()
 	}
@@ -126,9 +133,17 @@ func header(h http.Header, name string) string {
 	return ""
 }
 
+var errResponseEnded = errors.New("the response has ended")
+
 // WriteEvent writes a part of an event stream and flushes it, within the
-// transfer timeout. The first call also sets the response's headers.
+// transfer timeout. The first call also sets the response's headers. Any
+// goroutine may call it, and once the handler has returned it fails.
 func (h *HTTPRequest) WriteEvent(parts ...[]byte) error {
+	h.writing.Lock()
+	defer h.writing.Unlock()
+	if h.ended {
+		return errResponseEnded
+	}
 	if header := h.w.Header(); header.Get("Content-Type") != eventStream {
 		header.Set("Content-Type", eventStream)
 		header.Set("Cache-Control", "no-cache, no-transform")
@@ -173,6 +188,9 @@ func (h *HTTPRequest) OpenStream(connect func() (Link, error)) *Stream {
 	}
 	st := h.server.newStream(context.WithoutCancel(h.Context()), link, h.from)
 	st.opener, st.stopping = h, closing
+	if h.Method != http.MethodGet {
+		_ = h.control.SetReadDeadline(time.Time{}) // the body may be the stream, whose messages are timed one by one
+	}
 	if pinger, ok := link.(interface{ Ping(context.Context) error }); ok {
 		go st.keepAlive(pinger.Ping)
 	}

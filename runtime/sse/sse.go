@@ -54,7 +54,7 @@ func serveStream(r *transport.Request, streams *sync.Map) {
 
 	// The path is as the client sent it, before any prefix was stripped.
 	path, _, _ := strings.Cut(r.RequestURI, "?")
-	if l.send([]byte("event: endpoint\ndata: "+path+"?sessionid="+id+"\n\n")) != nil {
+	if r.WriteEvent([]byte("event: endpoint\ndata: "+path+"?sessionid="+id+"\n\n")) != nil {
 		l.end()
 	}
 	stream.Serve()
@@ -70,7 +70,6 @@ type link struct {
 	get  *transport.Request
 	open context.Context
 	end  context.CancelFunc
-	mu   sync.Mutex // held while the response is written to
 }
 
 func (l *link) Next() (io.Reader, error) {
@@ -79,25 +78,13 @@ func (l *link) Next() (io.Reader, error) {
 }
 
 func (l *link) Write(_ context.Context, message []byte) error {
-	return l.send([]byte("event: message\ndata: "), message, []byte("\n\n"))
+	return l.get.WriteEvent([]byte("event: message\ndata: "), message, []byte("\n\n"))
 }
 
-func (l *link) Ping(context.Context) error { return l.send([]byte(":\n\n")) }
+func (l *link) Ping(context.Context) error { return l.get.WriteEvent([]byte(":\n\n")) }
 
-func (l *link) send(parts ...[]byte) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if err := l.open.Err(); err != nil {
-		return err
-	}
-	return l.get.WriteEvent(parts...)
-}
-
-// Close waits for a write that is under way, as the response must not outlive its handler.
 func (l *link) Close() error {
 	l.end()
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	return nil
 }
 

@@ -28,7 +28,8 @@ type Link interface {
 	// Write sends a message, and gives up when ctx ends. It is called by one
 	// goroutine at a time, and must not keep message.
 	Write(ctx context.Context, message []byte) error
-	// Close ends the link, and makes a Next that is waiting return.
+	// Close ends the link, and makes a Next that is waiting return. A Write or a
+	// Ping may still be under way.
 	Close() error
 }
 
@@ -52,6 +53,7 @@ func (r *Request) Refuse(status int, message string) { r.guarded.Refuse(status, 
 
 // WriteEvent writes the parts of a server-sent event, and flushes them within
 // the server's transfer timeout. The first call also sets the response's headers.
+// Any goroutine may call it, and once the handler has returned it fails.
 func (r *Request) WriteEvent(parts ...[]byte) error { return r.guarded.WriteEvent(parts...) }
 
 // OpenStream counts the request as one of its caller's open streams, and then

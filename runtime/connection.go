@@ -134,6 +134,8 @@ func (c *connection) connectSDK(method string) *sdkConn {
 		if revision := state.NegotiatedProtocolVersion; revision != "" {
 			state.InitializeParams = &mcp.InitializeParams{ProtocolVersion: revision}
 		}
+		// Only now, so that it comes before the middleware that the user has added.
+		c.server.joinOnce.Do(func() { c.server.sdk.AddReceivingMiddleware(joinTransport) })
 		c.sdk = newSDKConn(c.conn)
 		ctx := context.WithValue(c.conn.Values, connectionKey{}, c)
 		c.sdk.session, _ = c.server.sdk.Connect(ctx, c.sdk, &mcp.ServerSessionOptions{State: &state}) // only sdkConn.Connect could fail

@@ -22,17 +22,12 @@ func (s *Server) adaptSDK(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, in mcp.Request) (mcp.Result, error) {
 		conn := connectionFrom(ctx)
 		req := s.newSDKRequest(method, in)
-		if conn != nil && !req.id.IsValid() {
-			defer conn.sdk.noteHandled()
-		} else if conn != nil {
+		if conn != nil && req.id.IsValid() {
 			source := conn.sdk.request(req.id)
 			if source == nil {
 				return nil, context.Canceled // the connection has closed
 			}
 			req.source, req.memory, req.from, req.caller = source, source, source.Sender, s.callerOf(source.Sender)
-			var stop func()
-			ctx, stop = withRequest(ctx, source)
-			defer stop()
 		}
 		s.chooseHandler(ctx, req, conn)
 		rep := s.await(ctx, req)
@@ -201,14 +196,28 @@ func cloneRequest[T any, P interface {
 	return &clone
 }
 
-// withRequest adds to the SDK's context for a request the transport's
-// cancellation, and the values of the HTTP request that carried it.
-func withRequest(ctx context.Context, r *transport.Request) (_ context.Context, stop func()) {
-	ctx, cancel := context.WithCancelCause(joinedValues{ctx, r.Context()})
-	unlink := context.AfterFunc(r.Context(), func() { cancel(context.Cause(r.Context())) })
-	return ctx, func() {
-		unlink()
-		cancel(nil)
+// joinTransport is the outermost middleware of a [Server]'s SDK server. It adds to
+// the SDK's context for a request the transport's cancellation, and the values of
+// the HTTP request that carried it.
+func joinTransport(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, in mcp.Request) (mcp.Result, error) {
+		conn := connectionFrom(ctx)
+		if conn == nil {
+			return next(ctx, method, in)
+		}
+		if !in.GetID().IsValid() {
+			defer conn.sdk.noteHandled()
+			return next(ctx, method, in)
+		}
+		source := conn.sdk.request(in.GetID())
+		if source == nil {
+			return nil, context.Canceled // the connection has closed
+		}
+		ctx, cancel := context.WithCancelCause(joinedValues{ctx, source.Context()})
+		defer cancel(nil)
+		stop := context.AfterFunc(source.Context(), func() { cancel(context.Cause(source.Context())) })
+		defer stop()
+		return next(ctx, method, in)
 	}
 }
 

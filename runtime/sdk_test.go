@@ -44,3 +44,19 @@ func TestNothingIsWrittenInReplyToANotification(t *testing.T) {
 		})
 	}
 }
+
+func TestSDKMiddlewareLearnsThatTheClientHasGone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		srv := runtime.NewServer(testservice.Tools())
+		runBefore(srv, "tools/call", func(ctx context.Context, _ *mcp.ServerSession) {
+			select {
+			case <-ctx.Done():
+			case <-time.After(time.Hour):
+				t.Error("the middleware's context did not end")
+			}
+		})
+		ctx, hangUp := context.WithTimeout(t.Context(), time.Second)
+		defer hangUp()
+		serveDirectly(ctx, srv.Handler(), "tools/call", object{"name": "echo"})
+	})
+}

@@ -144,33 +144,13 @@ func (c *sdkConn) Write(ctx context.Context, m jsonrpc.Message) error {
 	if err != nil {
 		return transport.Rejected("the message is not valid JSON")
 	}
-	isCall := m.(*jsonrpc.Request).IsCall()
-	r := transport.From(ctx)
-	if r == nil || r.Conn() != c.conn {
-		r = nil
-	}
-	switch {
-	case isCall && c.conn.PostRevision != "":
+	if m.(*jsonrpc.Request).IsCall() && c.conn.PostRevision != "" {
 		return transport.Rejected("a client without a session cannot be sent requests")
-	case r != nil:
+	}
+	if r := transport.From(ctx); r != nil && r.Conn() == c.conn {
 		return r.Send(message)
 	}
-	if err = c.conn.Send(message); err != nil && isCall {
-		// The user's own SDK middleware is asking, and its context does not say for which request.
-		if r := c.anyRequest(); r != nil {
-			return r.Send(message)
-		}
-	}
-	return err
-}
-
-func (c *sdkConn) anyRequest() *transport.Request {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, r := range c.pending {
-		return r
-	}
-	return nil
+	return c.conn.Send(message)
 }
 
 func (c *sdkConn) respond(response *jsonrpc.Response) {

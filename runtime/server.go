@@ -24,6 +24,7 @@ type Server struct {
 	core
 	transport  *transport.Server
 	sdkHandler mcp.MethodHandler // what the SDK does with a request by itself
+	joinOnce   sync.Once         // adds joinTransport
 	validMeta  metaChecker
 	tasks      *tasks.Engine
 	runs       atomic.Int32 // calls of Run that have not begun to drain

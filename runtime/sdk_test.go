@@ -60,3 +60,18 @@ func TestSDKMiddlewareLearnsThatTheClientHasGone(t *testing.T) {
 		serveDirectly(ctx, srv.Handler(), "tools/call", object{"name": "echo"})
 	})
 }
+
+func TestClosingTheSDKsSessionEndsTheConnection(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		srv := runtime.NewServer(testservice.Tools())
+		client := connect(t, pipe(t, srv), older, nil)
+		for session := range srv.SDK().Sessions() {
+			session.Close()
+		}
+		defer time.AfterFunc(time.Hour, func() {
+			t.Error("the client is still connected")
+			client.Close()
+		}).Stop()
+		_ = client.Wait() // any end will do
+	})
+}

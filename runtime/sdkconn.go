@@ -170,7 +170,7 @@ func (c *sdkConn) respond(response *jsonrpc.Response) {
 	}
 }
 
-// Close answers the requests that the SDK no longer will.
+// Close ends the connection, and answers the requests that the SDK no longer will.
 func (c *sdkConn) Close() error {
 	c.mu.Lock()
 	pending := c.pending
@@ -178,6 +178,7 @@ func (c *sdkConn) Close() error {
 	c.mu.Unlock()
 	if pending != nil {
 		close(c.closed)
+		c.conn.End() // the user may have closed the SDK's session
 	}
 	for _, r := range pending {
 		go r.Fail(transport.ErrConnectionEnded) // its write may wait for a client that does not read

@@ -27,6 +27,7 @@ type Conn struct {
 	out      sender     // for messages that belong to no request
 	link     any        // which may limit the revisions
 	memory   share.Hold // for what the receiver keeps
+	end      func()     // nil for a single POST
 	closed   atomic.Bool
 }
 
@@ -91,6 +92,13 @@ func (c *Conn) Supports(revision string) bool {
 		return revision < Stateless
 	}
 	return supports(c.link, revision)
+}
+
+// End ends a session, or has a stream drain and close. It does not wait.
+func (c *Conn) End() {
+	if c.end != nil {
+		c.end()
+	}
 }
 
 func (c *Conn) close() {

@@ -187,7 +187,9 @@ func (h *HTTPRequest) OpenStream(connect func() (Link, error)) *Stream {
 		return nil
 	}
 	st := h.server.newStream(context.WithoutCancel(h.Context()), link, h.from)
-	st.opener, st.stopping = h, closing
+	st.opener = h
+	stop := context.AfterFunc(closing, st.conn.end)
+	h.atEnd = append(h.atEnd, func() { stop() })
 	if h.Method != http.MethodGet {
 		_ = h.control.SetReadDeadline(time.Time{}) // the body may be the stream, whose messages are timed one by one
 	}

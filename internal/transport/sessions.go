@@ -63,6 +63,7 @@ func (s *Server) openSession(h *HTTPRequest) *session {
 	ss.open[n.conn.SessionID] = n
 	n.expiry = time.AfterFunc(ss.timeout, func() { ss.expire(n) })
 	n.alive, n.end = context.WithCancel(g.alive)
+	n.conn.end = n.end
 	context.AfterFunc(n.alive, func() {
 		ss.remove(n)
 		if g.alive.Err() == nil { // otherwise they are told of the shutdown

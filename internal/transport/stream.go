@@ -55,10 +55,12 @@ type Stream struct {
 	full      bool // the last request found no room
 }
 
+// newStream returns a stream that drains when ctx ends.
 func (s *Server) newStream(ctx context.Context, link Link, from Sender) *Stream {
-	st := &Stream{link: link, group: newGroup(true), from: from, stopping: ctx}
+	st := &Stream{link: link, group: newGroup(true), from: from}
 	st.broken, st.fail = context.WithCancel(context.Background())
 	st.conn = Conn{Values: context.WithoutCancel(ctx), server: s, ids: idSpace{conn: &st.conn}, out: st, link: link, memory: s.memory.Hold(from.Account())}
+	st.stopping, st.conn.end = context.WithCancel(ctx)
 	st.conn.receiver = s.handler.Open(&st.conn)
 	return st
 }
@@ -73,6 +75,7 @@ func (s *Server) ServeLink(ctx context.Context, link Link, local bool) error {
 // waits for the calls in flight, and closes the link.
 func (st *Stream) Serve() (err error) {
 	defer st.link.Close()
+	defer st.conn.end()
 	abandon := sync.OnceFunc(func() {
 		st.fail()
 		st.group.abort(nil)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/yosida95/uritemplate/v3"
@@ -26,7 +27,7 @@ func (s *Server) announceChange(service *Service) {
 		return slices.ContainsFunc(service.entries, func(e *entry) bool { return e.Kind == kind })
 	}
 	if has(KindTool) {
-		s.sdk.AddTool(&mcp.Tool{Name: placeholder, InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
+		s.sdk.AddTool(standIn(placeholder), nil)
 	}
 	if has(KindPrompt) {
 		s.sdk.AddPrompt(&mcp.Prompt{Name: placeholder}, nil)
@@ -34,6 +35,40 @@ func (s *Server) announceChange(service *Service) {
 	if has(KindResource) {
 		s.sdk.AddResource(&mcp.Resource{URI: placeholder}, nil)
 	}
+}
+
+// addStandIns gives the SDK a tool in place of each of the service's. A user who
+// removes one there, as with any tool of the SDK, must not go on serving it.
+func (s *Server) addStandIns(service *Service) {
+	for _, name := range service.toolNames() {
+		s.sdk.AddTool(standIn(name), nil)
+	}
+}
+
+func standIn(name string) *mcp.Tool {
+	return &mcp.Tool{Name: name, Title: placeholder, InputSchema: json.RawMessage(`{"type":"object"}`)}
+}
+
+func (s *Service) toolNames() (names []string) {
+	for _, e := range s.entries {
+		if e.Kind == KindTool {
+			names = append(names, e.Name)
+		}
+	}
+	return names
+}
+
+// withoutRemoved returns those of the server's own entries that still have their stand-in, or need none.
+func (s *Server) withoutRemoved(ctx context.Context, req *request, entries []*entry) []*entry {
+	if !s.sdkTaken.Load() || len(entries) == 0 || entries[0].Kind != KindTool {
+		return entries
+	}
+	res, _ := s.sdkHandler(ctx, methodListTools, &mcp.ListToolsRequest{Session: req.client.session()}) // without a cursor, a list cannot fail
+	sorted := res.(*mcp.ListToolsResult).Tools
+	return without(entries, func(e *entry) bool {
+		_, found := slices.BinarySearchFunc(sorted, e.Name, func(t *mcp.Tool, name string) int { return strings.Compare(t.Name, name) })
+		return !found
+	})
 }
 
 // addedEntries returns what the SDK has for a list, of the names that are wanted.
@@ -57,7 +92,9 @@ func (s *Server) addedEntries(ctx context.Context, req *request, method string, 
 	switch res := res.(type) {
 	case *mcp.ListToolsResult:
 		for _, t := range res.Tools {
-			add(KindTool, t.Name, hintsOf(t.Annotations), t)
+			if t.Title != placeholder {
+				add(KindTool, t.Name, hintsOf(t.Annotations), t)
+			}
 		}
 	case *mcp.ListPromptsResult:
 		for _, p := range res.Prompts {

@@ -43,7 +43,7 @@ func (s *Server) list(ctx context.Context, req *request, cursor string) (listPag
 	if !r.everHad[kind] && !s.sdkTaken.Load() {
 		return listPage{}, refused(OutcomeFailed, wire.Errorf(jsonrpc.CodeMethodNotFound, "method not found"))
 	}
-	all := r.lists[req.method]
+	all := s.withoutRemoved(ctx, req, r.lists[req.method])
 	if added := s.addedEntries(ctx, req, req.method, func(name string) bool { return r.entries[entryKey{kind, name}] == nil }); added != nil {
 		all = sortedByName(append(added, all...))
 	}

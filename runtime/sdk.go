@@ -47,7 +47,7 @@ func (s *Server) chooseHandler(ctx context.Context, req *request, conn *connecti
 	case req.method == methodComplete && (req.kind == "" || req.argument == "" || !s.registry.Load().completes):
 		req.entry, req.handle = nil, toSDK // which has no handler, and says what is wrong
 	case req.kind != "":
-		if req.entry == nil {
+		if req.entry == nil || len(s.withoutRemoved(ctx, req, []*entry{req.entry})) == 0 {
 			req.entry = s.findAdded(ctx, req)
 		}
 		if req.entry != nil && req.entry.isAdded() {

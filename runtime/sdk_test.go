@@ -75,3 +75,18 @@ func TestClosingTheSDKsSessionEndsTheConnection(t *testing.T) {
 		_ = client.Wait() // any end will do
 	})
 }
+
+func TestAGeneratedToolCanBeRemovedThroughTheSDK(t *testing.T) {
+	inBothEras(t, func(t *testing.T, o *office) {
+		o.SDK().RemoveTools("update")
+		extra := extraService()
+		o.Add(extra)
+		p := o.as("ada")
+		contains(t, p.call("update", nil).text(), `unknown tool "update"`)
+		equal(t, p.call("extra", nil).text(), "more")
+		contains(t, p.lists(), `"echo"`, `"extra"`)
+		lacks(t, p.lists(), `"update"`)
+		o.Remove(extra)
+		lacks(t, p.lists(), `"extra"`)
+	})
+}

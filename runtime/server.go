@@ -31,7 +31,7 @@ type Server struct {
 	sdkTaken   atomic.Bool
 	info       json.RawMessage // the server's name and version
 
-	changing sync.Mutex // held by Add and Remove
+	changing sync.Mutex // held by Add, Remove and SDK
 }
 
 // NewServer returns a server that has service and bears its name.
@@ -71,6 +71,9 @@ func (s *Server) Add(service *Service) {
 		}
 	}
 	s.registry.Store(old.with(append(slices.Clone(old.services), service)))
+	if s.sdkTaken.Load() {
+		s.addStandIns(service)
+	}
 	s.announceChange(service)
 	if !old.hasTasks && s.registry.Load().hasTasks {
 		s.tasks.Start()
@@ -87,6 +90,7 @@ func (s *Server) Remove(service *Service) {
 		return
 	}
 	s.registry.Store(old.with(slices.Delete(slices.Clone(old.services), i, i+1)))
+	s.sdk.RemoveTools(service.toolNames()...)
 	s.announceChange(service)
 }
 
@@ -148,12 +152,20 @@ func (s *Server) serve(ctx context.Context, t mcp.Transport, local bool) error {
 }
 
 // SDK returns the SDK's server beneath, for what this package does not wrap.
-// Filters and the server's rate apply to the entries that you add to it. Serve it
-// through s, since its own Run and Connect go past the limits.
+// Filters and the server's rate apply to the entries that you add to it. Its
+// RemoveTools also removes generated tools; hide other entries with [WithFilter].
+// Serve it through s, since its own Run and Connect go past the limits.
 //
 // From then on every request goes through the SDK and its middleware, which
 // makes calls cost more.
 func (s *Server) SDK() *mcp.Server {
-	s.sdkTaken.Store(true)
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	if !s.sdkTaken.Load() {
+		for _, service := range s.registry.Load().services {
+			s.addStandIns(service)
+		}
+		s.sdkTaken.Store(true)
+	}
 	return s.sdk
 }

@@ -168,6 +168,15 @@ func TestOnlyRepeatableTasksOfAKilledWorkerRunAgain(t *testing.T) {
 	}
 }
 
+func TestARescueSparesARoundThatALiveWorkerHasBegunSince(t *testing.T) {
+	p := startPair(t, nil)
+	p.begin(t.Context(), t, "charge")
+	check(t, pgtasks.Rescue(t.Context(), p.standby.Store, func(context.Context, string, int) error {
+		t.Error("the round was taken for abandoned, which fails its task")
+		return nil
+	}))
+}
+
 func TestCancellingReachesAnotherProcess(t *testing.T) {
 	p := startPair(t, nil)
 	ctx, cancel := context.WithCancel(t.Context())

@@ -233,7 +233,13 @@ func (w *worker) start(ctx context.Context, g *grant) {
 func (w *worker) failUnrepeatable(ctx context.Context, rounds []round) {
 	for _, r := range rounds {
 		task, err := w.GetStatus(ctx, string(r.Task))
-		if err == nil && task.Round == r.Number && task.Attempt > 0 && !task.Repeatable {
+		if err != nil || task.Round != r.Number || task.Attempt == 0 || task.Repeatable {
+			continue
+		}
+		// The attempt may be that of a live worker, which has taken the round since.
+		var isWaiting bool
+		err = w.pool.QueryRow(ctx, w.sql(`SELECT worker IS NULL FROM {schema}.task_queue WHERE id = $1`), r.ID).Scan(&isWaiting)
+		if err == nil && isWaiting {
 			_ = w.run(ctx, task.ID, r.Number) // on an error the round stays in the queue
 		}
 	}

@@ -26,6 +26,14 @@ func runBefore(srv *runtime.Server, method string, step func(context.Context, *m
 	})
 }
 
+func postAsOlderClient(t *testing.T, srv *runtime.Server, body string) *httptest.ResponseRecorder {
+	p, response := &process{url: "http://localhost/mcp", revision: older}, httptest.NewRecorder()
+	req := p.newRequest(t.Context(), http.MethodPost, body)
+	req.Host, req.RemoteAddr = "localhost", "127.0.0.1:1"
+	srv.Handler().ServeHTTP(response, req)
+	return response
+}
+
 func TestNothingIsWrittenInReplyToANotification(t *testing.T) {
 	for _, delay := range []time.Duration{0, time.Minute} { // before and after the HTTP handler returns
 		synctest.Test(t, func(t *testing.T) {
@@ -34,15 +42,25 @@ func TestNothingIsWrittenInReplyToANotification(t *testing.T) {
 				time.Sleep(delay)
 				_ = session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: 1}) // there is no stream for it
 			})
-			p, response := &process{url: "http://localhost/mcp", revision: older}, httptest.NewRecorder()
-			req := p.newRequest(t.Context(), http.MethodPost, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
-			req.Host, req.RemoteAddr = "localhost", "127.0.0.1:1"
-			srv.Handler().ServeHTTP(response, req)
+			response := postAsOlderClient(t, srv, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 			time.Sleep(time.Hour)
 			equal(t, response.Code, http.StatusAccepted)
 			equal(t, response.Body.String(), "")
 		})
 	}
+}
+
+func TestACallWithoutASessionCarriesNoNoticeOfChangedLists(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		srv := runtime.NewServer(testservice.Tools())
+		runBefore(srv, "tools/call", func(context.Context, *mcp.ServerSession) {
+			srv.Add(extraService())
+			time.Sleep(time.Second)
+		})
+		response := postAsOlderClient(t, srv, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo"}}`)
+		contains(t, response.Body.String(), `"n":1`)
+		lacks(t, response.Body.String(), "list_changed")
+	})
 }
 
 func TestSDKMiddlewareLearnsThatTheClientHasGone(t *testing.T) {

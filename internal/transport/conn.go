@@ -24,7 +24,7 @@ type Conn struct {
 	server   *Server
 	receiver Receiver
 	ids      idSpace
-	out      sender     // for messages that belong to no request
+	out      sender     // for messages that belong to no request; it may be nil
 	link     any        // which may limit the revisions
 	memory   share.Hold // for what the receiver keeps
 	end      func()     // nil for a single POST
@@ -58,7 +58,7 @@ func (s *Server) send(out sender, message []byte) error {
 	if len(message) >= s.MessageSize {
 		return Rejected(s.errTooLarge().Message)
 	}
-	if !out.send(message) {
+	if out == nil || !out.send(message) {
 		return Rejected("the client has no stream open")
 	}
 	return nil

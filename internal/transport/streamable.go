@@ -100,7 +100,10 @@ func (h *HTTPRequest) post(revision string, ids idSpace, stored *session) {
 		conn = &stored.conn
 		s.sessions.noteScopes(stored, p)
 	} else {
-		conn = &Conn{Values: p.values, PostRevision: cmp.Or(revision, unnamedRevision), server: s, ids: ids, out: out, memory: s.memory.Hold(p.account)}
+		conn = &Conn{Values: p.values, PostRevision: cmp.Or(revision, unnamedRevision), server: s, ids: ids, memory: s.memory.Hold(p.account)}
+		if first.Method == methodListen && first.IsCall() {
+			conn.out = out // any other response carries only what belongs to its request
+		}
 		conn.receiver = s.handler.Open(conn)
 		defer conn.close()
 	}
@@ -112,7 +115,6 @@ func (h *HTTPRequest) post(revision string, ids idSpace, stored *session) {
 		out.wait(nil)
 		return
 	}
-	out.finished = !first.IsCall() // its answer is a status, so nothing may be written ahead of that
 	r, refusal := conn.accept(first, p, out, httpSlotTimeout)
 	p.arrived()
 	switch {

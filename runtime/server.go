@@ -155,6 +155,7 @@ func (s *Server) serve(ctx context.Context, t mcp.Transport, local bool) error {
 // Filters and the server's rate apply to the entries that you add to it. Its
 // RemoveTools also removes generated tools; hide other entries with [WithFilter].
 // Serve it through s, since its own Run and Connect go past the limits.
+// Add middleware before you serve, or its context will not end when a client hangs up.
 //
 // From then on every request goes through the SDK and its middleware, which
 // makes calls cost more.

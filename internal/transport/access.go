@@ -32,7 +32,7 @@ func isForwarded(h http.Header) bool {
 // checkAccess says why a request must not be served, if it must not.
 func (s *Server) checkAccess(r *http.Request, from Sender) error {
 	if !s.Anonymous && s.Verify == nil && auth.TokenInfoFromContext(r.Context()) == nil {
-		// No MCP client speaks HTTP/1.0, but nginx does unless it is told otherwise.
+		// No MCP client speaks HTTP/1.0, but nginx before 1.29.7 does unless it is told otherwise.
 		if isForwarded(r.Header) || !r.ProtoAtLeast(1, 1) || !isLocalPeer(r, from) {
 			return errors.New("this server has no authentication, so it refuses remote and forwarded requests" + s.advice(remedies))
 		}

@@ -83,7 +83,7 @@ func (s *Server) groupOf(server *http.Server) *group {
 }
 
 // arrivingSize is about what a POST takes before its body is charged, besides its headers.
-const arrivingSize = 16 << 10
+const arrivingSize = 24 << 10
 
 // readBody fills p with the body of a POST, or refuses the request and returns false.
 func (h *HTTPRequest) readBody(p *packet) bool {

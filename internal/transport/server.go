@@ -110,8 +110,8 @@ func NewServer(handler Handler, config Config) *Server {
 	// of that half is for requests that are arriving, and holds that go past the limit.
 	memory := config.InFlightSize / 16 * 7
 	overhead := max(1, min(32<<10, config.InFlightSize/8192)) // a small budget is not spent on this alone
-	// However many callers open one each, streams leave memory for calls.
-	streams := min(config.Sessions, max(1, config.InFlightSize/4/(2*overhead)))
+	// However many callers open one each, streams and sessions leave memory for calls.
+	streams := min(config.Sessions, max(1, config.InFlightSize/16*3/(2*overhead)))
 	return &Server{
 		Config:   config,
 		handler:  handler,

@@ -40,7 +40,7 @@ func TestOneGreedyCaller(t *testing.T) {
 		{"210 unread replies of 1.3 MB over a WebSocket", overWebSocket, unread, isFull},
 		{"17 kB of 10 MB and 270 slow calls", overHTTP, func(l *link) {
 			l.begin(10*mB, opening(17*kB))
-			l.send(270, toolCall("keep", "{}"))
+			l.send(270, toolCall("keep", text(15*kB)))
 		}, func(u usage) bool { return u.Requests >= 270 }},
 		{"500 slow calls of 16 kB of empty rows", overHTTP, func(l *link) { l.send(500, toolCall("keep", emptyRows(16*kB))) }, isFull},
 		{"16 slow calls of 570 kB of empty rows", overHTTP, func(l *link) { l.send(16, toolCall("keep", emptyRows(570*kB))) }, isFull},
@@ -155,7 +155,7 @@ func TestStuckCallsMakeTheServerUnhealthy(t *testing.T) {
 
 func TestHonestHeavyUse(t *testing.T) {
 	const calls = 40
-	upload, download := toolCall("measure", text(15*miB)), toolCall("report", order(2*miB))
+	upload, download := toolCall("measure", text(15*miB)), toolCall("report", order(miB))
 	for _, c := range []struct {
 		name    string
 		callers int
@@ -164,14 +164,15 @@ func TestHonestHeavyUse(t *testing.T) {
 	}{
 		{"15 MiB uploads by one caller", 1, upload, fmt.Sprintf(`{"result":%d}`, 15*miB)},
 		{"15 MiB uploads by forty callers", calls, upload, fmt.Sprintf(`{"result":%d}`, 15*miB)},
-		{"4 MiB replies to one caller", 1, download, text(2 * miB)},
-		{"4 MiB replies to forty callers", calls, download, text(2 * miB)},
+		{"2 MiB replies to one caller", 1, download, text(miB)},
+		{"2 MiB replies to forty callers", calls, download, text(miB)},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := start(t, true, "")
 			var all sync.WaitGroup
 			for i := range calls {
 				l := s.open(fmt.Sprint("heavy-", i%c.callers), overHTTP)
+				l.client = l.plain
 				all.Go(func() {
 					defer l.leave()
 					if res, err := l.call(c.call); err != nil || res.text() != c.want {

@@ -61,7 +61,8 @@ func serve(addr, database string) error {
 		}
 		opts = append(opts, runtime.WithTaskStore(store))
 	}
-	service := &Service{Due: make(chan struct{}), Over: make(chan struct{}), Archive: strings.Repeat("x", 7*mB)}
+	service := &Service{Due: make(chan struct{}), Over: make(chan struct{})}
+	service.Archive = sync.OnceValue(func() string { return strings.Repeat("x", 7*mB) })
 	srv := runtime.NewServer(MCPService(service), opts...)
 
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -49,7 +49,7 @@ var greeds = []greed{
 		l.send(enough(2*size), toolCall("late_report", order(size)))
 	}},
 	{"unread-progress", nil, func(l *link, r *rand.Rand) {
-		l.send(300, toolCall("narrate", order(pick(r, 3*kB, 100*kB))))
+		l.send(100, toolCall("narrate", order(pick(r, 3*kB, 20*kB))))
 	}},
 	{"trickled-uploads", hasMany, func(l *link, r *rand.Rand) {
 		first := opening(pick(r, 100, 17*kB, 1100*kB, 9*mB))

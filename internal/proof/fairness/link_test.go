@@ -45,14 +45,14 @@ type caller struct {
 	end    context.CancelFunc
 	client *http.Client
 
-	greeter    *http.Client // for handshakes
+	plain      *http.Client // with ordinary sockets, which outlast ctx
 	handshakes sync.RWMutex
 	mu         sync.Mutex
 	sessions   []*link
 }
 
 func (s *server) caller(token string) *caller {
-	c := &caller{server: s, token: token, greeter: &http.Client{Transport: new(http.Transport), Timeout: hung}}
+	c := &caller{server: s, token: token, plain: &http.Client{Transport: new(http.Transport), Timeout: hung}}
 	c.ctx, c.end = context.WithCancel(context.Background())
 	c.client = &http.Client{Transport: &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return c.dial() }}}
 	s.t.Cleanup(c.end)
@@ -73,9 +73,9 @@ func (c *caller) leave() {
 	c.end()
 	c.handshakes.Lock()
 	defer c.handshakes.Unlock()
-	defer c.greeter.CloseIdleConnections()
+	defer c.plain.CloseIdleConnections()
 	for _, l := range c.sessions {
-		if response, err := c.greeter.Do(l.request(context.Background(), http.MethodDelete, message{})); err == nil {
+		if response, err := c.plain.Do(l.request(context.Background(), http.MethodDelete, message{})); err == nil {
 			_, _ = io.Copy(io.Discard, response.Body)
 			response.Body.Close()
 		}
@@ -187,7 +187,7 @@ func (l *link) write(m message, parts net.Buffers) ([]byte, error) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		ctx, client = context.Background(), l.greeter
+		ctx, client = context.Background(), l.plain
 	}
 	request := l.request(ctx, http.MethodPost, m)
 	request.ContentLength, request.Body = int64(size(parts)), io.NopCloser(&parts)

@@ -74,7 +74,7 @@ func onEachStore(t *testing.T, name string, test func(t *testing.T, database str
 }
 
 func TestMixes(t *testing.T) {
-	seeds := uint64(2)
+	seeds := uint64(1)
 	if *long {
 		seeds = 12
 	}

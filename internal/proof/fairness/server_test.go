@@ -172,8 +172,8 @@ func (s *server) checkExits() {
 func (s *server) checkRecovers(stored int) {
 	s.t.Helper()
 	const (
-		// Go never frees the descriptor of a goroutine, nor shrinks a map.
-		heapSlack = 12 * miB
+		// The service keeps its archive. Go never frees the descriptor of a goroutine, nor shrinks a map.
+		heapSlack = 7*mB + 12*miB
 		// These are of the task store, which may have started after the first count.
 		goroutineSlack = 4
 	)

@@ -27,8 +27,8 @@ type Service struct {
 	Due chan struct{}
 	// Over is closed when every other slow function is to return.
 	Over chan struct{}
-	// Archive is the text of the late reports.
-	Archive string
+	// Archive returns the text of the late reports, which is always the same string.
+	Archive func() string
 }
 
 // Load is whatever a caller wants the server to decode and keep.
@@ -149,7 +149,7 @@ func (*Service) Report(in Order) Document { return Document{strings.Repeat("x", 
 func (s *Service) LateReport(ctx context.Context, in Order) (Document, error) {
 	select {
 	case <-s.Due:
-		return Document{s.Archive[:in.Size]}, nil
+		return Document{s.Archive()[:in.Size]}, nil
 	case <-ctx.Done():
 		return Document{}, ctx.Err()
 	}

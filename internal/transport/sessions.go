@@ -50,9 +50,13 @@ func (s *Server) openSession(h *HTTPRequest) *session {
 	n.conn = Conn{Values: context.Background(), SessionID: rand.Text(), server: s, ids: idSpace{conn: &n.conn}, out: n, memory: s.memory.Hold(account)}
 	ss.mu.Lock()
 	defer ss.mu.Unlock()
-	for !n.slot.Take(1) || !n.conn.Keep(s.overhead/4) {
+	for {
+		hasSlot := n.slot.Take(1)
+		if hasSlot && n.conn.Keep(s.overhead/4) {
+			break
+		}
 		n.slot.Release()
-		idle := ss.leastMissed(account)
+		idle := ss.leastMissed(account, hasSlot) // a caller that has used up its memory cannot take another's
 		if idle == nil {
 			return nil
 		}
@@ -78,13 +82,13 @@ func (s *Server) openSession(h *HTTPRequest) *session {
 // leastMissed returns the longest idle session of the caller that has the most,
 // so that nobody can push out the sessions of a caller that has fewer. It is called
 // with the lock held.
-func (ss *sessions) leastMissed(newcomer string) (found *session) {
+func (ss *sessions) leastMissed(newcomer string, onlyItsOwn bool) (found *session) {
 	count := map[string]int{}
 	for _, s := range ss.open {
 		count[s.account]++
 	}
 	for _, s := range ss.open {
-		if s.users > 0 || s.account != newcomer && count[s.account] <= count[newcomer] {
+		if s.users > 0 || s.account != newcomer && (onlyItsOwn || count[s.account] <= count[newcomer]) {
 			continue
 		}
 		if found == nil || cmp.Or(cmp.Compare(count[found.account], count[s.account]), s.idleSince.Compare(found.idleSince)) < 0 {

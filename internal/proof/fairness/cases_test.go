@@ -83,6 +83,20 @@ func TestOneCallerGreedyForTasks(t *testing.T) {
 	}
 }
 
+func TestCallerWithoutMemoryEndsNoSessionOfAnother(t *testing.T) {
+	t.Parallel()
+	s := start(t, true, "")
+	withSession := route{"http", older, true}
+	honest, greedy := s.open("honest", withSession), s.open("greedy", overHTTP)
+	greedy.send(500, toolCall("keep", text(100*kB)))
+	if !eventually(func() bool { _, err := greedy.open(withSession); return err != nil }) {
+		t.Fatal("the greedy caller still has room for a session")
+	}
+	if _, err := honest.call(toolCall("measure", "{}")); err != nil {
+		t.Error(err)
+	}
+}
+
 // Neither is a request in flight, but each takes memory.
 func TestUnfinishedUploadsAndIdleConnectionsAreBounded(t *testing.T) {
 	const connections = 2500

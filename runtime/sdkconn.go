@@ -46,7 +46,7 @@ func (c *sdkConn) serve(r *transport.Request) {
 	// The SDK keeps what a client says of itself in its first request.
 	isKept := c.conn.PostRevision == "" && c.session.InitializeParams() == nil
 	if !r.Reserve(memory) || isKept && !c.keep(len(r.Raw)-len(r.Arguments)+3*r.DecodedSize()) {
-		r.Refuse(transport.ErrBusy)
+		go r.Refuse(transport.ErrBusy) // reading must not wait for a client that does not read
 		return
 	}
 	c.mu.Lock()

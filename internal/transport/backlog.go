@@ -1,6 +1,9 @@
 package transport
 
-import "sync"
+import (
+	"sync"
+	"time"
+)
 
 // backlog holds what the reading goroutine has to say.
 type backlog struct {
@@ -12,7 +15,8 @@ type backlog struct {
 
 // sendSoon is send for the goroutine that reads. A pipe has no write timeout, so
 // if its client has stopped reading, that goroutine would never see the input end.
-// It waits only when a whole message's worth is unsent. message may be nil.
+// It waits only when a whole message's worth is unsent, and gives the client up if
+// that is not read within the transfer timeout. message may be nil.
 func (st *Stream) sendSoon(message []byte) {
 	switch {
 	case message == nil:
@@ -33,7 +37,11 @@ func (st *Stream) sendSoon(message []byte) {
 	sent, isFull := b.sent, b.size > st.conn.server.MessageSize
 	b.mu.Unlock()
 	if isFull {
-		<-sent
+		select {
+		case <-sent:
+		case <-time.After(st.conn.server.TransferTimeout):
+			st.fail()
+		}
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -34,6 +35,9 @@ type Config struct {
 }
 
 type store struct {
+	largeTurn    chan struct{}
+	runningLarge sync.Map // the IDs of tasks with a large input that run here
+
 	Config
 	pool         *pgxpool.Pool
 	beatInterval time.Duration
@@ -47,7 +51,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool, config Config) (taskstore.Sto
 	if config.Workers < 0 {
 		return nil, fmt.Errorf("pgtasks: Config.Workers is %d, and must not be negative", config.Workers)
 	}
-	s := &store{pool: pool, beatInterval: beatInterval, Config: Config{
+	s := &store{pool: pool, largeTurn: make(chan struct{}, 1), beatInterval: beatInterval, Config: Config{
 		Schema:  cmp.Or(config.Schema, "mcpgen"),
 		Workers: cmp.Or(config.Workers, 100),
 		Logger:  cmp.Or(config.Logger, slog.Default()),
@@ -58,12 +62,37 @@ func Open(ctx context.Context, pool *pgxpool.Pool, config Config) (taskstore.Sto
 	return s, nil
 }
 
-// transact names its isolation, since the locks below count on each statement
+// begin names its isolation, since the locks below count on each statement
 // seeing what was committed while it waited. The timeout frees those locks if this
 // machine vanishes, which the database might otherwise not notice for hours.
+const begin = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '15s'`
+
 func (s *store) transact(ctx context.Context, work func(pgx.Tx) error) error {
-	const begin = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '15s'`
 	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: begin}, work)
+}
+
+// largeInput is the size from which inputs go to and from the database one at a
+// time. On the way each is copied about five times, which no budget counts.
+const largeInput = 4 << 20
+
+// transactOn is transact for work on a task's input.
+func (s *store) transactOn(ctx context.Context, isLarge bool, work func(pgx.Tx) error) error {
+	if !isLarge {
+		return s.transact(ctx, work)
+	}
+	select {
+	case s.largeTurn <- struct{}{}:
+		defer func() { <-s.largeTurn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	conn, err := s.pool.Acquire(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Release()
+	defer conn.Conn().Close(ctx) // or it would keep its large buffers
+	return pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{BeginQuery: begin}, work)
 }
 
 // lock waits until no other transaction holds name in this schema, and holds it
@@ -81,7 +110,7 @@ func accountKey(account string) []byte {
 
 func (s *store) Create(ctx context.Context, task taskstore.Task, limit int) error {
 	account := accountKey(task.Account)
-	return s.transact(ctx, func(tx pgx.Tx) error {
+	return s.transactOn(ctx, len(task.Arguments) > largeInput, func(tx pgx.Tx) error {
 		if err := s.makeRoom(ctx, tx, account, limit); err != nil {
 			return err
 		}
@@ -152,7 +181,8 @@ func (s *store) UpdateStatus(ctx context.Context, id string, change func(*taskst
 }
 
 func (s *store) update(ctx context.Context, id string, withInput bool, change func(*taskstore.Task) error) error {
-	return s.transact(ctx, func(tx pgx.Tx) error {
+	_, isLarge := s.runningLarge.Load(id)
+	return s.transactOn(ctx, withInput && isLarge, func(tx pgx.Tx) error {
 		task, old, err := scanTask(tx.QueryRow(ctx, s.sql(selectTask+` FOR NO KEY UPDATE`), []byte(id), time.Now(), withInput))
 		if err != nil {
 			return err

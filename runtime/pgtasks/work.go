@@ -22,7 +22,7 @@ const (
 	sweepInterval = time.Minute
 
 	// inputMemory is shared by the inputs of the tasks that a replica is running.
-	inputMemory = 64 << 20
+	inputMemory = 48 << 20
 	// lookahead is how many of each caller's rounds are considered at once.
 	lookahead = 16
 )
@@ -210,6 +210,10 @@ func (w *worker) start(ctx context.Context, g *grant) {
 	defer w.mu.Unlock()
 	w.running[g.ID] = true
 	w.runs.Go(func() {
+		if g.Size > largeInput {
+			w.runningLarge.Store(string(g.Task), nil)
+			defer w.runningLarge.Delete(string(g.Task))
+		}
 		// If a statement fails, the round is still this worker's, and is run again.
 		if err := w.run(ctx, string(g.Task), g.Number); err == nil {
 			_ = w.exec(ctx, `DELETE FROM {schema}.task_queue WHERE id = $1`, g.ID)

@@ -50,7 +50,7 @@ func serve(addr, database string) error {
 		runtime.WithRoute("/sse", sse.Handler),
 	}
 	if database != "" {
-		pool, err := pgxpool.New(ctx, database)
+		pool, err := pgxpool.New(ctx, database+"&pool_max_conns=4")
 		if err != nil {
 			return err
 		}

@@ -12,7 +12,8 @@ import (
 
 var long = flag.Bool("long", false, "try each greed alone and many more mixes, and give each more time")
 
-// storedTasks is the most heap that the default task store takes.
+// storedTasks is the most heap that the default task store takes. The four connections
+// to PostgreSQL can take about as much, since each keeps the largest row that it has read.
 const storedTasks = 64 * miB
 
 // An act is a greed by a route, with the seed of its sizes.
@@ -44,7 +45,7 @@ func runMix(t *testing.T, database string, callers [][]act) {
 		all = append(all, c)
 		for _, a := range acts {
 			t.Logf("%s: %s over %v", c.token, a.name, a.route)
-			if database == "" && strings.Contains(a.name, "task") {
+			if strings.Contains(a.name, "task") {
 				stored = storedTasks
 			}
 			greedy = append(greedy, func() {

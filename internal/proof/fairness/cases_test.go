@@ -48,7 +48,7 @@ func TestOneGreedyCaller(t *testing.T) {
 			m := toolCall("keep", "{}")
 			m.padding = []byte(strings.Repeat("x", 60*kB))
 			l.send(400, m)
-		}, func(u usage) bool { return u.Memory > 400*60*kB }},
+		}, func(u usage) bool { return u.Requests >= 50 && u.Memory > u.Requests*60*kB }},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

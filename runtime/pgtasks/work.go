@@ -22,7 +22,7 @@ const (
 	sweepInterval = time.Minute
 
 	// inputMemory is shared by the inputs of the tasks that a replica is running.
-	inputMemory = 64 << 20
+	inputMemory = 48 << 20
 	// lookahead is how many of each caller's rounds are considered at once.
 	lookahead = 16
 )

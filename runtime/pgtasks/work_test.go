@@ -119,12 +119,12 @@ func TestLargeArgumentsWaitForTheirCallersShareOfMemory(t *testing.T) {
 	r := storetest.NewReplica(t, open(t, connect(t, pgtest.NewDatabase(t))), storetest.Tools{"long": long.Tool, "quick": storetest.Quick})
 	var ids []string
 	for range 8 {
-		ids = append(ids, r.Queue("greedy", "long", make([]byte, 4<<20)))
+		ids = append(ids, r.Queue("greedy", "long", make([]byte, 3<<20)))
 	}
 	r.Start()
 	long.Await(t, 6)
 	equal(t, r.Collect(r.Queue("modest", "quick", nil)), `"done"`)
-	equal(t, fmt.Sprint(long.Begun.Load()), "6") // half of 64 MiB, in base64
+	equal(t, fmt.Sprint(long.Begun.Load()), "6") // half of 48 MiB, in base64
 	long.Open()
 	for _, id := range ids {
 		equal(t, r.Collect(id), `"long"`)

@@ -47,14 +47,14 @@ func handlerFor[Request mcp.Request, Result mcp.Result](c *core, e *entry, metho
 	return func(ctx context.Context, in Request) (Result, error) {
 		req := c.newSDKRequest(method, in)
 		req.entry = e
-		res, err := c.answerAdopted(ctx, req)
+		res, err := c.answerForOtherServer(ctx, req)
 		result, _ := res.(Result)
 		return result, err
 	}
 }
 
-// answerAdopted answers a request to a server that is not ours, and whose transport knows nothing of refusals.
-func (c *core) answerAdopted(ctx context.Context, req *request) (mcp.Result, error) {
+// answerForOtherServer answers a request to a server that is not ours, and whose transport knows nothing of refusals.
+func (c *core) answerForOtherServer(ctx context.Context, req *request) (mcp.Result, error) {
 	res, err := c.await(ctx, req).sdkResult(req.method)
 	if refusal, ok := errors.AsType[*transport.Refusal](err); ok {
 		err = refusal.Err
@@ -81,23 +81,23 @@ func (c *core) guard(next mcp.MethodHandler) mcp.MethodHandler {
 			if wanted := in.GetParams().(*mcp.SubscriptionsListenParams).Notifications; wanted != nil {
 				wanted.ResourceSubscriptions = without(wanted.ResourceSubscriptions, func(uri string) bool {
 					e := c.registry.Load().findResource(uri)
-					return e != nil && !c.surelyShows(ctx, e, req.caller)
+					return e != nil && !c.showsOrRecovers(ctx, e, req.caller)
 				})
 			}
 		case req.entry == nil:
 		case method != methodGetPrompt:
 			req.handle = func(ctx context.Context) *reply { return replyOf(next(ctx, method, in)) }
-			return c.answerAdopted(ctx, req)
-		case !c.surelyShows(ctx, req.entry, req.caller):
+			return c.answerForOtherServer(ctx, req)
+		case !c.showsOrRecovers(ctx, req.entry, req.caller):
 			// The SDK would name a missing argument before our handler could refuse.
-			return c.answerAdopted(ctx, req)
+			return c.answerForOtherServer(ctx, req)
 		}
 		return next(ctx, method, in)
 	}
 }
 
-// surelyShows is shows outside the call path, where a filter's panic would end the process.
-func (c *core) surelyShows(ctx context.Context, e *entry, caller Caller) bool {
+// showsOrRecovers is shows outside the call path, where a filter's panic would end the process.
+func (c *core) showsOrRecovers(ctx context.Context, e *entry, caller Caller) bool {
 	defer func() {
 		if value := recover(); value != nil {
 			c.internalError(ctx, "a filter panicked", "panic", value)
@@ -110,7 +110,7 @@ func (c *core) surelyShows(ctx context.Context, e *entry, caller Caller) bool {
 func (c *core) filterList(ctx context.Context, req *request, res mcp.Result) {
 	isHidden := func(kind Kind, name string) bool {
 		e := c.registry.Load().entries[entryKey{kind, name}]
-		return e != nil && (e.Name != name || !c.surelyShows(ctx, e, req.caller))
+		return e != nil && (e.Name != name || !c.showsOrRecovers(ctx, e, req.caller))
 	}
 	var cache *mcp.Cacheable
 	switch res := res.(type) {

@@ -115,9 +115,9 @@ func (c *conversation) askForFunction(questions mcp.InputRequestMap, state strin
 	return &reply{outcome: OutcomeAsked, questions: questions}
 }
 
-// putQuestions gets a reply's questions to the client. It returns nil if it has
+// sendQuestions gets a reply's questions to the client. It returns nil if it has
 // the answers, and the call is to go on with another round.
-func (k *call) putQuestions(ctx context.Context, rep *reply, round int) *reply {
+func (k *call) sendQuestions(ctx context.Context, rep *reply, round int) *reply {
 	e, talk := k.entry, &k.talk
 	switch lacking := lacks(k.client.capabilities(), rep.questions); {
 	case k.method == methodSubscribe:
@@ -128,7 +128,8 @@ func (k *call) putQuestions(ctx context.Context, rep *reply, round int) *reply {
 		talk.state.Rounds++
 		talk.state.Nonce = rand.Text()[:12]
 		payload, _ := json.Marshal(talk.state) // its JSON was decoded before
-		if rep.state = string(payload); k.job == nil {
+		rep.state = string(payload)
+		if k.job == nil {
 			rep.state = k.config.stateKey.Seal(payload, time.Now().Add(k.config.answerTimeout), k.subject()...)
 		}
 		return rep
@@ -207,7 +208,8 @@ func (k *call) settle(q *question, text string, in *bind.Request) (string, *repl
 			return "", refused(OutcomeBusy, transport.ErrBusy)
 		} else if problems != nil {
 			_, list, _ := strings.Cut(problems.Text(q.Key), "\n")
-			if state.Invalid++; state.Invalid == maxInvalidAnswers {
+			state.Invalid++
+			if state.Invalid == maxInvalidAnswers {
 				return "", failed("The user's answer was not valid, so %s did not run.\n%s", k.entry.Name, list)
 			}
 			return text + "\n\nPlease correct:\n" + list, nil

@@ -25,6 +25,15 @@ import (
 //	sdk.go        all others, as the SDK has decoded them
 //	addto.go      requests to somebody else's SDK server
 //	tasks_run.go  stored tasks
+//
+// The steps are in their order in call.round. Those that are not in this file are:
+//
+//	policy.go        admit and countRun, which apply filters, scopes and rates
+//	ask.go           ask and sendQuestions, for a function that needs the user's answers
+//	resultmemory.go  expectResult, which waits until there is memory for the result
+//	results.go       encode, for a function that has succeeded
+//	errors.go        explain, for one that has failed
+//	interrupt.go     the reply to a call that times out or is cancelled
 
 // core is what the calls of one server, or of one [Service.AddTo], have in common.
 type core struct {
@@ -38,7 +47,7 @@ type core struct {
 	suggests     bool // an unknown name is answered with a similar one
 }
 
-// call is a request on its way to a reply.
+// call is the state of one request while it is being answered.
 type call struct {
 	*core
 	*request
@@ -95,7 +104,7 @@ func (k *call) run(ctx context.Context) *reply {
 		if rep.outcome != OutcomeAsked {
 			return rep
 		}
-		if rep = k.putQuestions(ctx, rep, round); rep != nil {
+		if rep = k.sendQuestions(ctx, rep, round); rep != nil {
 			return rep
 		}
 	}

@@ -32,7 +32,7 @@ type connection struct {
 	server *Server
 	conn   *transport.Conn
 
-	// What the client has told the SDK, which keeps most of it to itself.
+	// Copies of what the client has told the SDK, which the fast path needs too.
 	handshake  atomic.Pointer[mcp.InitializeParams]
 	askedLevel atomic.Pointer[logLevel]
 	spokeNewer atomic.Bool // it has made a request of 2026-07-28 on the fast path
@@ -72,7 +72,8 @@ func (c *connection) Receive(from transport.Sender, m *wire.Message) {
 
 // Close ends the SDK's session, if there is one.
 func (c *connection) Close() {
-	if c.open.Do(func() {}); c.sdk != nil {
+	c.open.Do(func() {}) // none may be opened from now on
+	if c.sdk != nil {
 		c.server.dropSubscriptions(c.sdk)
 		_ = c.sdk.Close() // always nil
 	}

@@ -92,7 +92,8 @@ func (s *Service) publicText(err error) (text string, withheld bool) {
 		list := causes(err)
 		for _, cause := range list {
 			text, private := s.publicText(cause)
-			if withheld = withheld || private; text != "" {
+			withheld = withheld || private
+			if text != "" {
 				texts = append(texts, text)
 			}
 		}

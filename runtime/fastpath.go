@@ -15,8 +15,8 @@ import (
 )
 
 // The fast path is the adapter that goes past the SDK, which parses and copies
-// each message several times. It takes only the requests that the SDK would hand
-// to a handler without comment, and its replies have the same bytes as the SDK's.
+// each message several times. It takes only the requests that the SDK would pass
+// to a handler unchanged, and its replies have the same bytes as the SDK's.
 
 const (
 	// Larger ones are left to the SDK's adapter, which charges for their decoded form.
@@ -51,7 +51,8 @@ func (c *connection) serveFast(r *transport.Request) bool {
 	case methodRead:
 		req.kind, req.name, ok = KindResource, r.URI, r.URI != ""
 	case methodGetPrompt:
-		if req.kind, ok = KindPrompt, r.Name != "" && len(r.Arguments) <= maxFastPrompt; ok {
+		req.kind, ok = KindPrompt, r.Name != "" && len(r.Arguments) <= maxFastPrompt
+		if ok {
 			req.strings, ok = wire.Strings(r.Arguments)
 		}
 	case methodListTools:
@@ -69,7 +70,7 @@ func (c *connection) serveFast(r *transport.Request) bool {
 	return ok
 }
 
-// isPlain reports whether the entry takes no more from the protocol than its arguments.
+// isPlain reports whether the entry has no questions, is no task, and does not take the SDK's request.
 func (e *entry) isPlain() bool { return !e.wantsRequest && e.questions == nil && e.task == 0 }
 
 func (f *fastRequest) listTools(ctx context.Context) *reply {
@@ -132,7 +133,7 @@ func (f *fastRequest) capabilities() *mcp.ClientCapabilities {
 
 func (f *fastRequest) progress(_ context.Context, done, total float64, message string) {
 	if token := f.meta()["progressToken"]; token != nil {
-		f.pace.step(done, total, func() {
+		f.progressLimit.report(done, total, func() {
 			f.notify("notifications/progress", &mcp.ProgressNotificationParams{ProgressToken: token, Progress: done, Total: total, Message: message})
 		})
 	}

@@ -39,7 +39,8 @@ func (k *call) interrupt(ctx context.Context) {
 	rep := k.inProtocolForm(k.interruption(ctx))
 	k.mu.Lock()
 	respond := k.respond
-	if k.respond = nil; respond != nil {
+	k.respond = nil
+	if respond != nil {
 		k.overdue.add(ctx, k, rep)
 	}
 	k.mu.Unlock()
@@ -113,7 +114,8 @@ func (o *overdueCalls) stuck() (count int, worst string) {
 	for k, c := range o.calls {
 		if name := k.entry.Name; c.isStuck && k.source != nil {
 			count++
-			if counts[name]++; counts[name] > counts[worst] {
+			counts[name]++
+			if counts[name] > counts[worst] {
 				worst = name
 			}
 		}

@@ -77,15 +77,15 @@ const (
 	reportInterval = 50 * time.Millisecond
 )
 
-// pace keeps a call's progress reports rising, as the protocol demands, and few.
-type pace struct {
+// progressLimiter keeps a call's progress reports rising, as the protocol demands, and few.
+type progressLimiter struct {
 	mu   sync.Mutex
 	sent int
 	done float64
 	last time.Time
 }
 
-func (p *pace) step(done, total float64, send func()) {
+func (p *progressLimiter) report(done, total float64, send func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.sent > 0 && done <= p.done || p.sent >= freeReports && done != total && time.Since(p.last) < reportInterval {

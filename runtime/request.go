@@ -34,7 +34,7 @@ type request struct {
 	caller   Caller
 	client   client
 
-	// What it is for. The name is as the client wrote it, and is a resource's URI.
+	// The entry that it asks for. The name is as the client wrote it, and is a resource's URI.
 	// The entry is nil if there is none of that name.
 	kind  Kind
 	name  string
@@ -42,7 +42,7 @@ type request struct {
 
 	json             []byte            // a tool's arguments
 	strings          map[string]string // the arguments of anything else
-	argument, prefix string            // that is being completed
+	argument, prefix string            // for a completion: which argument, and what has been typed
 
 	// What a client sends when it calls again with answers.
 	responses mcp.InputResponseMap
@@ -61,7 +61,7 @@ type request struct {
 	memory        memory // nil if there is no budget
 	reserved      int    // for arguments and results
 	isOutOfMemory bool
-	pace          pace
+	progressLimit progressLimiter
 }
 
 // client is the other end of a request.
@@ -140,7 +140,7 @@ type reply struct {
 	// or whatever a handler of the SDK returned.
 	err error
 
-	reference          string // to the log
+	reference          string // identifies the log record of an internal error
 	task               string // the label of the task that the request was about
 	taskEntry          *entry
 	notFound, panicked bool
@@ -156,13 +156,13 @@ func invalidParams(format string, args ...any) *reply {
 	return refused(OutcomeInvalid, wire.Errorf(jsonrpc.CodeInvalidParams, format, args...))
 }
 
-// isFailure reports whether the reply is a failure in words.
+// isFailure reports whether the reply is a failure that has only a text so far.
 func (rep *reply) isFailure() bool {
 	return rep.outcome != OutcomeOK && rep.outcome != OutcomeAsked && rep.result == nil && rep.err == nil
 }
 
-// inProtocolForm turns a failure in words into what the protocol has for it. A
-// tool reports one in its result, where the model reads it, and anything else as an error.
+// inProtocolForm gives such a failure the form that the protocol wants. A tool reports
+// it in its result, where the model reads it. Any other request gets a JSON-RPC error.
 func (k *call) inProtocolForm(rep *reply) *reply {
 	switch {
 	case !rep.isFailure():

@@ -55,7 +55,8 @@ func (k *call) toolReply(result bind.Result) (rep *reply, err error) {
 	case nil:
 		rep.text = "Done." // some hosts refuse a result without content
 	case bind.Text:
-		if rep.text = string(result); !k.claimResult(len(result)) {
+		rep.text = string(result)
+		if !k.claimResult(len(result)) {
 			err = codec.ErrNoRoom
 		}
 	case bind.Structured:

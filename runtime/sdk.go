@@ -134,7 +134,8 @@ func replyOf(res mcp.Result, err error) *reply {
 	switch res := res.(type) {
 	case *mcp.CallToolResult:
 		if res != nil {
-			if requests, state = res.InputRequests, res.RequestState; res.IsError {
+			requests, state = res.InputRequests, res.RequestState
+			if res.IsError {
 				rep.outcome = OutcomeFailed
 			}
 		}
@@ -254,7 +255,7 @@ func (c *sdkClient) capabilities() *mcp.ClientCapabilities {
 
 func (c *sdkClient) progress(ctx context.Context, done, total float64, message string) {
 	if token := c.meta()["progressToken"]; token != nil {
-		c.request.pace.step(done, total, func() {
+		c.request.progressLimit.report(done, total, func() {
 			_ = c.session().NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: done, Total: total, Message: message})
 		})
 	}

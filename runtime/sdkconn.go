@@ -22,7 +22,7 @@ type sdkConn struct {
 	conn    *transport.Conn
 	session *mcp.ServerSession
 	inbox   chan jsonrpc.Message
-	noticed chan struct{} // a notification has been handled
+	handled chan struct{} // a notification has been handled
 	closed  chan struct{}
 	// unawaited is how many more bytes of notifications are passed on without waiting.
 	unawaited atomic.Int64
@@ -35,7 +35,7 @@ type sdkConn struct {
 
 func newSDKConn(conn *transport.Conn) *sdkConn {
 	return &sdkConn{
-		conn: conn, inbox: make(chan jsonrpc.Message), noticed: make(chan struct{}, 1), closed: make(chan struct{}),
+		conn: conn, inbox: make(chan jsonrpc.Message), handled: make(chan struct{}, 1), closed: make(chan struct{}),
 		pending: map[jsonrpc.ID]*transport.Request{},
 	}
 }
@@ -86,7 +86,7 @@ func (c *sdkConn) notify(from transport.Sender, m *wire.Message) {
 		return
 	}
 	select {
-	case <-c.noticed:
+	case <-c.handled:
 	case <-time.After(10 * time.Millisecond):
 		c.unawaited.Store(maxNotification) // or thousands of small ones would hold up the stream for a minute
 	}
@@ -94,7 +94,7 @@ func (c *sdkConn) notify(from transport.Sender, m *wire.Message) {
 
 func (c *sdkConn) noteHandled() {
 	select {
-	case c.noticed <- struct{}{}:
+	case c.handled <- struct{}{}:
 	default:
 	}
 }

@@ -28,7 +28,7 @@ type batch struct {
 
 func (b *batch) reply(r *Request, message []byte, _ *Refusal) bool {
 	r.Retain()
-	if r.withdrawn.Load() {
+	if r.cancelledByClient.Load() {
 		message = nil
 	}
 	b.add(r, r.ID, message)

@@ -159,7 +159,7 @@ func (s *Server) cancel(key requestKey) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if r := s.inFlight[key]; r != nil {
-		r.withdraw()
+		r.cancelForClient()
 	}
 }
 
@@ -168,7 +168,7 @@ func (s *Server) cancelAll(ids idSpace) {
 	defer s.mu.Unlock()
 	for key, r := range s.inFlight {
 		if key.ids == ids {
-			r.withdraw()
+			r.cancelForClient()
 		}
 	}
 }

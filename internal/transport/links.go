@@ -78,7 +78,8 @@ func (l *longLine) Read(p []byte) (int, error) {
 			return 0, io.EOF
 		}
 		part, err := l.reader.ReadSlice('\n')
-		if l.isLast = !errors.Is(err, bufio.ErrBufferFull); l.isLast {
+		l.isLast = !errors.Is(err, bufio.ErrBufferFull)
+		if l.isLast {
 			part = bytes.TrimRight(part, "\r\n")
 		}
 		l.part = part

@@ -18,8 +18,8 @@ type Refusal struct {
 	Status     int           // over HTTP; 0 for the one that goes with the code
 	RetryAfter time.Duration // whole seconds
 	Challenge  string        // the error code for WWW-Authenticate, if there is one
-	Scopes     []string      // that would do
-	Reference  string        // to the log
+	Scopes     []string      // that the request needs, for WWW-Authenticate
+	Reference  string        // identifies the log record of an internal error
 }
 
 func (r *Refusal) Error() string { return r.Err.Message }

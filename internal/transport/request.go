@@ -29,9 +29,9 @@ type Request struct {
 	memory          *share.Hold // ownMemory, unless the message was charged as it was read
 
 	slowState
-	reserved            atomic.Int64 // the part of memory that Reserve and Claim took
-	references          atomic.Int32
-	answered, withdrawn atomic.Bool
+	reserved                    atomic.Int64 // the part of memory that Reserve and Claim took
+	references                  atomic.Int32
+	answered, cancelledByClient atomic.Bool
 }
 
 // A replier takes the messages about one request.
@@ -62,7 +62,8 @@ func (c *Conn) newRequest(m *wire.Message, p *packet, out replier, slotTimeout t
 	}
 	r.slot, r.ownMemory = pool.Hold(p.account), s.memory.Hold(p.account)
 	bytes := s.overhead + p.headerSize + cap(m.Raw)
-	if r.memory = &r.ownMemory; p.memory != nil && !p.Batch {
+	r.memory = &r.ownMemory
+	if p.memory != nil && !p.Batch {
 		r.memory, p.memory, bytes = p.memory, nil, 0
 	}
 	switch {
@@ -201,8 +202,8 @@ func (r *Request) answer(message []byte, failure *Refusal) bool {
 	return r.out.reply(r, message, failure)
 }
 
-func (r *Request) withdraw() {
-	r.withdrawn.Store(true)
+func (r *Request) cancelForClient() {
+	r.cancelledByClient.Store(true)
 	r.cancel(nil)
 }
 

@@ -27,23 +27,23 @@ type response struct {
 	packet                 packet
 	newer                  bool // the client speaks revision Stateless or later
 	takesJSON, takesEvents bool
-	news                   chan responseNews // has room for one of each
+	events                 chan responseEvent // has room for one of each
 
 	mu                    sync.Mutex
 	sessionID             string // to tell the client of, if its handshake succeeds
 	isStreaming, finished bool
 }
 
-type responseNews int
+type responseEvent int
 
 const (
-	isSlow responseNews = iota
+	isSlow responseEvent = iota
 	isWritten
 )
 
 // wait returns when the reply is written. r is nil for a batch.
 func (out *response) wait(r *Request) {
-	if r != nil && <-out.news == isWritten {
+	if r != nil && <-out.events == isWritten {
 		return
 	}
 	// For an older client, only a cancel notice cancels.
@@ -60,7 +60,7 @@ func (out *response) wait(r *Request) {
 	defer quiet.Stop()
 	for {
 		select {
-		case <-out.news:
+		case <-out.events:
 			return
 		case <-hungUp:
 			hungUp = nil
@@ -96,7 +96,7 @@ func (out *response) nameSession() {
 func (out *response) reply(_ *Request, message []byte, failure *Refusal) bool {
 	out.mu.Lock()
 	defer out.mu.Unlock()
-	defer func() { out.news <- isWritten }()
+	defer func() { out.events <- isWritten }()
 	out.finished = true
 	if failure != nil {
 		out.sessionID = ""

@@ -56,7 +56,7 @@ func (s *Server) openSession(h *HTTPRequest) *session {
 			break
 		}
 		n.slot.Release()
-		idle := ss.leastMissed(account, hasSlot) // a caller that has used up its memory cannot take another's
+		idle := ss.chooseToEvict(account, hasSlot) // a caller that has used up its memory cannot take another's
 		if idle == nil {
 			return nil
 		}
@@ -79,10 +79,10 @@ func (s *Server) openSession(h *HTTPRequest) *session {
 	return n
 }
 
-// leastMissed returns the longest idle session of the caller that has the most,
+// chooseToEvict returns the longest idle session of the caller that has the most,
 // so that nobody can push out the sessions of a caller that has fewer. It is called
 // with the lock held.
-func (ss *sessions) leastMissed(newcomer string, onlyItsOwn bool) (found *session) {
+func (ss *sessions) chooseToEvict(newcomer string, onlyItsOwn bool) (found *session) {
 	count := map[string]int{}
 	for _, s := range ss.open {
 		count[s.account]++

@@ -12,14 +12,14 @@ const slowAfter = 5 * time.Millisecond
 // timeout and to keep their connection alive. Setting those for every request
 // would be a tenth of the cost of a small call.
 type slowWatch struct {
-	mu    sync.Mutex
-	young []*Request // those that are not answered and not yet slow
-	isSet bool       // a timer will call look
+	mu      sync.Mutex
+	pending []*Request // those that are not answered and not yet slow
+	isSet   bool       // a timer will call check
 }
 
 // slowState is a request's part of the watch, and is guarded by its lock.
 type slowState struct {
-	position int // in young, counting from 1
+	position int // in pending, counting from 1
 	wasSeen  bool
 	whenSlow func()
 }
@@ -27,11 +27,11 @@ type slowState struct {
 func (w *slowWatch) add(r *Request) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.young = append(w.young, r)
-	r.position = len(w.young)
+	w.pending = append(w.pending, r)
+	r.position = len(w.pending)
 	if !w.isSet {
 		w.isSet = true
-		time.AfterFunc(slowAfter, w.look)
+		time.AfterFunc(slowAfter, w.check)
 	}
 }
 
@@ -45,33 +45,33 @@ func (w *slowWatch) removeLocked(r *Request) {
 	if r.position == 0 {
 		return
 	}
-	last := len(w.young) - 1
-	moved := w.young[last]
-	w.young[r.position-1], moved.position = moved, r.position
-	w.young[last], w.young, r.position = nil, w.young[:last], 0
+	last := len(w.pending) - 1
+	moved := w.pending[last]
+	w.pending[r.position-1], moved.position = moved, r.position
+	w.pending[last], w.pending, r.position = nil, w.pending[:last], 0
 }
 
-// look marks as slow the requests that it also saw the last time.
-func (w *slowWatch) look() {
+// check marks as slow the requests that it also saw the last time.
+func (w *slowWatch) check() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for i := len(w.young) - 1; i >= 0; i-- {
-		r := w.young[i]
+	for i := len(w.pending) - 1; i >= 0; i-- {
+		r := w.pending[i]
 		if !r.wasSeen {
 			r.wasSeen = true
 			continue
 		}
 		w.removeLocked(r)
 		if out, ok := r.out.(*response); ok {
-			out.news <- isSlow
+			out.events <- isSlow
 		}
 		if r.whenSlow != nil {
 			r.whenSlow()
 		}
 	}
-	w.isSet = len(w.young) > 0
+	w.isSet = len(w.pending) > 0
 	if w.isSet {
-		time.AfterFunc(slowAfter, w.look)
+		time.AfterFunc(slowAfter, w.check)
 	}
 }
 

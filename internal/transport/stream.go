@@ -161,7 +161,7 @@ func (st *Stream) read(p *packet, message io.Reader) error {
 		return err
 	}
 	var skim wire.Skimmer
-	skim.Scan(data)
+	_, _ = skim.Write(data)
 	p.release()
 	_, err = io.Copy(&skim, message)
 	p.Packet = skim.Refuse(refusal)
@@ -211,7 +211,7 @@ func (st *Stream) accept(p *packet) {
 }
 
 func (st *Stream) reply(r *Request, message []byte, _ *Refusal) bool {
-	return !r.withdrawn.Load() && st.send(message)
+	return !r.cancelledByClient.Load() && st.send(message)
 }
 
 func (st *Stream) send(message []byte) bool {

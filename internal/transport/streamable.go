@@ -108,7 +108,7 @@ func (h *HTTPRequest) post(revision string, ids idSpace, stored *session) {
 		defer conn.close()
 	}
 
-	out.news = make(chan responseNews, 2)
+	out.events = make(chan responseEvent, 2)
 	if p.Batch {
 		h.acceptBatch(conn, out)
 		p.arrived()

@@ -81,8 +81,8 @@ type Skimmer struct {
 	isAnswer  bool
 }
 
-// Scan takes the next part of the message.
-func (s *Skimmer) Scan(part []byte) {
+// Write takes the next part of the message. It never fails.
+func (s *Skimmer) Write(part []byte) (int, error) {
 	for _, c := range part {
 		before := s.depth
 		bare := s.step(c)
@@ -101,11 +101,6 @@ func (s *Skimmer) Scan(part []byte) {
 			s.token = append(s.token, c)
 		}
 	}
-}
-
-// Write is Scan for [io.Copy].
-func (s *Skimmer) Write(part []byte) (int, error) {
-	s.Scan(part)
 	return len(part), nil
 }
 

@@ -72,7 +72,7 @@ func Trim(data []byte) []byte {
 func Parse(data []byte, limits Limits) Packet {
 	if nestsOver(data, limits.Depth+envelopeDepth) {
 		var skim Skimmer
-		skim.Scan(data)
+		_, _ = skim.Write(data)
 		return skim.Refuse(Errorf(jsonrpc.CodeInvalidRequest, "the message is nested more than %d levels deep", limits.Depth))
 	}
 	var p Packet
@@ -82,7 +82,8 @@ func Parse(data []byte, limits Limits) Packet {
 		return err
 	}
 	var err error
-	if p.Batch = bytes.HasPrefix(data, []byte("[")); p.Batch {
+	p.Batch = bytes.HasPrefix(data, []byte("["))
+	if p.Batch {
 		err = eachItem(data, limits.Batch, add)
 	} else {
 		err = add(data)
@@ -104,7 +105,8 @@ var errTrailing = errors.New("text after the message")
 func eachItem(batch []byte, limit int, visit func(item []byte) error) error {
 	d, count := jx.DecodeBytes(batch), 0
 	err := d.Arr(func(d *jx.Decoder) error {
-		if count++; count > limit {
+		count++
+		if count > limit {
 			return Errorf(jsonrpc.CodeInvalidRequest, "a batch may hold at most %d messages", limit)
 		}
 		raw, err := d.Raw()

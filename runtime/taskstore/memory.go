@@ -233,7 +233,8 @@ func (m *memory) drop(k *kept) {
 	delete(m.tasks, k.ID)
 	name, a := taskshare.Account(k.Account), k.account
 	m.setQueue(name, slices.DeleteFunc(m.queues[name], func(r round) bool { return r.task == k }))
-	if a.tasks = slices.DeleteFunc(a.tasks, func(other *kept) bool { return other == k }); len(a.tasks) == 0 {
+	a.tasks = slices.DeleteFunc(a.tasks, func(other *kept) bool { return other == k })
+	if len(a.tasks) == 0 {
 		delete(m.accounts, name)
 	}
 	k.Task = Task{ID: k.ID} // a function that ignores its cancellation keeps k alive

@@ -70,7 +70,8 @@ func (j *Job) count(n int) {
 	e := j.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.busy[j.Task.Account] += n; e.busy[j.Task.Account] == 0 {
+	e.busy[j.Task.Account] += n
+	if e.busy[j.Task.Account] == 0 {
 		delete(e.busy, j.Task.Account)
 	}
 	j.functions.Add(n)

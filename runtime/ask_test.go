@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -141,11 +142,15 @@ func TestStateIsBoundToCallerArgumentsKeyAndTime(t *testing.T) {
 	got, _ := round(holding("two"), "delete", args, state, accept("confirm"))
 	contains(t, got, refused)
 
-	hasty := newClient(runtime.WithAnswerTimeout(time.Millisecond))
-	_, state = round(hasty, "delete", args, "", nil)
-	time.Sleep(5 * time.Millisecond)
-	got, _ = round(hasty, "delete", args, state, accept("confirm"))
-	contains(t, got, "the requestState has expired, so delete did not run")
+	synctest.Test(t, func(t *testing.T) {
+		handler := runtime.NewServer(testservice.Everything(), runtime.WithAnswerTimeout(time.Minute)).Handler()
+		params := object{"name": "delete", "arguments": json.RawMessage(args)}
+		var asked struct{ Result struct{ RequestState string } }
+		equal(t, json.Unmarshal(serveDirectly(t.Context(), handler, "tools/call", params).Body.Bytes(), &asked), nil)
+		time.Sleep(2 * time.Minute)
+		params["requestState"], params["inputResponses"] = asked.Result.RequestState, accept("confirm")
+		contains(t, serveDirectly(t.Context(), handler, "tools/call", params).Body.String(), "the requestState has expired, so delete did not run")
+	})
 }
 
 func TestOlderClientThatNeverAnswers(t *testing.T) {

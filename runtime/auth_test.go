@@ -166,7 +166,8 @@ func TestAStreamEndsWithItsToken(t *testing.T) {
 		inBothEras(t, func(t *testing.T, o *office) {
 			ada := o.as("ada")
 			ended := ada.watch("desk://ada")
-			time.Sleep(50 * time.Millisecond) // a good token outlasts its checks
+			before := o.Checks.Load()
+			eventually(t, "two more checks of a good token", func() bool { return o.Checks.Load() >= before+2 })
 			o.ResourceChanged("desk://ada")
 			contains(t, ada.notice(), "desk://ada")
 			o.Revoke("ada")

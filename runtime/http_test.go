@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
@@ -146,26 +147,20 @@ func TestSessionsOnlyWhenNeeded(t *testing.T) {
 }
 
 func TestSessionsExpireUnlessInUse(t *testing.T) {
-	t.Parallel()
-	p := start(t, "http", newer, "sessions", "brief sessions")
-	p.revision = older
-	var stream *http.Response
-	eventually(t, "an open stream", func() bool { // a slow machine may need a second try
-		p.lastID = 0
-		_, body := p.request("initialize", object{"protocolVersion": older})
-		p.header = http.Header{}
-		response := p.do(t.Context(), http.MethodPost, body)
-		defer response.Body.Close()
-		p.header.Set("Mcp-Session-Id", response.Header.Get("Mcp-Session-Id"))
-		stream = p.do(t.Context(), http.MethodGet, "") //nolint:bodyclose // below
-		return stream.StatusCode == http.StatusOK
-	})
-	time.Sleep(300 * time.Millisecond)
-	contains(t, p.call("echo", nil).text(), `"n":1`)
-	stream.Body.Close()
-	eventually(t, "the session end", func() bool {
-		time.Sleep(200 * time.Millisecond)
-		return p.call("echo", nil).status == http.StatusNotFound
+	synctest.Test(t, func(t *testing.T) {
+		handler := runtime.NewServer(testservice.Tools(), runtime.WithSessions(), runtime.WithSessionTimeout(time.Minute)).Handler()
+		p := &process{url: "http://localhost/mcp", revision: older, header: http.Header{}}
+		_, initialize := p.request("initialize", object{"protocolVersion": older})
+		_, ping := p.request("ping", object{})
+		p.header.Set("Mcp-Session-Id", p.serve(t.Context(), handler, http.MethodPost, initialize).Header().Get("Mcp-Session-Id"))
+
+		listening, stop := context.WithTimeout(t.Context(), time.Hour)
+		defer stop()
+		equal(t, p.serve(listening, handler, http.MethodGet, "").Code, http.StatusOK)
+		time.Sleep(59 * time.Second)
+		equal(t, p.serve(t.Context(), handler, http.MethodPost, ping).Code, http.StatusOK)
+		time.Sleep(61 * time.Second)
+		equal(t, p.serve(t.Context(), handler, http.MethodPost, ping).Code, http.StatusNotFound)
 	})
 }
 

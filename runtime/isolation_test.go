@@ -24,9 +24,14 @@ import (
 
 // serveDirectly gives a handler one request of a local client, without a network.
 func serveDirectly(ctx context.Context, handler http.Handler, method string, params object) *httptest.ResponseRecorder {
-	p, response := &process{url: "http://localhost/mcp", revision: newer}, httptest.NewRecorder()
+	p := &process{url: "http://localhost/mcp", revision: newer}
 	_, body := p.request(method, params)
-	req := p.newRequest(ctx, http.MethodPost, body)
+	return p.serve(ctx, handler, http.MethodPost, body)
+}
+
+// serve is do without a network.
+func (p *process) serve(ctx context.Context, handler http.Handler, method, body string) *httptest.ResponseRecorder {
+	req, response := p.newRequest(ctx, method, body), httptest.NewRecorder()
 	req.Host, req.RemoteAddr = "localhost", "127.0.0.1:1"
 	handler.ServeHTTP(response, req)
 	return response

@@ -57,7 +57,6 @@ var processOptions = map[string]runtime.Option{
 	"2 sessions":     runtime.WithMaxSessions(2),
 	"sessions":       runtime.WithSessions(),
 	"no sessions":    runtime.WithoutSessions(),
-	"brief sessions": runtime.WithSessionTimeout(100 * time.Millisecond),
 	"brief calls":    runtime.WithCallTimeout(50 * time.Millisecond),
 	"brief drain":    runtime.WithDrainTimeout(time.Second),
 	"endless drain":  runtime.WithDrainTimeout(time.Hour),

@@ -27,11 +27,8 @@ func runBefore(srv *runtime.Server, method string, step func(context.Context, *m
 }
 
 func postAsOlderClient(t *testing.T, srv *runtime.Server, body string) *httptest.ResponseRecorder {
-	p, response := &process{url: "http://localhost/mcp", revision: older}, httptest.NewRecorder()
-	req := p.newRequest(t.Context(), http.MethodPost, body)
-	req.Host, req.RemoteAddr = "localhost", "127.0.0.1:1"
-	srv.Handler().ServeHTTP(response, req)
-	return response
+	p := &process{url: "http://localhost/mcp", revision: older}
+	return p.serve(t.Context(), srv.Handler(), http.MethodPost, body)
 }
 
 func TestNothingIsWrittenInReplyToANotification(t *testing.T) {

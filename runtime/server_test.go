@@ -211,8 +211,12 @@ func TestAddAndRemoveWhileServing(t *testing.T) {
 			equal(t, connect(nil).InitializeResult().Instructions, "Sells things.\n\nAnd more.")
 			srv.Remove(extra)
 			contains(t, callText(t, session, "extra", nil), `unknown tool "extra"`)
-			time.Sleep(20 * time.Millisecond) // the SDK waits for a lull in the changes
-			return len(changed) > 0
+			select {
+			case <-changed:
+				return true
+			case <-time.After(time.Second):
+				return false
+			}
 		})
 	})
 }

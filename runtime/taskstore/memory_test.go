@@ -96,10 +96,12 @@ func TestTasksWaitForRoomOnceTheSizeOfAResultIsKnown(t *testing.T) {
 		r := storetest.NewReplica(t, taskstore.NewMemory(defaultSize), storetest.Tools{"large": large, "quick": storetest.Quick})
 		r.Start()
 		r.Collect(r.Queue("greedy", "large", nil))
+		r.Drain() // or results could fill the share before the last task is queued
 		var ids []string
 		for range 99 {
 			ids = append(ids, r.Queue("greedy", "large", nil))
 		}
+		r.Start()
 		checkRoomIsLeft(t, r, before)
 		for i, id := range ids {
 			if got := r.Collect(id); len(got) != len(largeResult)+2 {

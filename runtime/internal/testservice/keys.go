@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpgen/mcpgen/runtime"
@@ -12,6 +13,9 @@ import (
 // Keys verifies tokens such as "ada+read+write": a name and scopes. One with the
 // scope "brief" expires soon after it is first seen.
 type Keys struct {
+	// Checks counts the calls of Verify.
+	Checks atomic.Int64
+
 	revoked, expiries sync.Map
 }
 
@@ -20,6 +24,7 @@ func (k *Keys) Revoke(token string) { k.revoked.Store(token, true) }
 
 // Verify is a [runtime.Verifier].
 func (k *Keys) Verify(_ context.Context, token string) (runtime.Caller, error) {
+	k.Checks.Add(1)
 	if _, revoked := k.revoked.Load(token); revoked {
 		return runtime.Caller{}, runtime.ErrInvalidToken
 	}

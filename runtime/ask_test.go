@@ -144,7 +144,8 @@ func TestStateIsBoundToCallerArgumentsKeyAndTime(t *testing.T) {
 
 	synctest.Test(t, func(t *testing.T) {
 		handler := runtime.NewServer(testservice.Everything(), runtime.WithAnswerTimeout(time.Minute)).Handler()
-		params := object{"name": "delete", "arguments": json.RawMessage(args)}
+		canAsk := object{mcp.MetaKeyClientCapabilities: object{"elicitation": object{}}}
+		params := object{"name": "delete", "arguments": json.RawMessage(args), "_meta": canAsk}
 		var asked struct{ Result struct{ RequestState string } }
 		equal(t, json.Unmarshal(serveDirectly(t.Context(), handler, "tools/call", params).Body.Bytes(), &asked), nil)
 		time.Sleep(2 * time.Minute)

@@ -37,7 +37,7 @@ func TestSkimmerFindsOnlyTheOuterID(t *testing.T) {
 	} {
 		var s Skimmer
 		for i := range len(data) {
-			s.Scan([]byte(data[i : i+1]))
+			_, _ = s.Write([]byte(data[i : i+1]))
 		}
 		if got := s.Refuse(nil).Messages[0].ID.Raw(); got != want {
 			t.Errorf("%.80s: got %v; want %v", data, got, want)

@@ -142,10 +142,10 @@ func (d *Decoder) repeated(r repeats) {
 	})
 }
 
-// anyKey rules the keys of a map whose schema says nothing of them.
+// anyKey is the rules for the keys of a map whose schema says nothing about them.
 var anyKey = newNode(stringKind)
 
-// What even a small map takes.
+// The size of a map's header, and the slots that it has once it is not empty.
 const (
 	mapSize     = 48
 	minMapSlots = 8

@@ -18,7 +18,7 @@ const (
 	DefaultMaxDecoded = 64 << 20
 )
 
-// Repair says how far to go in mending what hosts mangle. No level touches a
+// Repair says how far to go in correcting values that hosts send wrongly. No level changes a
 // value that is valid as sent.
 type Repair int
 

@@ -6,7 +6,7 @@ import (
 	"github.com/go-faster/jx"
 )
 
-// This file is for package handwritten. A schema that a person wrote can say
+// The methods in this file are for package handwritten. A schema that a person wrote can say
 // more than a [Schema] can, and what it asks of a value can depend on the
 // value. So that package picks the rules place by place, and adds the problems
 // that only it can find.

@@ -218,7 +218,7 @@ func (d *Decoder) measure(start, depth int) (e extent, cost int) {
 	}
 	for e.end = start + 1; ; {
 		at, commas := nextBracket(s.data, e.end)
-		cost += at + 1 - e.end
+		cost += max(at+1-e.end, 8) // a word is read for each bracket
 		e.end, e.commas = at+1, e.commas+commas
 		if c := s.data[at]; c != '[' && c != '{' {
 			break

@@ -104,7 +104,7 @@ func (n node) asSecret() *node {
 	return &n
 }
 
-// anyValue rules the inside of values whose shape the schema leaves open.
+// anyValue is the rules for the members of a value whose shape the schema leaves open.
 var anyValue = newNode(anyKind)
 
 type schemaParser struct {

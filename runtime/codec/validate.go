@@ -59,13 +59,13 @@ func Validated(d *Decoder, m Mark, v any, err error) {
 	}
 }
 
-// speaksOfGo finds such as big.Int, ParseAddr("x") and "into Go value".
-var speaksOfGo = sync.OnceValue(func() *regexp.Regexp {
+// goNames matches text such as big.Int, ParseAddr("x") and "into Go value".
+var goNames = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b[a-z]\w*\.[A-Z]|\b[A-Z]\w+\(| Go `)
 })
 
-// unmarshaled records the outcome of v's unmarshaler, whose message is kept
-// back if it could hold a secret or speaks of Go.
+// unmarshaled records the outcome of v's unmarshaler, whose message is
+// withheld if it could hold a secret or names Go types.
 func (d *Decoder) unmarshaled(v any, err error) {
 	if err == nil {
 		return
@@ -73,7 +73,7 @@ func (d *Decoder) unmarshaled(v any, err error) {
 	text := err.Error()
 	d.invalid(v, func() string {
 		own := d.ownMessage(text)
-		if d.mayHoldSecret() || speaksOfGo().MatchString(own) || strings.Contains(own, reflect.TypeOf(v).Elem().String()) {
+		if d.mayHoldSecret() || goNames().MatchString(own) || strings.Contains(own, reflect.TypeOf(v).Elem().String()) {
 			return "is not valid; got " + d.echo() + d.node.exampleClause()
 		}
 		return "is not valid: " + own + "; got " + d.echo()
@@ -107,7 +107,7 @@ const hidden = "[hidden]"
 
 const (
 	minRedacted = 3    // a shorter secret is hidden only as a whole word, or no "a" would be left
-	maxRedacted = 1000 // with more secrets to seek, the whole message is kept back
+	maxRedacted = 1000 // with more secrets to seek, the whole message is withheld
 )
 
 // redact hides the secrets in as much of text as can be shown. It marks them
@@ -154,7 +154,7 @@ func cover(covered []bool, text, secret string) {
 	}
 }
 
-// ownMessage holds a type's own text to the size and shape of ours.
+// ownMessage shortens a type's own error text to one line, like ours.
 func (d *Decoder) ownMessage(text string) string {
 	if sent := string(d.got.text); len(sent) > maxEcho {
 		text = strings.ReplaceAll(text, sent, cut(sent))

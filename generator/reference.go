@@ -25,12 +25,12 @@ func Reference() string {
 	}
 
 	b.WriteString("# Directives, keywords and rules\n")
-	table("Directives", "Each stands on a line of its own in a doc comment, with no space after the slashes.", "Directive", "On", "Meaning")
+	table("Directives", "Write each directive on its own line in a doc comment, with no space after the slashes.", "Directive", "On", "Meaning")
 	for _, d := range annotations.DirectiveSpecs() {
 		row("`"+d.Synopsis()+"`", d.On.String(), d.Help)
 	}
 
-	table("Keywords", "For the `jsonschema` tag, `//mcp:schema` and `//mcp:param`. A comma separates only before a keyword,\n"+
+	table("Keywords", "Keywords go in the `jsonschema` tag, `//mcp:schema` and `//mcp:param`. A comma is a separator only before a keyword,\n"+
 		"so `pattern=^a{1,3}$` stays whole; `\\,` is always a plain comma. A tag that does not begin with a\n"+
 		"keyword is a description. On a slice, keywords that suit only its items apply to them.", "Keyword", "Suits", "Meaning")
 	for _, k := range annotations.KeywordSpecs {

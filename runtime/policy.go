@@ -126,7 +126,8 @@ func (k *call) unknown(ctx context.Context, outcome Outcome) *reply {
 	var names []string
 	for _, service := range k.registry.Load().services {
 		for _, e := range service.entries {
-			if e.Kind == k.kind && k.shows(ctx, e, k.caller) {
+			// An entry of this very name has been removed through the SDK.
+			if e.Kind == k.kind && e.Name != k.name && k.shows(ctx, e, k.caller) {
 				names = append(names, e.Name)
 			}
 		}

@@ -97,7 +97,7 @@ func TestAGeneratedToolCanBeRemovedThroughTheSDK(t *testing.T) {
 		extra := extraService()
 		o.Add(extra)
 		p := o.as("ada")
-		contains(t, p.call("update", nil).text(), `unknown tool "update"`)
+		equal(t, p.call("update", nil).text(), `error -32602: unknown tool "update"`)
 		equal(t, p.call("extra", nil).text(), "more")
 		contains(t, p.lists(), `"echo"`, `"extra"`)
 		lacks(t, p.lists(), `"update"`)

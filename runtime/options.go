@@ -186,8 +186,8 @@ func WithMaxRequests(requests int) Option {
 }
 
 // WithMaxSessions limits HTTP sessions and, separately, open streams. The
-// default is 4,096. There are also at most three streams for each MiB of
-// [WithMaxInFlightSize], or 768 if that is more.
+// default is 4,096. A caller's streams past its first four also need memory
+// under [WithMaxInFlightSize].
 func WithMaxSessions(sessions int) Option {
 	return limit("WithMaxSessions", sessions, func(c *config) *int { return &c.Sessions })
 }

@@ -166,9 +166,11 @@ func (h *HTTPRequest) WriteEvent(parts ...[]byte) error {
 // The context ends when the server begins to shut down, or the token is no longer good.
 func (h *HTTPRequest) countStream() (closing context.Context, ok bool) {
 	s, account := h.server, h.from.Account()
-	holds := []share.Hold{s.streams.Hold(account), s.memory.Hold(account)}
-	h.atEnd = append(h.atEnd, holds[0].Release, holds[1].Release)
-	if !holds[0].Take(1) || !holds[1].Take(2*s.overhead+h.from.size()) {
+	var slot share.Hold
+	bytes, ok := s.takeStream(&slot, account)
+	memory := s.memory.Hold(account)
+	h.atEnd = append(h.atEnd, slot.Release, memory.Release)
+	if !ok || !memory.Take(bytes+h.from.size()) {
 		h.refuse(nil, ErrBusy)
 		return nil, false
 	}

@@ -56,18 +56,21 @@ func (c *Conn) newRequest(m *wire.Message, p *packet, out replier, slotTimeout t
 
 	// A request that listens for as long as its client likes must not use up the
 	// slots for calls, and a ping must not take a busy server for a dead one.
-	pool := s.slots
+	bytes, hasSlot := s.overhead, false
 	if m.Method == methodListen || m.Method == "ping" {
-		pool = s.streams
+		bytes, hasSlot = s.takeStream(&r.slot, p.account)
+	} else {
+		r.slot = s.slots.Hold(p.account)
+		hasSlot = r.slot.Wait(p.group.alive, 1, slotTimeout, slotTimeout)
 	}
-	r.slot, r.ownMemory = pool.Hold(p.account), s.memory.Hold(p.account)
-	bytes := s.overhead + p.headerSize + cap(m.Raw)
+	bytes += p.headerSize + cap(m.Raw)
+	r.ownMemory = s.memory.Hold(p.account)
 	r.memory = &r.ownMemory
 	if p.memory != nil && !p.Batch {
 		r.memory, p.memory, bytes = p.memory, nil, 0
 	}
 	switch {
-	case !r.slot.Wait(p.group.alive, 1, slotTimeout, slotTimeout) || !r.memory.Wait(p.group.alive, bytes, slotTimeout, slotTimeout):
+	case !hasSlot || !r.memory.Wait(p.group.alive, bytes, slotTimeout, slotTimeout):
 		r.Release()
 		return nil, ErrBusy
 	case !s.list(r):

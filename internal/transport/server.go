@@ -88,7 +88,10 @@ type Server struct {
 	Config
 	handler Handler
 
-	slots, streams, memory *share.Pool
+	slots, memory *share.Pool
+	// A caller's first few streams are limited only by their number, like connections,
+	// so that thousands of clients can listen. Any more count against the memory too.
+	firstStreams, moreStreams *share.Pool
 	// arriving is the memory of POSTs whose bodies are still to come. It is apart from
 	// the rest, so that a caller whose share is full can still cancel and answer.
 	arriving *share.Pool
@@ -110,19 +113,33 @@ func NewServer(handler Handler, config Config) *Server {
 	// of that half is for requests that are arriving, and holds that go past the limit.
 	memory := config.InFlightSize / 16 * 7
 	overhead := max(1, min(32<<10, config.InFlightSize/8192)) // a small budget is not spent on this alone
-	// However many callers open one each, streams and sessions leave memory for calls.
-	streams := min(config.Sessions, max(1, config.InFlightSize/16*3/(2*overhead)))
+	// Streams and sessions leave memory for calls.
+	moreStreams := min(config.Sessions, max(1, config.InFlightSize/16*3/(2*overhead)))
 	return &Server{
-		Config:   config,
-		handler:  handler,
-		slots:    share.NewCappedPool(config.Requests, config.CallerRequests),
-		streams:  share.NewPool(streams),
-		memory:   share.NewPool(memory),
-		arriving: share.NewPool(max(config.InFlightSize/16, 16<<20)),
-		overhead: overhead,
-		inFlight: map[requestKey]*Request{},
-		sessions: sessions{slots: share.NewPool(config.Sessions), timeout: config.SessionTimeout, open: map[string]*session{}},
+		Config:       config,
+		handler:      handler,
+		slots:        share.NewCappedPool(config.Requests, config.CallerRequests),
+		firstStreams: share.NewCappedPool(config.Sessions, fewStreams),
+		moreStreams:  share.NewPool(moreStreams),
+		memory:       share.NewPool(memory),
+		arriving:     share.NewPool(max(config.InFlightSize/16, 16<<20)),
+		overhead:     overhead,
+		inFlight:     map[requestKey]*Request{},
+		sessions:     sessions{slots: share.NewPool(config.Sessions), timeout: config.SessionTimeout, open: map[string]*session{}},
 	}
+}
+
+const fewStreams = 4
+
+// takeStream counts an open stream in slot, if its caller may have one more. It
+// returns the memory to charge for it.
+func (s *Server) takeStream(slot *share.Hold, account string) (bytes int, ok bool) {
+	*slot = s.firstStreams.Hold(account)
+	if slot.Take(1) {
+		return 0, true
+	}
+	*slot = s.moreStreams.Hold(account)
+	return 2 * s.overhead, s.firstStreams.Used()+s.moreStreams.Used() < s.Sessions && slot.Take(1)
 }
 
 // Memory returns the pool of bytes from which requests take theirs.
@@ -133,7 +150,7 @@ type Usage struct{ Requests, Streams, Sessions, Memory int }
 
 // Usage returns what all callers hold together.
 func (s *Server) Usage() Usage {
-	return Usage{s.slots.Used(), s.streams.Used(), s.sessions.slots.Used(), s.memory.Used()}
+	return Usage{s.slots.Used(), s.firstStreams.Used() + s.moreStreams.Used(), s.sessions.slots.Used(), s.memory.Used()}
 }
 
 // ErrShutdown is the cause with which a call's context ends when the server

@@ -32,6 +32,9 @@ func newInit() *cobra.Command {
 			for _, file := range report.Files {
 				fmt.Fprintln(&b, file.Verb, display.Path(file.Path))
 			}
+			for _, raise := range report.Raised {
+				fmt.Fprintf(&b, "raised %s from %s to %s\n", raise.Module, raise.From, raise.To)
+			}
 			for _, note := range report.Notes {
 				fmt.Fprintf(&b, "\n%s\n", note)
 			}

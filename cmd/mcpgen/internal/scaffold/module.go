@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"go/version"
+	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -82,6 +84,7 @@ func (s *scaffold) addDependency(ctx context.Context, m goModule, find Finder) e
 	if err := errors.Join(s.journal.watch(filepath.Join(m.root, "go.mod")), s.journal.watch(filepath.Join(m.root, "go.sum"))); err != nil {
 		return err
 	}
+	before := versions(m.File)
 	if m.Module.Mod.Path != self.Module && !slices.ContainsFunc(m.Require, func(r *modfile.Require) bool { return r.Mod.Path == self.Module }) {
 		if err := s.require(ctx, m, find); err != nil {
 			return err
@@ -109,13 +112,48 @@ func (s *scaffold) addDependency(ctx context.Context, m goModule, find Finder) e
 	if _, err := alone.Run(ctx, complete...); err != nil {
 		s.Notes = append(s.Notes, "The server builds here, but go.mod could not be completed. Run `go mod tidy` when you are online.")
 	}
+	if err := s.settleRaised(ctx, m, before); err != nil {
+		return err
+	}
 	return s.joinWorkspace(ctx, m)
+}
+
+// versions returns the version of each module that a go.mod requires, and that of "go".
+func versions(file *modfile.File) map[string]string {
+	all := map[string]string{}
+	if file.Go != nil {
+		all["go"] = file.Go.Version
+	}
+	for _, r := range file.Require {
+		all[r.Mod.Path] = r.Mod.Version
+	}
+	return all
+}
+
+// settleRaised records the versions that adding mcpgen raised, and keeps the module's other packages building.
+func (s *scaffold) settleRaised(ctx context.Context, m goModule, before map[string]string) error {
+	file, err := readGoMod(filepath.Join(m.root, "go.mod"))
+	if err != nil {
+		return err
+	}
+	after := versions(file)
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		if now, ok := after[name]; ok && now != before[name] {
+			s.Raised = append(s.Raised, Raise{name, before[name], now})
+		}
+	}
+	if len(s.Raised) == 0 {
+		return nil
+	}
+	// The other packages need checksums for the new versions. With -e, one that was broken already is no error.
+	_, err = gocmd.Go{Dir: m.root, Env: []string{"GOWORK=off"}}.Run(ctx, "list", "-e", "-mod=mod", "-deps", "-test", "./...", "tool")
+	return err
 }
 
 func (s *scaffold) require(ctx context.Context, m goModule, find Finder) error {
 	// With a replace directive, any version will do.
 	const unreleased = "v0.0.0"
-	if slices.ContainsFunc(m.Replace, func(r *modfile.Replace) bool { return r.Old == module.Version{Path: self.Module} }) {
+	if m.replaces(self.Module) {
 		return m.AddRequire(self.Module, unreleased)
 	}
 	source, err := find(ctx)
@@ -130,11 +168,11 @@ func (s *scaffold) require(ctx context.Context, m goModule, find Finder) error {
 		return err
 	}
 	s.Notes = append(s.Notes, fmt.Sprintf("This mcpgen was built from a checkout, so go.mod has a replace that points at\n%s. Other machines, CI and containers among them, need a released version in its place.", source.Checkout))
-	if err := errors.Join(m.AddRequire(self.Module, unreleased), m.AddReplace(self.Module, "", source.Checkout, "")); err != nil || !m.isNew {
+	if err := errors.Join(m.AddRequire(self.Module, unreleased), m.replaceWithCheckout(source.Checkout)); err != nil || !m.isNew {
 		return err
 	}
-	// With the checkout's versions and sums, the go command needs no network, because everything that
-	// built mcpgen is in the module cache.
+	// With the checkout's versions and sums, the go command looks nothing up. It only downloads what the
+	// module cache lacks.
 	checkout, err := readGoMod(filepath.Join(source.Checkout, "go.mod"))
 	if err != nil {
 		return err
@@ -149,6 +187,24 @@ func (s *scaffold) require(ctx context.Context, m goModule, find Finder) error {
 	}
 	own, _ := os.ReadFile(filepath.Join(m.root, "go.sum")) // there is seldom one
 	return s.journal.write(filepath.Join(m.root, "go.sum"), slices.Concat(sums, own))
+}
+
+// replaceWithCheckout takes mcpgen from a checkout. It does the same for the optional modules, so that
+// importing one later needs only go mod tidy. A replace directive alone adds no requirement.
+func (m goModule) replaceWithCheckout(checkout string) error {
+	optional, err := fs.Glob(os.DirFS(checkout), "runtime/*/go.mod")
+	for _, name := range append([]string{"go.mod"}, optional...) {
+		dir := path.Dir(name)
+		if modulePath := path.Join(self.Module, dir); !m.replaces(modulePath) {
+			err = errors.Join(err, m.AddReplace(modulePath, "", filepath.Join(checkout, dir), ""))
+		}
+	}
+	return err
+}
+
+// replaces reports whether go.mod replaces every version of a module.
+func (m goModule) replaces(modulePath string) bool {
+	return slices.ContainsFunc(m.Replace, func(r *modfile.Replace) bool { return r.Old == module.Version{Path: modulePath} })
 }
 
 // joinWorkspace adds the module to the go.work above it, if there is one, because the go command will

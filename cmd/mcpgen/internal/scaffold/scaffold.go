@@ -19,10 +19,14 @@ import (
 
 // Report says what [Create] did.
 type Report struct {
-	Dir   string // absolute
-	Files []File
-	Notes []string // what the user should know
+	Dir    string // absolute
+	Files  []File
+	Raised []Raise
+	Notes  []string // what the user should know
 }
+
+// Raise is a requirement of an existing module, or its Go version, that had to rise.
+type Raise struct{ Module, From, To string }
 
 // File is a file that was "created", "updated" or, if it existed already, "kept".
 type File struct{ Verb, Path string }

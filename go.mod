@@ -6,14 +6,14 @@ go 1.26.0
 // The workspace takes the newest versions from internal/newest.
 require (
 	github.com/aymanbagabas/go-udiff v0.2.0
-	github.com/coder/websocket v1.8.12
+	github.com/coder/websocket v1.8.16 // older ones allocate for each token of a header, and drop a long reason for closing
 	github.com/dave/jennifer v1.6.0
 	github.com/go-faster/jx v1.1.0
 	github.com/invopop/jsonschema v0.12.0
 	github.com/mattn/go-isatty v0.0.14
 	github.com/modelcontextprotocol/go-sdk v1.9.1
 	github.com/rogpeppe/go-internal v1.14.1
-	github.com/santhosh-tekuri/jsonschema/v5 v5.3.1
+	github.com/santhosh-tekuri/jsonschema/v5 v5.3.1 // v5.2 takes quadratic time for uniqueItems
 	github.com/spf13/cobra v1.9.1
 	github.com/tailscale/hujson v0.0.0-20221223112325-20486734a56a
 	github.com/yosida95/uritemplate/v3 v3.0.2

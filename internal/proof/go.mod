@@ -4,11 +4,12 @@ module github.com/mcpgen/mcpgen/internal/proof
 go 1.26.0
 
 require (
-	github.com/coder/websocket v1.8.12
+	github.com/coder/websocket v1.8.16
 	github.com/jackc/pgx/v5 v5.14.1
 	github.com/santhosh-tekuri/jsonschema/v5 v5.3.1
 	github.com/mcpgen/mcpgen v0.0.0
 	github.com/mcpgen/mcpgen/runtime/pgtasks v0.0.0
+	golang.org/x/mod v0.38.0
 	golang.org/x/sync v0.22.0
 )
 
@@ -35,7 +36,6 @@ require (
 	github.com/tailscale/hujson v0.0.0-20221223112325-20486734a56a // indirect
 	github.com/wk8/go-ordered-map/v2 v2.1.8 // indirect
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
-	golang.org/x/mod v0.38.0 // indirect
 	golang.org/x/oauth2 v0.35.0 // indirect
 	golang.org/x/sys v0.47.0 // indirect
 	golang.org/x/text v0.41.0 // indirect

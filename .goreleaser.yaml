@@ -1,6 +1,9 @@
 version: 2
 project_name: mcpgen
 
+# An archive has the same libraries as `go install`, and not the workspace's newer ones.
+env: [GOWORK=off]
+
 builds:
   - main: ./cmd/mcpgen
     env: [CGO_ENABLED=0]

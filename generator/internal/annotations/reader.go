@@ -98,5 +98,8 @@ func Brief(pos token.Position) string {
 // IsStandard calls [load.Program.IsStandard].
 func (r *Reader) IsStandard(pkg *types.Package) bool { return r.program.IsStandard(pkg) }
 
+// Scope calls [load.Program.Scope].
+func (r *Reader) Scope(pkg *types.Package) (*types.Scope, error) { return r.program.Scope(pkg) }
+
 // Position resolves a position in any loaded file.
 func (r *Reader) Position(pos token.Pos) token.Position { return r.program.Position(pos) }

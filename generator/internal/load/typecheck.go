@@ -67,6 +67,16 @@ func (p *Program) imports(listed *listedPackage) (imports []*listedPackage) {
 	return imports
 }
 
+// Scope returns all that a package declares. A package that is imported only
+// indirectly holds, until then, just the names that its importers mention.
+func (p *Program) Scope(pkg *types.Package) (*types.Scope, error) {
+	var err error
+	if !pkg.Complete() {
+		_, err = p.exportData.Import(pkg.Path()) // this adds to pkg
+	}
+	return pkg.Scope(), err
+}
+
 // importFailure begins the type checker's message about an import that failed.
 const importFailure = "could not import "
 

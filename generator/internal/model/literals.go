@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"go/constant"
+	"go/token"
 	"go/types"
 	"slices"
 	"strconv"
@@ -179,7 +180,7 @@ func (r *resolver) constants(v *Value, directive annotations.Directive) (values 
 		return nil
 	}
 	seen := map[string]bool{}
-	for _, c := range r.constantsOf(named) {
+	for _, c := range r.constantsOf(named, directive.Pos) {
 		var raw json.RawMessage
 		if s.Kind == annotations.String {
 			raw = quote(constant.StringVal(c.Val()))
@@ -213,10 +214,10 @@ func (r *resolver) constants(v *Value, directive annotations.Directive) (values 
 }
 
 // constantsOf returns the constants of a type. It scans each package only once, however many enums it has.
-func (b *builder) constantsOf(t *types.Named) []*types.Const {
+func (b *builder) constantsOf(t *types.Named, pos token.Position) []*types.Const {
 	if !b.indexed[t.Obj().Pkg()] {
 		b.indexed[t.Obj().Pkg()] = true
-		for _, obj := range b.members(t.Obj().Pkg()) {
+		for _, obj := range b.members(t.Obj().Pkg(), pos) {
 			c, _ := obj.(*types.Const)
 			if owner, ok := types.Unalias(obj.Type()).(*types.Named); ok && c != nil && c.Val().Kind() != constant.Unknown && owner.Obj().Pkg() == c.Pkg() {
 				b.enums[owner.Obj()] = append(b.enums[owner.Obj()], c)

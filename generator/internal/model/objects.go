@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -116,7 +117,7 @@ func (r *resolver) union(v *Value, iface *types.Interface, directive annotations
 	var union Union
 	named, ok := types.Unalias(v.Go).(*types.Named)
 	if ok && !iface.Empty() {
-		for _, obj := range r.members(named.Obj().Pkg()) {
+		for _, obj := range r.members(named.Obj().Pkg(), directive.Pos) {
 			if variant, ok := r.variant(obj, iface, directive.Value, at); ok {
 				union.Variants = append(union.Variants, variant)
 			}
@@ -191,14 +192,19 @@ func (r *resolver) withTag(fields []*Field, property, name string, at site) []*F
 	return slices.Insert(fields, 0, tag)
 }
 
-// members returns the objects of a package that generated code can name, in source order.
-func (b *builder) members(pkg *types.Package) []types.Object {
+// members returns the objects of a package that generated code can name, in source
+// order. If it cannot read them, it reports that at pos.
+func (b *builder) members(pkg *types.Package, pos token.Position) []types.Object {
 	if members, ok := b.scopes[pkg]; ok {
 		return members
 	}
+	scope, err := b.reader.Scope(pkg)
+	if err != nil {
+		b.diags.Addf(pos, diag.Source, "cannot read package %s: %v", pkg.Path(), err)
+	}
 	var members []types.Object
-	for _, name := range pkg.Scope().Names() {
-		if obj := pkg.Scope().Lookup(name); b.accessible(obj) {
+	for _, name := range scope.Names() {
+		if obj := scope.Lookup(name); b.accessible(obj) {
 			members = append(members, obj)
 		}
 	}

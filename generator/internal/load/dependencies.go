@@ -11,7 +11,7 @@ import (
 // modules, those that they import in turn. They have no types. They have files
 // only if one of those might hold a directive.
 func (p *Program) Dependencies(pkg *Package) (found []*Package) {
-	for _, listed := range p.dependenciesOf(p.listed[pkg.Path]) {
+	for _, listed := range p.dependenciesOf(p.listed[pkg.Path], (*listedPackage).isOwn) {
 		if p.dependencies[listed.ImportPath] == nil {
 			p.dependencies[listed.ImportPath] = p.newDependency(listed)
 		}
@@ -20,14 +20,15 @@ func (p *Program) Dependencies(pkg *Package) (found []*Package) {
 	return found
 }
 
-func (p *Program) dependenciesOf(root *listedPackage) []*listedPackage {
+// dependenciesOf returns the imports of root, and those of each import that follow accepts.
+func (p *Program) dependenciesOf(root *listedPackage, follow func(*listedPackage) bool) []*listedPackage {
 	found := map[*listedPackage]bool{}
 	var visit func(listed *listedPackage)
 	visit = func(listed *listedPackage) {
 		for _, imported := range p.imports(listed) {
 			if imported.Module != nil && imported != root && !found[imported] {
 				found[imported] = true
-				if imported.isOwn() {
+				if follow(imported) {
 					visit(imported)
 				}
 			}

@@ -40,29 +40,34 @@ func (p *Program) newPackage(listed *listedPackage) *Package {
 		Types: listed.types, Info: listed.info, program: p,
 	}
 	for _, file := range listed.files {
-		if filepath.Dir(file.Path) != pkg.Dir {
-			continue // cgo's own declarations
-		}
-		pkg.Files = append(pkg.Files, file)
-		// The type checker would skip this file.
-		if name := file.Syntax.Name; name.Name != pkg.Name && file.parseError == nil {
-			message := "package " + name.Name + " is in the folder of package " + pkg.Name
-			pkg.SyntaxErrors = append(pkg.SyntaxErrors, scanner.Error{Pos: p.Position(name.Pos()), Msg: message})
+		if filepath.Dir(file.Path) == pkg.Dir { // the others hold cgo's own declarations
+			pkg.Files = append(pkg.Files, file)
 		}
 	}
 	p.addOtherFiles(pkg)
 
 	// A syntax error in an imported package could hide some of a struct's fields.
-	for _, source := range append(p.dependenciesOf(listed), listed) {
-		for _, file := range source.files {
-			if list, ok := errors.AsType[scanner.ErrorList](file.parseError); ok {
-				pkg.SyntaxErrors = append(pkg.SyntaxErrors, *list[0]) // the others mostly follow from it
-			} else if file.parseError != nil {
-				pkg.SyntaxErrors = append(pkg.SyntaxErrors, scanner.Error{Pos: token.Position{Filename: file.Path, Line: 1}, Msg: file.parseError.Error()})
-			}
-		}
+	isParsed := func(imported *listedPackage) bool { return imported.isOwn() || imported.files != nil }
+	for _, source := range append(p.dependenciesOf(listed, isParsed), listed) {
+		pkg.SyntaxErrors = append(pkg.SyntaxErrors, p.syntaxErrors(source)...)
 	}
 	return pkg
+}
+
+// syntaxErrors returns an error for each parsed file of which the type checker would miss some or all.
+func (p *Program) syntaxErrors(listed *listedPackage) (errs []scanner.Error) {
+	for _, file := range listed.files {
+		list, isList := errors.AsType[scanner.ErrorList](file.parseError)
+		switch name := file.Syntax.Name; {
+		case isList:
+			errs = append(errs, *list[0]) // the others mostly follow from it
+		case file.parseError != nil:
+			errs = append(errs, scanner.Error{Pos: token.Position{Filename: file.Path, Line: 1}, Msg: file.parseError.Error()})
+		case name.Name != listed.Name:
+			errs = append(errs, scanner.Error{Pos: p.Position(name.Pos()), Msg: "package " + name.Name + " is in the folder of package " + listed.Name})
+		}
+	}
+	return errs
 }
 
 // AllFiles returns Files followed by OtherFiles.

@@ -111,6 +111,8 @@ func (p sourceImporter) Import(path string) (*types.Package, error) {
 	switch listed := p.listed[path]; {
 	case path == "unsafe":
 		return types.Unsafe, nil
+	case path == "C": // cgo's output has no such import
+		return nil, errors.New("cgo failed, and go build shows why")
 	case listed == nil:
 		return nil, errors.New("the go command did not list it")
 	case listed.Export != "":

@@ -2,6 +2,7 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -180,7 +181,13 @@ func (r *resolver) constants(v *Value, directive annotations.Directive) (values 
 		return nil
 	}
 	seen := map[string]bool{}
-	for _, c := range r.constantsOf(named, directive.Pos) {
+	constants := r.constantsOf(named, directive.Pos)
+	for _, c := range constants {
+		if c.Val().Kind() == constant.Unknown {
+			pos := r.reader.Of(c).Pos
+			r.diags.Addf(pos, diag.Source, "%s does not compile: %s; fix that first", c.Name(), cmp.Or(r.pkg.TypeError(pos), "see go build"))
+			continue
+		}
 		var raw json.RawMessage
 		if s.Kind == annotations.String {
 			raw = quote(constant.StringVal(c.Val()))
@@ -204,7 +211,7 @@ func (r *resolver) constants(v *Value, directive annotations.Directive) (values 
 		}
 	}
 	switch {
-	case values != nil:
+	case constants != nil:
 	case named.Obj().Pkg() == r.pkg.Types:
 		r.diags.Addf(directive.Pos, diag.Directive, "enum %[1]s has no constants; declare each with its type, as in const Name %[1]s = …", r.typeName(v.Go))
 	default:
@@ -219,7 +226,7 @@ func (b *builder) constantsOf(t *types.Named, pos token.Position) []*types.Const
 		b.indexed[t.Obj().Pkg()] = true
 		for _, obj := range b.members(t.Obj().Pkg(), pos) {
 			c, _ := obj.(*types.Const)
-			if owner, ok := types.Unalias(obj.Type()).(*types.Named); ok && c != nil && c.Val().Kind() != constant.Unknown && owner.Obj().Pkg() == c.Pkg() {
+			if owner, ok := types.Unalias(obj.Type()).(*types.Named); ok && c != nil && owner.Obj().Pkg() == c.Pkg() {
 				b.enums[owner.Obj()] = append(b.enums[owner.Obj()], c)
 			}
 		}

@@ -37,7 +37,7 @@ func Generate(ctx context.Context, cfg Config, patterns ...string) (*Result, err
 	for _, source := range program.Packages {
 		// A syntax error can hide annotations, so any other diagnostic might be wrong.
 		for _, e := range source.SyntaxErrors {
-			diags.Addf(e.Pos, diag.Source, "%s; mend that first", e.Msg)
+			diags.Addf(e.Pos, diag.Source, "%s; fix that first", e.Msg)
 		}
 		if source.SyntaxErrors != nil {
 			continue

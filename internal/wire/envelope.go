@@ -127,7 +127,7 @@ func Strings(object []byte) (members map[string]string, ok bool) {
 }
 
 // isIntact reports false for what may have been bad UTF-8 or half a surrogate
-// pair, which readers mend in different ways.
+// pair, which readers repair in different ways.
 func isIntact(s string) bool { return !strings.ContainsRune(s, utf8.RuneError) }
 
 // Member returns the last member of that name, or nil.

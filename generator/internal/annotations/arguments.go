@@ -306,7 +306,7 @@ func parseRules(a *arguments) []string {
 		if i := slices.Index(known, name); i < 0 {
 			a.errorf("unknown rule %q%s", name, suggestOrSeeHelp(name, known))
 		} else if diag.Rules[i].Severity == diag.Error {
-			a.errorf("%s is an error that cannot be allowed; remove it here and mend its cause", name)
+			a.errorf("%s is an error that cannot be allowed; remove it here and fix its cause", name)
 		}
 	}
 	return a.list()

@@ -53,7 +53,7 @@ func (b *builder) inputFile(directives annotations.Directives) *InputFile {
 	f.lines.SetLinesForContent(text)
 	tree, err := jsonschema.Parse(text)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		b.diags.Addf(f.at(max(int(syntax.Offset)-1, 0)), diag.SchemaFile, "this is not JSON: %v; mend it", err)
+		b.diags.Addf(f.at(max(int(syntax.Offset)-1, 0)), diag.SchemaFile, "this is not JSON: %v; fix it", err)
 		return f
 	}
 	f.Text, f.Tree = text, tree

@@ -208,7 +208,7 @@ func (r *resolver) basic(v *Value, b *types.Basic, at site) {
 
 // reportInvalid reports a type that the type checker could not resolve.
 func (b *builder) reportInvalid(at site) {
-	b.errorf(at, diag.Source, "this type does not compile: %s; mend that first", cmp.Or(b.pkg.TypeError(at.pos), "see go build"))
+	b.errorf(at, diag.Source, "this type does not compile: %s; fix that first", cmp.Or(b.pkg.TypeError(at.pos), "see go build"))
 }
 
 // containsItself reports whether t contains itself with no struct in between, as in type Tree map[string]Tree.

@@ -104,10 +104,10 @@ func explain(err error) (faults []Fault) {
 			err = outer.Err
 		}
 		reason := strings.NewReplacer("jsonschema: ", "", baseURL, "").Replace(err.Error())
-		return []Fault{{Message: "this schema does not compile: " + reason + "; mend it, with $schema, if any, naming draft 4, 6, 7, 2019-09 or 2020-12"}}
+		return []Fault{{Message: "this schema does not compile: " + reason + "; fix it, with $schema, if any, naming draft 4, 6, 7, 2019-09 or 2020-12"}}
 	}
 	for _, r := range slices.CompactFunc(Reasons(err), func(a, b Reason) bool { return a.Pointer == b.Pointer }) {
-		faults = append(faults, Fault{Pointer: r.Pointer, Message: fmt.Sprintf("%s is not valid JSON Schema: %s; mend it", r.Pointer, r.Message)})
+		faults = append(faults, Fault{Pointer: r.Pointer, Message: fmt.Sprintf("%s is not valid JSON Schema: %s; fix it", r.Pointer, r.Message)})
 	}
 	return faults
 }

@@ -77,7 +77,7 @@ func (f *file) save() (changed bool, err error) {
 	isNew := errors.Is(err, fs.ErrNotExist)
 	switch {
 	case isNew && exists(f.path):
-		return false, f.withPath(errors.New("it is a link to nothing; mend or delete the link"))
+		return false, f.withPath(errors.New("it is a link to nothing; fix or delete the link"))
 	case isNew:
 		path, err = f.path, os.MkdirAll(filepath.Dir(f.path), 0o777)
 	}

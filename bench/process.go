@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// The contestants, which also name their binaries.
+// The servers that are compared. Each name is also that of its binary.
 const (
 	mcpgen = "mcpgen"
 	goSDK  = "go-sdk"
@@ -28,7 +28,7 @@ var (
 
 const (
 	shopContract = "servers/mcpgen/mcp_contract.json"
-	// withWebSocket is a binary of its own, so that the others' sizes compare.
+	// withWebSocket is a separate binary, so that the sizes of the others can be compared.
 	withWebSocket = "mcpgen-websocket"
 )
 

@@ -65,21 +65,21 @@ func lacks(c *mcp.ClientCapabilities, requests mcp.InputRequestMap) map[string]j
 	return lacking
 }
 
-// cannotAsk is the outcome of a call that needs what the client lacks.
-// Revision 2026-07-28 has an error for it.
+// cannotAsk returns the reply to a call that needs capabilities which the client lacks.
+// Pass hasCode for revision 2026-07-28, which has an error code for this.
 func cannotAsk(e *entry, lacking map[string]json.RawMessage, hasCode bool) *reply {
 	text := fmt.Sprintf("%s did not go ahead: it needs an answer that this client cannot ask for (no %s).",
 		e.Name, strings.Join(slices.Sorted(maps.Keys(lacking)), ", no "))
 	if !hasCode {
 		return failed("%s", text)
 	}
-	data, _ := json.Marshal(map[string]any{"requiredCapabilities": lacking}) // literals
+	data, _ := json.Marshal(map[string]any{"requiredCapabilities": lacking}) // the values are JSON literals, so this cannot fail
 	return refused(OutcomeFailed, &jsonrpc.Error{Code: mcp.CodeMissingRequiredClientCapabilities, Message: text, Data: data})
 }
 
-// askOlderClient sends requests to a client that cannot be told to call again.
-// They go one by one, since such a client may have only one dialog. It returns nil
-// once the request has the responses.
+// askOlderClient sends input requests to a client from before 2026-07-28, which
+// cannot repeat a call with its answers. It sends one at a time, since the client
+// may have only one dialog. On success it sets k.responses and returns nil.
 func (k *call) askOlderClient(ctx context.Context, requests mcp.InputRequestMap) *reply {
 	e, session := k.entry, k.client.session()
 	if session == nil {
@@ -106,7 +106,7 @@ func (k *call) askOlderClient(ctx context.Context, requests mcp.InputRequestMap)
 		}
 		responses[key] = response
 		if form, ok := response.(*mcp.ElicitResult); ok && form.Action != "accept" && position(key) >= 0 && !e.questions[position(key)].Optional {
-			break // the call is off, so spare the user the rest
+			break // the function will not run, so skip the other questions
 		}
 	}
 	k.responses = responses

@@ -15,8 +15,8 @@ import (
 
 // This file is the adapter for requests that the SDK has decoded.
 
-// adaptSDK is the innermost middleware of a [Server]'s SDK server. It answers all
-// that is about the server's entries, and leaves the rest of the protocol to next.
+// adaptSDK is the innermost middleware of a [Server]'s SDK server. It answers
+// requests about the server's entries, and passes the rest of the protocol to next.
 func (s *Server) adaptSDK(next mcp.MethodHandler) mcp.MethodHandler {
 	s.sdkHandler = next
 	return func(ctx context.Context, method string, in mcp.Request) (mcp.Result, error) {
@@ -32,20 +32,20 @@ func (s *Server) adaptSDK(next mcp.MethodHandler) mcp.MethodHandler {
 		s.chooseHandler(ctx, req, conn)
 		rep := s.await(ctx, req)
 		if method == methodSubscribe && rep.err == nil {
-			return next(ctx, method, in) // the caller may watch it
+			return next(ctx, method, in) // the caller has access, so the SDK may record the subscription
 		}
 		return rep.sdkResult(method)
 	}
 }
 
-// chooseHandler says how a request is to be answered, unless it goes to a function of ours.
+// chooseHandler sets req.handle for a request that does not go to a generated function.
 func (s *Server) chooseHandler(ctx context.Context, req *request, conn *connection) {
 	toSDK := func(ctx context.Context) *reply { return replyOf(s.sdkHandler(ctx, req.method, req.sdkRequest)) }
 	switch params := req.sdkRequest.GetParams(); {
 	case req.method == methodSubscribe && conn.isSessionless():
 		req.entry, req.handle = nil, needsSession
 	case req.method == methodComplete && (req.kind == "" || req.argument == "" || !s.registry.Load().completes):
-		req.entry, req.handle = nil, toSDK // which has no handler, and says what is wrong
+		req.entry, req.handle = nil, toSDK // the SDK has no handler for it, and returns the error
 	case req.kind != "":
 		if req.entry == nil || len(s.withoutRemoved(ctx, req, []*entry{req.entry})) == 0 {
 			req.entry = s.findAdded(ctx, req)
@@ -58,7 +58,7 @@ func (s *Server) chooseHandler(ctx context.Context, req *request, conn *connecti
 	case isList(req.method):
 		req.handle = func(ctx context.Context) *reply { return s.listForSDK(ctx, req) }
 	case strings.HasPrefix(req.method, "tasks/") && s.registry.Load().hasTasks:
-		req.handle = toSDK // a method of the user's own
+		req.handle = toSDK // the user may have added a method with this prefix
 		if params, ok := params.(*taskwire.Params); ok {
 			req.handle = func(ctx context.Context) *reply { return s.answerTask(ctx, req, params) }
 		}
@@ -118,8 +118,8 @@ func (c *core) newSDKRequest(method string, in mcp.Request) *request {
 	return req
 }
 
-// await is call for an adapter that has to return the reply. The work is on
-// another goroutine, which is left behind if the function ignores its context.
+// await runs a request and returns its reply. The function runs on another
+// goroutine, which keeps running after a timeout if it ignores its context.
 func (c *core) await(ctx context.Context, req *request) *reply {
 	replies := make(chan *reply, 1)
 	go c.call(ctx, req, func(rep *reply) { replies <- rep })
@@ -162,11 +162,12 @@ func replyOf(res mcp.Result, err error) *reply {
 	return rep
 }
 
-// giveSDKRequest gives a function that takes the SDK's request a copy with its own answers and state.
+// giveSDKRequest copies the SDK's request for a function that takes one. The copy has
+// only the input responses and state that belong to the function's own input requests.
 func (k *call) giveSDKRequest(in *bind.Request) {
 	var responses mcp.InputResponseMap
 	var state string
-	if talk := &k.talk; len(talk.state.Answers) >= len(k.entry.questions) { // otherwise they answer our questions
+	if talk := &k.talk; len(talk.state.Answers) >= len(k.entry.questions) { // otherwise the responses are for //mcp:ask questions
 		responses, state = k.responses, string(talk.state.Own)
 	}
 	switch req := k.sdkRequest.(type) {

@@ -28,7 +28,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime"
 )
 
-// TestDev edits one module under hosts of both eras, on stdio and over HTTP.
+// TestDev edits one module while clients of old and new revisions are connected, on stdio and over HTTP.
 func TestDev(t *testing.T) {
 	layOutDevModule(t)
 	released := make(chan struct{})
@@ -55,7 +55,7 @@ func TestDev(t *testing.T) {
 		}
 	}
 
-	// A swap: calls in flight and open questions stay with the old build.
+	// After a rebuild, calls in flight and open questions stay with the old build.
 	var inFlight sync.WaitGroup
 	each(func(h *devHost) {
 		h.expect("word", "one")

@@ -56,7 +56,7 @@ func (h *HTTPRequest) authenticate() bool {
 	return h.from.Token == token
 }
 
-// recheck says why the token that opened a stream is no longer good for it.
+// recheck verifies again the token that opened a stream. It returns a refusal if the stream must close.
 func (h *HTTPRequest) recheck() (*auth.TokenInfo, *Refusal) {
 	first := h.from.Token
 	switch {

@@ -9,22 +9,23 @@ import (
 	"time"
 )
 
-// settle is the time that the system and net/http get for what takes them microseconds.
+// settle is how long stop waits for steps of the kernel and net/http that give no signal.
+// They normally take microseconds.
 const settle = 25 * time.Millisecond
 
-// intake stops an HTTP server from taking connections without dropping one that
-// it has taken, as Shutdown does to those whose request it has not read. A proxy
-// can move a refused call to another replica, but not one that it has sent.
+// intake lets an HTTP server stop listening without dropping an accepted connection.
+// Shutdown alone drops those whose first request it has not read. A proxy can retry
+// a refused connection on another replica, but not a request that it has already sent.
 type intake struct {
 	listener *net.TCPListener
 	open     atomic.Int64 // connections, other than those that were hijacked
 	unread   sync.Map     // connections whose first request is still to come
-	count    atomic.Int64 // of those
+	count    atomic.Int64 // the number of connections in unread
 }
 
 func listen(addr *net.TCPAddr) (*intake, error) {
 	var config net.ListenConfig
-	config.SetMultipathTCP(false) // such a socket takes no filter
+	config.SetMultipathTCP(false) // ignoreNewcomers cannot attach its filter to a multipath socket
 	listener, err := config.Listen(context.Background(), "tcp", addr.String())
 	if err != nil {
 		return nil, err

@@ -12,7 +12,7 @@ import (
 type enum struct {
 	values  []string       // the text of each
 	exact   map[string]int // indexes of values
-	folded  map[string]int // the same by lower case; -1 where two are alike
+	folded  map[string]int // the same, keyed in lower case; -1 if two values differ only in case
 	numbers []*decimal     // in order
 }
 

@@ -13,18 +13,19 @@ import (
 // These keywords on an array or object can be judged only by validating all of it.
 var opaqueKeywords = []string{"enum", "const", "unevaluatedProperties", "unevaluatedItems"}
 
-// hasRulesOnTheWhole reports whether s asks more of an array or object than reading its members checks.
+// hasRulesOnTheWhole reports whether s has rules for an array or object that
+// cannot be checked one member at a time.
 func hasRulesOnTheWhole(s *jsonschema.Schema) bool {
 	return s.Has(opaqueKeywords...) || s.Has("if", "not", "contains", "propertyNames", "dependencies", "dependentRequired", "dependentSchemas")
 }
 
-// valid asks the validator for a verdict only, since its own messages quote secrets.
+// valid reports whether value fits s. It drops the validator's message, which could quote a secret.
 func (r *reader) valid(s *jsonschema.Schema, value any) bool {
 	return s == nil || r.validator.Validate(s, value) == nil
 }
 
-// check applies the rules that the codec was not given. If the codec found
-// problems in the value, only those on which keys go together can be judged.
+// check applies the rules that the codec was not given. If sound is false, the codec
+// found problems in the value, and only rules about which keys are present are checked.
 func (r *reader) check(p *place, value any, sound bool) {
 	before := r.d.Found()
 	members, isObject := value.(map[string]any)
@@ -55,10 +56,12 @@ func (r *reader) check(p *place, value any, sound bool) {
 	}
 }
 
-// maxExplained is far past the problems that a reply lists. Finding words is slow, so later ones go without.
+// maxExplained is how many problems get a detailed message, which is slow to work out.
+// A reply lists far fewer.
 const maxExplained = 1000
 
-// reread finds the problems of a value that is known to break s, under the place for s.
+// reread decodes again a value that is known to break s, to report its problems in detail.
+// p is the place that was made from s.
 func (r *reader) reread(p *place, s *jsonschema.Schema, value any) {
 	before, again := r.d.Found(), r.rereading
 	if before <= maxExplained {
@@ -71,12 +74,12 @@ func (r *reader) reread(p *place, s *jsonschema.Schema, value any) {
 	}
 }
 
-// onlyRequire reports whether each schema says no more than that some keys are there.
+// onlyRequire reports whether each schema has the keyword "required" and no other.
 func onlyRequire(list ...*jsonschema.Schema) bool {
 	return !anyOf(list, func(s *jsonschema.Schema) bool { return s == nil || len(s.Rules) != 1 || !s.Has("required") })
 }
 
-// checkKeys applies the rules of s on which keys go together.
+// checkKeys applies the rules of s that say which keys require or exclude others.
 func (r *reader) checkKeys(p *place, s *jsonschema.Schema, members map[string]any, sound bool) {
 	require := func(names []string, code, why string) {
 		for _, name := range names {
@@ -107,7 +110,7 @@ func (r *reader) checkKeys(p *place, s *jsonschema.Schema, members map[string]an
 	}
 }
 
-// condition words an if that holds.
+// condition describes the schema of an "if" that matched, as in: when "kind" is "card".
 func (r *reader) condition(s *jsonschema.Schema) string {
 	var parts []string
 	for _, property := range s.Subs("properties") {
@@ -172,7 +175,7 @@ func (r *reader) checkUnion(p *place, u union, value any) {
 	}
 }
 
-// alternative words a union's branch in full, since the value may be of the right type for several.
+// alternative describes a union's branch in full, since the value may have the right type for several.
 func (r *reader) alternative(s *jsonschema.Schema) string {
 	described := []string{"type", "enum", "const", "format", "pattern", "minimum", "maximum", "$ref"}
 	p := r.place(schemas{s}, nil)
@@ -196,7 +199,8 @@ func (r *reader) objectBranches(p *place, u union) (branches []*place) {
 	return branches
 }
 
-// tagValues returns the strings by which a required property tells some branches apart, if it does.
+// tagValues returns the strings that the branches allow for a property, or nil
+// unless every branch requires that property and lists its values.
 func (r *reader) tagValues(branches []*place, name string) (texts []string) {
 	for _, b := range branches {
 		tag := r.member(b, name)
@@ -212,7 +216,7 @@ func (r *reader) tagValues(branches []*place, name string) (texts []string) {
 	return texts
 }
 
-// explainTag blames the property that tells a union's branches apart, if it names none of them.
+// explainTag reports the property that selects a union's branch, if it is missing or selects none.
 func (r *reader) explainTag(p *place, u union, members map[string]any) bool {
 	const maxShown = 80
 	for _, name := range p.names {
@@ -245,7 +249,7 @@ func (r *reader) explainNearest(p *place, u union, members map[string]any) bool 
 	return len(near) == 1
 }
 
-// explainRest names the keyword of s that failed, where nothing else has.
+// explainRest reports the keyword of s that failed, when no other check has found a problem.
 func (r *reader) explainRest(p *place, s *jsonschema.Schema, reasons []validator.Reason) {
 	before := r.d.Found()
 	for _, reason := range reasons {

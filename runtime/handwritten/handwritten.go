@@ -16,7 +16,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/codec"
 )
 
-// Decoder returns what stands in for [codec.Decode] under a hand-written
+// Decoder returns the function that replaces [codec.Decode] for a hand-written
 // schema. The second schema describes the function's Go types.
 func Decoder(written, goTypes string) func([]byte, codec.Options, func(*codec.Decoder)) *codec.Problems {
 	// A validator is slow to compile and not safe for concurrent use.

@@ -10,16 +10,16 @@ import (
 
 type schemas = []*jsonschema.Schema
 
-// place is all that the schema asks of one value.
+// place holds the subschemas and rules for one position in the arguments, such as a property or an item.
 type place struct {
-	certain  schemas // those that apply to the value
-	possible schemas // those, and the ones that apply to some values
-	chosen   schemas // the branches of unions that the value is known to be meant for
+	certain  schemas // the subschemas that apply to any value here
+	possible schemas // certain, and the subschemas that apply only to some values
+	chosen   schemas // the union branches that choose has selected
 	goTypes  schemas // what the function's Go type takes here, if that is known
 	types    jsonschema.Type
-	unions   []union  // those of which no branch is chosen
-	names    []string // of an object's properties
-	wording  bool     // its unions are being put into words
+	unions   []union  // the unions that have no chosen branch
+	names    []string // the names of an object's properties
+	wording  bool     // set while its unions are being described, to stop recursion
 
 	// These are filled when first needed, since a schema may be recursive.
 	rules   map[jsonschema.Type]*codec.Schema
@@ -84,7 +84,7 @@ func isFalse(s *jsonschema.Schema) bool { return s != nil && s.IsFalse() }
 
 func (p *place) requires(name string) bool { return jsonschema.Requires(name, p.certain...) }
 
-// values returns the only ones that the place allows, or nil.
+// values returns the values that enum or const allows here, or nil if there is no such list.
 func (p *place) values() []jsonschema.Value {
 	for _, s := range p.certain {
 		if values := s.Values(); values != nil {
@@ -121,14 +121,14 @@ func (r *reader) member(p *place, key string) *place {
 	member := p.members[key]
 	if member == nil {
 		member = r.place(jsonschema.Property(key, p.certain...), jsonschema.Property(key, p.goTypes...))
-		if slices.Contains(p.names, key) { // other keys are the caller's, and have no limit
+		if slices.Contains(p.names, key) { // other keys are not cached, since a caller can send any number
 			p.members[key] = member
 		}
 	}
 	return member
 }
 
-// item returns the place of an array's item, and whether later ones have the same.
+// item returns the place of an array's item, and whether all later items have the same place.
 func (r *reader) item(p *place, index int) (_ *place, last bool) {
 	last = true
 	at := func(list schemas) (items schemas) {
@@ -153,9 +153,9 @@ func (r *reader) branch(p *place, s *jsonschema.Schema) *place {
 	return p.narrow[s]
 }
 
-// choose settles each union of which the value at hand can only mean one
-// branch, by its type and its constant properties. Repairs, defaults and
-// problems then come from that branch alone.
+// choose selects a branch of each union, if the next value's type and constant
+// properties fit only one. Repairs, defaults and problems then come from that
+// branch alone.
 func (r *reader) choose(p *place) *place {
 	if p.unions == nil {
 		return p

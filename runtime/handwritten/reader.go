@@ -26,7 +26,7 @@ type reader struct {
 type call struct {
 	d         *codec.Decoder
 	other     func(key string) bool // reads a member that the innermost object's rules do not name
-	objects   []object              // these get their defaults last, so that no rule takes one for something sent
+	objects   []object              // these get their defaults last, so that no rule mistakes a default for a sent value
 	steps     int                   // how many the validator has left
 	rereading bool
 }
@@ -42,7 +42,7 @@ const (
 	stepsPerValue = 100
 )
 
-// About what a value takes in the tree, with its room to spare, and what even a small map takes.
+// These estimate the bytes that a decoded value takes, with spare capacity, and that a small map takes.
 const (
 	bytesPerValue  = 100
 	bytesPerObject = 300
@@ -57,7 +57,7 @@ func newReader(written, goTypes string) *reader {
 	}
 	r := &reader{validator: v, secrets: jsonschema.SecretNames(v.Root), places: map[string]*place{}, start: codec.NewSchema(`{}`)}
 	if jsonschema.WriteOnly(jsonschema.Reachable(v.Root)...) {
-		r.start = codec.NewSchema(`{"items":{"writeOnly":true}}`) // makes the codec careful with all that it echoes
+		r.start = codec.NewSchema(`{"items":{"writeOnly":true}}`) // tells the codec that values may be secret
 	}
 	v.Step = func() {
 		if r.steps--; r.steps < 0 {
@@ -106,8 +106,8 @@ var typeOfToken = [...]jsonschema.Type{
 	jx.Array: jsonschema.Array, jx.Object: jsonschema.Object, jx.Null: jsonschema.Null, jx.Invalid: 0,
 }
 
-// nextType returns the type to read the value at hand as: its own, or else the
-// only one that the codec could repair it to, or else none.
+// nextType returns the type to read the next value as. That is its own type,
+// or else the only type that the codec could repair it to, or else none.
 func (r *reader) nextType(p *place) jsonschema.Type {
 	if typ := p.types & typeOfToken[r.d.PeekType()]; typ != 0 || !isOneType(p.types) {
 		return typ
@@ -115,7 +115,7 @@ func (r *reader) nextType(p *place) jsonschema.Type {
 	return p.types &^ jsonschema.Null
 }
 
-// value reads the value at hand. It returns nil if that has a problem, or if nothing needs it.
+// value reads the next value. It returns nil if that has a problem, or if nothing needs it.
 func (r *reader) value(p *place) (value any) {
 	d, before := r.d, r.d.Found()
 	d.Spend(bytesPerValue)
@@ -168,7 +168,7 @@ func (r *reader) array(p *place) []any {
 	return items
 }
 
-// object returns nil if the value at hand is not one.
+// object returns nil if the next value is not one.
 func (r *reader) object(p *place) any {
 	d, members, outer := r.d, map[string]any{}, r.other
 	defer func() { r.other = outer }()

@@ -12,9 +12,9 @@ import (
 )
 
 // codecRules returns the part of a place's rules that the codec can enforce on a
-// value of one type. For several types or none, it only says what is wanted.
+// value of one type. For several types or none, the rules serve only to describe what is expected.
 func (r *reader) codecRules(p *place, types jsonschema.Type) *codec.Schema {
-	// A message looks at an object, its missing member, and that one's items.
+	// A message may describe an object, a missing member of it, and that member's items.
 	const levels = 2
 	if p.rules[types] == nil {
 		p.rules[types] = codec.NewSchema(r.translate(p, types, levels).JSON())
@@ -139,7 +139,7 @@ func (r *reader) wanted(p *place, types jsonschema.Type) string {
 	return cmp.Or(join(slices.Compact(choices), strings.Clone, ", or "), "left out")
 }
 
-// describe is [reader.wanted] in the codec's own words, where it has any.
+// describe is like [reader.wanted], but uses the codec's description if there is one.
 func (r *reader) describe(p *place, types jsonschema.Type) string {
 	switch {
 	case !isOneType(types) && types != jsonschema.Null, p.unions != nil && !p.wording:
@@ -154,7 +154,7 @@ func (r *reader) describe(p *place, types jsonschema.Type) string {
 	return codec.NewSchema(r.translate(p, types, 0).JSON()).Wanted()
 }
 
-// rule words a schema by its values, or else by its text.
+// rule describes a schema by listing its values, or else by quoting it.
 func (r *reader) rule(s *jsonschema.Schema, types jsonschema.Type) string {
 	const maxShown = 200
 	if p := r.place(schemas{s}, nil); p.values() != nil {

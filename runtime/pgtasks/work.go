@@ -17,7 +17,7 @@ import (
 
 const (
 	statementTimeout = 10 * time.Second
-	// pollInterval finds the rounds that no notification announces, such as retries.
+	// pollInterval is how often a worker looks for rounds that send no notification, such as retries.
 	pollInterval  = time.Second
 	sweepInterval = time.Minute
 
@@ -41,7 +41,7 @@ type worker struct {
 	running map[int64]bool // by the ID in the queue
 }
 
-// round is a row of the queue.
+// round is a row of the queue: one run of a task's function. Answering its questions queues another.
 type round struct {
 	ID      int64
 	Task    []byte
@@ -61,7 +61,7 @@ func (s *store) Work(ctx context.Context, run taskstore.Run) error {
 		}
 		return err
 	}
-	alive, stop := context.WithCancel(context.WithoutCancel(ctx)) // a replica that drains is not dead
+	alive, stop := context.WithCancel(context.WithoutCancel(ctx)) // keep sending heartbeats during shutdown
 	var background sync.WaitGroup
 	background.Go(func() { w.keepAlive(alive) })
 	background.Go(func() { w.repeat(ctx, sweepInterval, nil, "delete expired tasks", s.sweep) })
@@ -70,7 +70,7 @@ func (s *store) Work(ctx context.Context, run taskstore.Run) error {
 	w.runs.Wait()
 	stop()
 	background.Wait()
-	_ = w.exec(ctx, `DELETE FROM {schema}.task_worker WHERE id = $1`, w.id) // or else another replica will
+	_ = w.exec(ctx, `DELETE FROM {schema}.task_worker WHERE id = $1`, w.id) // if this fails, another replica deletes the row
 	return nil
 }
 
@@ -108,7 +108,7 @@ func (s *store) sweep(ctx context.Context) error {
 	return err
 }
 
-// wake has dispatch called soon.
+// wake asks for a call of dispatch, without blocking.
 func (w *worker) wake() {
 	select {
 	case w.changed <- struct{}{}:
@@ -159,9 +159,9 @@ func (w *worker) dispatch(ctx context.Context) error {
 	return err
 }
 
-// waiting returns the first few rounds of every account. A round that is this
-// worker's and is not running counts too: a statement about it failed, or its
-// reply was lost.
+// waiting returns the first few rounds of every account. That includes a round that
+// this worker has claimed but is not running, which happens when a statement
+// fails or its reply is lost.
 func (w *worker) waiting(ctx context.Context) ([]round, error) {
 	w.mu.Lock()
 	running := slices.AppendSeq([]int64{}, maps.Keys(w.running))

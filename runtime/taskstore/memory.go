@@ -19,7 +19,7 @@ import (
 // Callers share both the memory and those workers fairly. Tasks that are Spent
 // are dropped to make room; after that, Create and Update return [ErrFull].
 func NewMemory(size int) Store {
-	// The rest of the half is for results that go past their caller's share.
+	// Callers share 3/8 of size. Results that exceed their caller's share may use more, up to overdraftLimit.
 	shared := size / 8 * 3
 	return &memory{
 		bytes: share.NewPool(shared), largestTask: shared / 4 * 3, spentKept: shared / 16, overdraftLimit: size / 16 * 7,
@@ -31,9 +31,9 @@ func NewMemory(size int) Store {
 
 type memory struct {
 	bytes          *share.Pool
-	largestTask    int // the most that the pool books for one hold
-	spentKept      int // so many bytes of Spent tasks are safe from other callers
-	overdraftLimit int // no overdraft takes the pool past this
+	largestTask    int // the most bytes that the pool grants to one task
+	spentKept      int // this many bytes of Spent tasks are never dropped for another caller
+	overdraftLimit int // the most that the pool may hold, with results that exceed a share
 	changed        chan struct{}
 
 	mu         sync.Mutex
@@ -48,9 +48,10 @@ type memory struct {
 type account struct {
 	tasks      []*kept        // oldest first
 	running    []*kept        // those that have a worker
-	resultSize map[string]int // the latest of each tool
+	resultSize map[string]int // the size of each tool's latest result
 }
 
+// kept is a stored task, with the memory that is reserved for it.
 type kept struct {
 	Task
 	account *account
@@ -204,7 +205,7 @@ func (m *memory) noteHeld(k *kept, size int) {
 	k.held = size
 }
 
-// dropOwnSpent makes room for k at its own caller's cost.
+// dropOwnSpent makes room for k by dropping a Spent task of the same caller.
 func (m *memory) dropOwnSpent(k *kept) bool {
 	i := slices.IndexFunc(k.account.tasks, func(other *kept) bool { return other != k && other.Spent })
 	if i >= 0 {
@@ -213,8 +214,8 @@ func (m *memory) dropOwnSpent(k *kept) bool {
 	return i >= 0
 }
 
-// dropOldestSpent makes room for k at anyone's cost. It leaves the latest, whose
-// callers may have to ask again for a reply that was lost.
+// dropOldestSpent makes room for k by dropping a Spent task of any caller. It keeps
+// the most recent ones, since a caller whose reply was lost will ask again.
 func (m *memory) dropOldestSpent(k *kept) bool {
 	if m.spentBytes <= m.spentKept || m.spent.Front() == k.inSpent {
 		return false

@@ -17,7 +17,7 @@ func (s *server) open(token string, r route) *link {
 	return l
 }
 
-// await fails the test unless the server comes to hold what is wanted, so that no case passes for lack of load.
+// await waits until the server's usage meets a condition, so that no case passes for lack of load.
 func (s *server) await(what string, holds func(usage) bool) {
 	s.t.Helper()
 	var u usage
@@ -26,7 +26,7 @@ func (s *server) await(what string, holds func(usage) bool) {
 	}
 }
 
-// Each of these once locked other callers out, or took several times the budget.
+// In each case, one caller tries to lock the others out or to exceed the memory budget.
 func TestOneGreedyCaller(t *testing.T) {
 	unread := func(l *link) { l.send(210, toolCall("report", order(1300*kB/2))) } // a reply has its result twice
 	isFull := func(u usage) bool { return u.Memory > budget/8 }
@@ -97,7 +97,7 @@ func TestCallerWithoutMemoryEndsNoSessionOfAnother(t *testing.T) {
 	}
 }
 
-// Neither is a request in flight, but each takes memory.
+// Unfinished uploads and idle connections take memory, though they are not requests in flight.
 func TestUnfinishedUploadsAndIdleConnectionsAreBounded(t *testing.T) {
 	const connections = 2500
 	for name, do := range map[string]func(*link){
@@ -111,7 +111,7 @@ func TestUnfinishedUploadsAndIdleConnectionsAreBounded(t *testing.T) {
 			for range connections {
 				do(l)
 			}
-			s.serveHonestCaller(routes[:1]) // which is accepted after all of those
+			s.serveHonestCaller(routes[:1]) // its connection is accepted last, so the server has seen all the others
 			s.await("under half of the connections", func(u usage) bool { return u.Goroutines < connections/2 })
 			if u := s.control("/usage"); name == "uploads" && u.Goroutines < 100 {
 				t.Errorf("the uploads were ended only by their timeout: the server holds %+v", u)

@@ -24,8 +24,8 @@ import (
 
 const (
 	host = "mcp.example.com"
-	// patience is how long a test waits for what must happen. Only a failure takes that long.
-	patience = 2 * time.Minute
+	// waitTimeout is how long a test waits for what must happen. Only a failure takes that long.
+	waitTimeout = 2 * time.Minute
 )
 
 // cluster is the replicas, nginx before them and the database behind.
@@ -67,7 +67,7 @@ func (c *cluster) launch(r *replica) {
 // await waits until the replica's health check gives status.
 func (r *replica) await(t *testing.T, status int) {
 	t.Helper()
-	direct := http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience}
+	direct := http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: waitTimeout}
 	until(t, fmt.Sprint(r.addr, "/healthz gives ", status), func() bool {
 		r.mustBeRunning(t)
 		resp, err := direct.Get("http://" + r.addr + "/healthz")
@@ -118,7 +118,7 @@ func (c *cluster) startNginx(program string) {
 
 	roots := x509.NewCertPool()
 	roots.AddCert(lender.Certificate())
-	c.web = &http.Client{Timeout: patience, Transport: &http.Transport{
+	c.web = &http.Client{Timeout: waitTimeout, Transport: &http.Transport{
 		TLSClientConfig:     &tls.Config{RootCAs: roots},
 		MaxIdleConnsPerHost: 16,
 		DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
@@ -196,7 +196,7 @@ func output(t *testing.T, program string, args ...string) string {
 
 func until(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(waitTimeout); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("waited in vain until %s", what)
 		}

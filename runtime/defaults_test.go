@@ -124,8 +124,10 @@ func TestCallTimesOut(t *testing.T) {
 
 func TestTimedOutCallHoldsItsSlot(t *testing.T) {
 	everywhere(t, func(t *testing.T, p *process) {
-		contains(t, p.call("stubborn", object{"n": 2500}).text(), "timed out after 50ms")
+		args, release := holdStubborn(t)
+		contains(t, p.call("stubborn", args).text(), "timed out after 50ms")
 		contains(t, p.call("echo", nil).text(), "the server is busy and did not run the request")
+		release()
 		p.awaitLog("stubborn returned", 1)
 		eventually(t, "a free slot", func() bool { return p.call("echo", nil).Error == nil })
 	}, "1 request")

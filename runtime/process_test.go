@@ -10,6 +10,7 @@ import (
 	"io"
 	"log"
 	"maps"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -373,6 +374,19 @@ func eventually(t *testing.T, what string, holds func() bool) {
 			t.Fatalf("never saw %s", what)
 		}
 	}
+}
+
+// holdStubborn returns arguments that keep the tool "stubborn" running until
+// release is called or the test ends. They work across processes.
+func holdStubborn(t *testing.T) (args object, release func()) {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	release = func() { listener.Close() }
+	t.Cleanup(release)
+	return object{"text": listener.Addr().String()}, release
 }
 
 func contains(t *testing.T, got string, wants ...string) {

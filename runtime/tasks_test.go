@@ -83,9 +83,10 @@ func TestTaskGivesWhatADirectCallDoes(t *testing.T) {
 	direct := runtimetest.New(t, testservice.Everything(), limit).Answering("note", `{"text":"NOT VALID"}`)
 	asTask := runtimetest.New(t, testservice.Tasks(), limit).Answering("note", `{"text":"NOT VALID"}`)
 	references := regexp.MustCompile(`reference \w+`)
+	held, _ := holdStubborn(t)
 	for _, call := range [][2]string{
 		{"echo", `{"text":"<\u0000é>","n":"9007199254740993"}`}, {"caller", `{}`}, {"count", `{"n":1000}`},
-		{"fail", `{"text":"public"}`}, {"fail", `{"text":"protocol"}`}, {"fail", `{}`}, {"stubborn", `{"n":200}`},
+		{"fail", `{"text":"public"}`}, {"fail", `{"text":"protocol"}`}, {"fail", `{}`}, {"stubborn", toJSON(held)},
 		{"result", `{"text":"shared"}`}, {"quote", `{"text":"NaN"}`}, {"wrapped", `{}`},
 		{"repeat", `{"text":"x","n":2000000}`}, {"delete", `{}`}, {"delete", `{"n":0}`}, {"tip", `{}`}, {"sample", `{}`},
 	} {

@@ -15,7 +15,13 @@ func TestARequestThatIsLateOnItsConnectionIsAnswered(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	server := &http.Server{Handler: http.NotFoundHandler(), ConnState: in.track}
+	accepted := make(chan struct{})
+	server := &http.Server{Handler: http.NotFoundHandler(), ConnState: func(conn net.Conn, state http.ConnState) {
+		in.track(conn, state)
+		if state == http.StateNew {
+			close(accepted)
+		}
+	}}
 	defer server.Close()
 	conn, err := net.Dial("tcp", in.listener.Addr().String())
 	if err != nil {
@@ -23,14 +29,12 @@ func TestARequestThatIsLateOnItsConnectionIsAnswered(t *testing.T) {
 	}
 	defer conn.Close()
 	go func() {
-		for !in.waiting() {
-			time.Sleep(time.Millisecond)
-		}
+		<-accepted
 		in.stop(time.Minute)
 		_ = server.Shutdown(context.Background()) // the reply shows how it went
 	}()
 	_ = server.Serve(in.listener) // until stop closes the listener
-	time.Sleep(4 * settle)
+	time.Sleep(4 * settle)        // the client is late: a stop that did not wait for it would have ended by now
 	fmt.Fprint(conn, "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
 	resp, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	if err != nil {

@@ -218,7 +218,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 			},
 			{
 				Name:        "stubborn",
-				Description: "Ignores its timeout for n milliseconds.",
+				Description: "Ignores its timeout until the listener at the address in text closes.",
 				InputSchema: mcpInput,
 				Loggable:    "text,n,list",
 				Timeout:     50 * time.Millisecond,

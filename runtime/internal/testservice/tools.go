@@ -50,7 +50,7 @@ type shopTools interface {
 	//mcp:tool
 	Wait(ctx context.Context, in shop.Args) (string, error)
 
-	// Stubborn ignores its timeout for n milliseconds.
+	// Stubborn ignores its timeout until the listener at the address in text closes.
 	//
 	//mcp:tool
 	//mcp:timeout 50ms

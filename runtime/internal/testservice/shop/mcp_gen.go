@@ -155,7 +155,7 @@ func MCPService(shop *Shop) *runtime.Service {
 			},
 			{
 				Name:        "stubborn",
-				Description: "Ignores its timeout for n milliseconds, then prints to standard error.",
+				Description: "Ignores its timeout until the listener at the address in text closes, then prints to standard error.",
 				InputSchema: mcpInput,
 				Loggable:    "text,n,list",
 				Timeout:     50 * time.Millisecond,

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"net"
 	"os"
 	"os/exec"
 	goruntime "runtime"
@@ -124,12 +125,15 @@ func (*Shop) Wait(ctx context.Context, in Args) (string, error) {
 	}
 }
 
-// Stubborn ignores its timeout for n milliseconds, then prints to standard error.
+// Stubborn ignores its timeout until the listener at the address in text closes, then prints to standard error.
 //
 //mcp:tool
 //mcp:timeout 50ms
 func (*Shop) Stubborn(in Args) {
-	time.Sleep(time.Duration(in.N) * time.Millisecond)
+	if conn, err := net.Dial("tcp", in.Text); err == nil {
+		_, _ = conn.Read(make([]byte, 1)) // nothing is sent, so this ends with an error
+		conn.Close()
+	}
 	fmt.Fprintln(os.Stderr, "stubborn returned")
 }
 

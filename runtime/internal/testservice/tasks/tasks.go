@@ -52,7 +52,7 @@ type shopTools interface {
 	//mcp:task
 	Wait(ctx context.Context, in shop.Args) (string, error)
 
-	// Stubborn ignores its timeout for n milliseconds.
+	// Stubborn ignores its timeout until the listener at the address in text closes.
 	//
 	//mcp:tool
 	//mcp:task

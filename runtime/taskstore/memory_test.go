@@ -67,12 +67,12 @@ func TestUncollectedResultsStayWithinTheirCallersShares(t *testing.T) {
 
 				kept, lost := 0, 0
 				for _, id := range ids {
-					task, err := r.Store.Get(t.Context(), id)
-					if strings.Contains(string(task.Error), "large did run") {
+					switch task, err := r.Store.Get(t.Context(), id); {
+					case strings.Contains(string(task.Error), "large did run"):
 						lost++
-					} else if err != nil || task.Error != nil {
+					case err != nil || task.Error != nil:
 						t.Fatalf("got %s (error %v)", task.Error, err)
-					} else if task.Result != nil {
+					case task.Result != nil:
 						kept++
 					}
 				}

@@ -24,6 +24,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/tools/txtar"
 
+	"github.com/mcpgen/mcpgen/internal/modcache"
 	"github.com/mcpgen/mcpgen/internal/self"
 	"github.com/mcpgen/mcpgen/runtime"
 )
@@ -278,6 +279,7 @@ func layOutDevModule(t *testing.T) {
 	if goruntime.GOOS == "windows" {
 		t.Skip("the tests end dev with a signal")
 	}
+	modcache.Fill(t)
 	source, err := self.Find(t.Context())
 	check(t, err)
 	archive, err := txtar.ParseFile("testdata/dev/module.txt")

@@ -35,8 +35,9 @@ type issuer struct {
 	key atomic.Pointer[jose.JSONWebKey]
 }
 
+// newIssuer's tests must not run in parallel. go-jose shares a WaitGroup among its
+// first callers, which panics if only some of them are under synctest.
 func newIssuer(t *testing.T) *issuer {
-	t.Parallel()
 	i := &issuer{t: t}
 	i.rotate()
 	i.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -168,7 +168,10 @@ func TestStuckCallsMakeTheServerUnhealthy(t *testing.T) {
 }
 
 func TestHonestHeavyUse(t *testing.T) {
-	const calls = 40
+	calls := 40
+	if hasRaceDetector() {
+		calls = 10 // it is so slow that the last of forty would wait past the server's limit
+	}
 	upload, download := toolCall("measure", text(15*miB)), toolCall("report", order(miB))
 	for _, c := range []struct {
 		name    string
@@ -177,9 +180,9 @@ func TestHonestHeavyUse(t *testing.T) {
 		want    string
 	}{
 		{"15 MiB uploads by one caller", 1, upload, fmt.Sprintf(`{"result":%d}`, 15*miB)},
-		{"15 MiB uploads by forty callers", calls, upload, fmt.Sprintf(`{"result":%d}`, 15*miB)},
+		{"15 MiB uploads by many callers", calls, upload, fmt.Sprintf(`{"result":%d}`, 15*miB)},
 		{"2 MiB replies to one caller", 1, download, text(miB)},
-		{"2 MiB replies to forty callers", calls, download, text(miB)},
+		{"2 MiB replies to many callers", calls, download, text(miB)},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := start(t, true, "")

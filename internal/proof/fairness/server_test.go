@@ -139,8 +139,7 @@ func (s *server) checkPeak(limit int) {
 	m := s.most
 	s.t.Logf("seen at most: %d MiB charged, %d MiB of heap, %d MiB of stacks, %d requests, %d streams, %d sessions, %d goroutines",
 		m.Memory/miB, m.Heap/miB, m.Stacks/miB, m.Requests, m.Streams, m.Sessions, m.Goroutines)
-	info, _ := debug.ReadBuildInfo()
-	if goruntime.GOOS != "linux" || slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if goruntime.GOOS != "linux" || hasRaceDetector() {
 		s.t.Log("resident memory is not checked: that needs Linux, and no race detector")
 		return
 	}
@@ -190,4 +189,9 @@ func (s *server) checkRecovers(stored int) {
 		_, stacks := s.get(s.controls + "/profile/goroutine")
 		s.t.Errorf("the server began with %+v, and is left with %+v\n%.20000s", s.idle, u, stacks)
 	}
+}
+
+func hasRaceDetector() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }

@@ -13,6 +13,9 @@ const (
 	// smallMessage is the most that is read without a charge, so that a full
 	// server still hears cancel notices and answers.
 	smallMessage = 16 << 10
+	// The buffer of a hugeMessage is charged double. Such buffers come and go
+	// faster than the garbage collector frees them, and each outgrows several others.
+	hugeMessage = 1 << 20
 	// usualMessage is the first buffer for a message of unknown size.
 	usualMessage = 2<<10 - 1
 )
@@ -80,10 +83,14 @@ func (s *Server) read(p *packet, r io.Reader, size int) ([]byte, error) {
 				// With all that its request will take, or a message could be read whole and then refused.
 				p.memory, charged = new(s.memory.Hold(p.account)), -s.overhead-p.headerSize
 			}
-			if !p.memory.Wait(p.group.alive, room-charged, 0, s.TransferTimeout/2) {
+			cost := room
+			if room > hugeMessage {
+				cost *= 2
+			}
+			if !p.memory.Wait(p.group.alive, cost-charged, 0, s.TransferTimeout/2) {
 				return data, ErrBusy
 			}
-			charged = room
+			charged = cost
 		}
 		data = append(make([]byte, 0, room), data...)
 	}

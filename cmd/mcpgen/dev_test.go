@@ -185,7 +185,7 @@ func TestDevOverHTTP(t *testing.T) {
 			fromServer, _ := rawPost(t, server.URL+"/mcp", test.protocol, devHandshake, test.header)
 			fromDev, body := rawPost(t, url, test.protocol, devHandshake, test.header)
 			if fromDev.StatusCode != test.want || fromServer.StatusCode != test.want {
-				t.Errorf("%v: dev gave %s and a server %s", test, fromDev.Status, fromServer.Status)
+				t.Errorf("%v: dev gave %d and a server %d", test, fromDev.StatusCode, fromServer.StatusCode)
 			}
 			if strings.Contains(body, "runtime.") {
 				t.Errorf("%v: dev advises an option: %s", test, body)
@@ -243,9 +243,14 @@ func expectLine(t *testing.T, lines *bufio.Scanner, want string) {
 	}
 }
 
+type responseHead struct {
+	StatusCode int
+	Header     http.Header
+}
+
 // rawPost writes a request itself, since an [http.Client] cannot speak HTTP/1.0.
 // In the headers, ADDRESS stands for the server's.
-func rawPost(t *testing.T, url, protocol, body string, headers ...string) (*http.Response, string) {
+func rawPost(t *testing.T, url, protocol, body string, headers ...string) (responseHead, string) {
 	t.Helper()
 	address := strings.Split(url, "/")[2]
 	header := http.Header{"Host": {address}, "Content-Type": {"application/json"}, "Content-Length": {strconv.Itoa(len(body))}}
@@ -265,7 +270,7 @@ func rawPost(t *testing.T, url, protocol, body string, headers ...string) (*http
 	defer res.Body.Close()
 	reply, err := io.ReadAll(res.Body)
 	check(t, err)
-	return res, string(reply)
+	return responseHead{res.StatusCode, res.Header}, string(reply)
 }
 
 func check(t *testing.T, err error) {

@@ -6,8 +6,7 @@
 package newest
 
 import (
-	// Nothing calls these. They are imported for their versions.
-	_ "github.com/aymanbagabas/go-udiff"
+	_ "github.com/aymanbagabas/go-udiff" // Nothing calls these. They are imported for their versions.
 	_ "github.com/coder/websocket"
 	_ "github.com/coreos/go-oidc/v3/oidc"
 	_ "github.com/dave/jennifer/jen"

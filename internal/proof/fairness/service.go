@@ -176,7 +176,9 @@ func (*Service) Erase(in Load) int { return in.size() }
 // Note is a resource to subscribe to.
 //
 //mcp:resource notes://all/{name}
-func (*Service) Note(name string) string { return fmt.Sprint("a note with a name of ", len(name), " bytes") }
+func (*Service) Note(name string) string {
+	return fmt.Sprint("a note with a name of ", len(name), " bytes")
+}
 
 // Edit tells the subscribers of a note that it has changed.
 //

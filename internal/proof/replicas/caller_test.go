@@ -118,7 +118,11 @@ func (c caller) poll(id string) reply { return c.send("tasks/get", id, object{"t
 func (c caller) follow(t *testing.T, id string) (task result) {
 	t.Helper()
 	until(t, "the task "+id+" stops working", func() bool {
-		task = c.poll(id).must(t)
+		r := c.poll(id)
+		if saysToRetry(r) { // after an outage, a pool may still hold a broken connection
+			return false
+		}
+		task = r.must(t)
 		return task.Status != "working"
 	})
 	return task

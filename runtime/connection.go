@@ -35,31 +35,46 @@ type connection struct {
 	// Copies of what the client has told the SDK, which the fast path needs too.
 	handshake  atomic.Pointer[mcp.InitializeParams]
 	askedLevel atomic.Pointer[logLevel]
-	spokeNewer atomic.Bool // it has made a request of 2026-07-28 on the fast path
+	spokeNewer atomic.Bool // it has made a request of 2026-07-28 or later
+	spokeOlder atomic.Bool // it has sent initialize
 
+	// A session of the SDK belongs to the revision of its first request. A client may
+	// use both kinds, as one does that gives up on server/discover and sends initialize.
+	older, newer lazySDK
+}
+
+// lazySDK is a session of the SDK that is opened when first needed.
+type lazySDK struct {
 	open sync.Once
-	sdk  *sdkConn // nil until it is needed, and if the connection closed before that
+	conn *sdkConn // nil until it is needed, and if the connection closed before that
 }
 
 // Serve answers a request.
 func (c *connection) Serve(r *transport.Request) {
-	if c.serveFast(r) {
-		if r.Revision != "" {
-			c.spokeNewer.Store(true)
+	isNewer := r.Revision >= transport.Stateless
+	if !isNewer && r.Method == methodInitialize {
+		c.spokeOlder.Store(true)
+	}
+	if !c.serveFast(r) {
+		if sdk := c.connectSDK(isNewer); sdk != nil {
+			sdk.serve(r)
+		} else {
+			r.Fail(transport.ErrConnectionEnded)
 		}
-	} else if sdk := c.connectSDK(r.Method); sdk != nil {
-		sdk.serve(r)
-	} else {
-		r.Fail(transport.ErrConnectionEnded)
+	}
+	if isNewer {
+		c.spokeNewer.Store(true)
 	}
 }
+
+const methodInitialize = "initialize"
 
 // maxNotification is the size of the largest that is read. The protocol has none near it.
 const maxNotification = 64 << 10
 
 // Receive takes a notification, or the answer to a question.
 func (c *connection) Receive(from transport.Sender, m *wire.Message) {
-	switch sdk := c.connectSDK(m.Method); {
+	switch sdk := c.connectSDK(false); {
 	case sdk == nil:
 	case m.Response:
 		if response, err := jsonrpc.DecodeMessage(m.Raw); err == nil {
@@ -70,12 +85,14 @@ func (c *connection) Receive(from transport.Sender, m *wire.Message) {
 	}
 }
 
-// Close ends the SDK's session, if there is one.
+// Close ends the SDK's sessions, if there are any.
 func (c *connection) Close() {
-	c.open.Do(func() {}) // none may be opened from now on
-	if c.sdk != nil {
-		c.server.dropSubscriptions(c.sdk)
-		_ = c.sdk.Close() // always nil
+	for _, sdk := range []*lazySDK{&c.older, &c.newer} {
+		sdk.open.Do(func() {}) // none may be opened from now on
+		if sdk.conn != nil {
+			c.server.dropSubscriptions(sdk.conn)
+			_ = sdk.conn.Close() // always nil
+		}
 	}
 }
 
@@ -106,30 +123,35 @@ func (c *connection) logLevel() logLevel {
 	return ""
 }
 
-func (c *connection) sdkSession() *mcp.ServerSession {
-	if sdk := c.connectSDK(""); sdk != nil {
+func (c *connection) sdkSession(isNewer bool) *mcp.ServerSession {
+	if sdk := c.connectSDK(isNewer); sdk != nil {
 		return sdk.session
 	}
 	return nil
 }
 
-type connectionKey struct{}
+type sdkConnKey struct{}
 
-// connectionFrom returns nil for a request that did not come through the transport.
-func connectionFrom(ctx context.Context) *connection {
-	c, _ := ctx.Value(connectionKey{}).(*connection)
-	return c
+// sdkConnFrom returns nil for a request that did not come through the transport.
+func sdkConnFrom(ctx context.Context) *sdkConn {
+	sdk, _ := ctx.Value(sdkConnKey{}).(*sdkConn)
+	return sdk
 }
 
-// connectSDK returns the SDK's side of the connection, or nil if it has closed.
-func (c *connection) connectSDK(method string) *sdkConn {
-	c.open.Do(func() {
+// connectSDK returns the SDK's session for a message, or nil if the connection has closed.
+// A message that names no newer revision belongs to the handshake, if there was one.
+func (c *connection) connectSDK(isNewer bool) *sdkConn {
+	sdk := &c.older
+	if isNewer || c.spokeNewer.Load() && !c.spokeOlder.Load() {
+		sdk = &c.newer
+	}
+	sdk.open.Do(func() {
 		// The session begins as it would be now if it had seen every message.
 		var state mcp.ServerSessionState
 		switch {
-		case c.isSessionless() && method != "initialize":
+		case c.isSessionless() && !c.spokeOlder.Load():
 			state.NegotiatedProtocolVersion, state.LogLevel = c.conn.PostRevision, c.logLevel()
-		case c.spokeNewer.Load():
+		case sdk == &c.newer && c.spokeNewer.Load():
 			state.NegotiatedProtocolVersion = transport.Stateless
 		}
 		if revision := state.NegotiatedProtocolVersion; revision != "" {
@@ -137,11 +159,11 @@ func (c *connection) connectSDK(method string) *sdkConn {
 		}
 		// Only now, so that it comes before the middleware that the user has added.
 		c.server.joinOnce.Do(func() { c.server.sdk.AddReceivingMiddleware(joinTransport) })
-		c.sdk = newSDKConn(c.conn)
-		ctx := context.WithValue(c.conn.Values, connectionKey{}, c)
-		c.sdk.session, _ = c.server.sdk.Connect(ctx, c.sdk, &mcp.ServerSessionOptions{State: &state}) // only sdkConn.Connect could fail
+		sdk.conn = newSDKConn(c)
+		ctx := context.WithValue(c.conn.Values, sdkConnKey{}, sdk.conn)
+		sdk.conn.session, _ = c.server.sdk.Connect(ctx, sdk.conn, &mcp.ServerSessionOptions{State: &state}) // only sdkConn.Connect could fail
 	})
-	return c.sdk
+	return sdk.conn
 }
 
 // remember notes what a request that the SDK has accepted says of the client. c may be nil.

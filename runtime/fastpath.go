@@ -158,5 +158,5 @@ func (f *fastRequest) notify(method string, params mcp.Params) {
 	}
 }
 
-func (f *fastRequest) session() *mcp.ServerSession { return f.conn.sdkSession() }
+func (f *fastRequest) session() *mcp.ServerSession { return f.conn.sdkSession(f.isNewer) }
 func (f *fastRequest) server() *mcp.Server         { return f.conn.server.sdk }

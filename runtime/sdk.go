@@ -20,10 +20,13 @@ import (
 func (s *Server) adaptSDK(next mcp.MethodHandler) mcp.MethodHandler {
 	s.sdkHandler = next
 	return func(ctx context.Context, method string, in mcp.Request) (mcp.Result, error) {
-		conn := connectionFrom(ctx)
-		req := s.newSDKRequest(method, in)
-		if conn != nil && req.id.IsValid() {
-			source := conn.sdk.request(req.id)
+		req, sdk := s.newSDKRequest(method, in), sdkConnFrom(ctx)
+		var conn *connection
+		if sdk != nil {
+			conn = sdk.owner
+		}
+		if sdk != nil && req.id.IsValid() {
+			source := sdk.request(req.id)
 			if source == nil {
 				return nil, context.Canceled // the connection has closed
 			}
@@ -203,15 +206,15 @@ func cloneRequest[T any, P interface {
 // the HTTP request that carried it.
 func joinTransport(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, in mcp.Request) (mcp.Result, error) {
-		conn := connectionFrom(ctx)
-		if conn == nil {
+		sdk := sdkConnFrom(ctx)
+		if sdk == nil {
 			return next(ctx, method, in)
 		}
 		if !in.GetID().IsValid() {
-			defer conn.sdk.noteHandled()
+			defer sdk.noteHandled()
 			return next(ctx, method, in)
 		}
-		source := conn.sdk.request(in.GetID())
+		source := sdk.request(in.GetID())
 		if source == nil {
 			return nil, context.Canceled // the connection has closed
 		}

@@ -19,6 +19,7 @@ import (
 // sdkConn is a connection of the transport in the form that the SDK takes. It
 // implements [mcp.Transport] and [mcp.Connection].
 type sdkConn struct {
+	owner   *connection
 	conn    *transport.Conn
 	session *mcp.ServerSession
 	inbox   chan jsonrpc.Message
@@ -33,9 +34,10 @@ type sdkConn struct {
 	kept       int                               // bytes that are charged for the first request
 }
 
-func newSDKConn(conn *transport.Conn) *sdkConn {
+func newSDKConn(owner *connection) *sdkConn {
 	return &sdkConn{
-		conn: conn, inbox: make(chan jsonrpc.Message), handled: make(chan struct{}, 1), closed: make(chan struct{}),
+		owner: owner, conn: owner.conn,
+		inbox: make(chan jsonrpc.Message), handled: make(chan struct{}, 1), closed: make(chan struct{}),
 		pending: map[jsonrpc.ID]*transport.Request{},
 	}
 }

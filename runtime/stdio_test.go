@@ -100,3 +100,30 @@ func TestBatches(t *testing.T) {
 	p = start(t, "stdio", older)
 	contains(t, fmt.Sprint(batch(p, repeat(p, 1))), "have no batches")
 }
+
+// A client that hears nothing of its probe for a while falls back to initialize.
+func TestOneStreamCarriesBothKindsOfRevision(t *testing.T) {
+	t.Parallel()
+	for _, method := range []string{"server/discover", "tools/list", "prompts/list"} {
+		p := start(t, "stdio", newer, "everything")
+		useNewer := func() {
+			p.revision = newer
+			contains(t, p.ask(method, object{}).raw, `"resultType":"complete"`)
+			p.revision = older
+		}
+		useNewer()
+		contains(t, p.shakeHands().raw, `"protocolVersion":"2025-11-25"`)
+		useNewer()
+
+		asking := p.begin("tip", nil)
+		question := p.next()
+		equal(t, question.Method, "elicitation/create")
+		p.send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":{"action":"accept","content":{"text":"a"}}}`, []byte(question.ID)))
+		reply := p.reply(asking)
+		equal(t, reply.text(), "run 1 note=a")
+		lacks(t, reply.raw, "resultType")
+		contains(t, p.shakeHands().text(), `duplicate "initialize"`)
+		p.stdin.Close()
+		p.awaitSuccess()
+	}
+}

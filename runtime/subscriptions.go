@@ -79,11 +79,10 @@ func (s *Server) filterSubscriptions(ctx context.Context, listen *request) {
 
 // countSubscription is called by the SDK before it makes a subscription.
 func countSubscription(ctx context.Context, req *mcp.SubscribeRequest) error {
-	conn, uri := connectionFrom(ctx), req.Params.URI
-	if conn == nil {
+	c, uri := sdkConnFrom(ctx), req.Params.URI
+	if c == nil {
 		return nil
 	}
-	c := conn.sdk
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
@@ -102,8 +101,7 @@ func countSubscription(ctx context.Context, req *mcp.SubscribeRequest) error {
 
 // forgetSubscription is called by the SDK before it ends a subscription.
 func forgetSubscription(ctx context.Context, req *mcp.UnsubscribeRequest) error {
-	if conn, uri := connectionFrom(ctx), req.Params.URI; conn != nil {
-		c := conn.sdk
+	if c, uri := sdkConnFrom(ctx), req.Params.URI; c != nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.subscribed[uri] {

@@ -236,6 +236,22 @@ func TestDevWithoutBuild(t *testing.T) {
 	repaired.interrupt(t)
 }
 
+// A host that has no answer to its probe during the first build falls back to initialize.
+func TestDevAfterAbandonedProbe(t *testing.T) {
+	layOutDevModule(t)
+	const probe = `{"jsonrpc":"2.0","id":0,"method":"server/discover","params":{"_meta":` +
+		`{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}}}`
+	d := newDevCommand(t)
+	d.Stdin = strings.NewReader(probe + "\n" + devHandshake + "\n" + devWordCall + "\n")
+	output, err := d.Output()
+	check(t, err)
+	for _, want := range []string{`"supportedVersions"`, `"protocolVersion":"2025-03-26"`, `"text":"one"`} {
+		if !bytes.Contains(output, []byte(want)) {
+			t.Errorf("want %s in:\n%s", want, output)
+		}
+	}
+}
+
 func expectLine(t *testing.T, lines *bufio.Scanner, want string) {
 	t.Helper()
 	if !lines.Scan() || !strings.Contains(lines.Text(), want) {

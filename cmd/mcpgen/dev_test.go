@@ -245,7 +245,7 @@ func TestDevAfterAbandonedProbe(t *testing.T) {
 	d.Stdin = strings.NewReader(probe + "\n" + devHandshake + "\n" + devWordCall + "\n")
 	output, err := d.Output()
 	check(t, err)
-	for _, want := range []string{`"supportedVersions"`, `"protocolVersion":"2025-03-26"`, `"text":"one"`} {
+	for _, want := range []string{`"supportedVersions"`, `"protocolVersion":"2025-03-26"`, `"text":"one\n"`} {
 		if !bytes.Contains(output, []byte(want)) {
 			t.Errorf("want %s in:\n%s", want, output)
 		}

@@ -24,7 +24,7 @@ const placeholder = "mcpgen.placeholder"
 
 func (s *Server) announceChange(service *Service) {
 	has := func(kind Kind) bool {
-		return slices.ContainsFunc(service.entries, func(e *entry) bool { return e.Kind == kind })
+		return slices.ContainsFunc(service.source.entries, func(e *entry) bool { return e.Kind == kind })
 	}
 	if has(KindTool) {
 		s.sdk.AddTool(standIn(placeholder), nil)

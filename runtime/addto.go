@@ -14,12 +14,16 @@ import (
 // the same name. Calls are authorized, limited, validated, timed out and kept
 // from panicking as usual, and lists show only what the caller may use.
 //
-// Transports, authentication, completion and subscriptions remain that server's
-// business, so the options for them have no effect. Scopes and filters still
-// hold. No call becomes a task.
+// That server still has its own name and instructions, and handles transports,
+// authentication, completion and subscriptions, so the options for them have no
+// effect. Scopes and filters still hold. No call becomes a task.
 func (s *Service) AddTo(server *mcp.Server, opts ...Option) {
 	c := &core{config: newConfig(opts), sdk: server, envelope: envelopeSize}
+	s = c.config.deploy(s)
 	c.registry.Store(new(registry).with([]*Service{s}))
+	if err := c.checkGroups(); err != nil {
+		panic(err)
+	}
 	server.AddReceivingMiddleware(c.guard)
 	for _, e := range s.entries {
 		// The SDK checks a call's headers only for names that it knows, so it is told

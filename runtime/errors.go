@@ -63,6 +63,9 @@ func (k *call) explain(ctx context.Context, e *entry, err error) *reply {
 		return k.interruption(ctx)
 	}
 	text, withheld := e.service.publicText(err)
+	if k.config.publicErrors {
+		text, withheld = err.Error(), false
+	}
 	switch {
 	case text == "" && ctx.Err() != nil: // drivers report a cancellation in words of their own
 		k.config.Logger.WarnContext(ctx, "a call failed after it was interrupted", k.logAttr(), "error", err.Error())

@@ -124,9 +124,9 @@ func (s *Server) describe(req *request, conn *connection, res mcp.Result) {
 	var c *mcp.ServerCapabilities
 	switch res := res.(type) {
 	case *mcp.InitializeResult:
-		c, res.Instructions = res.Capabilities, r.instructions()
+		c, res.Instructions = res.Capabilities, s.instructions()
 	case *mcp.DiscoverResult:
-		c, res.Instructions = res.Capabilities, r.instructions()
+		c, res.Instructions = res.Capabilities, s.instructions()
 		if r.hasTasks {
 			c.AddExtension(taskwire.Extension, nil)
 		}
@@ -151,9 +151,12 @@ func (s *Server) describe(req *request, conn *connection, res mcp.Result) {
 	}
 }
 
-func (r *registry) instructions() string {
+func (s *Server) instructions() string {
+	if s.config.instructions != nil {
+		return *s.config.instructions
+	}
 	var texts []string
-	for _, service := range r.services {
+	for _, service := range s.registry.Load().services {
 		if text := service.instructions; text != "" && !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}

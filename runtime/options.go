@@ -22,6 +22,7 @@ type Option func(*config)
 
 type config struct {
 	transport.Config
+	deployment
 	version     string
 	middleware  []Middleware
 	strict      bool

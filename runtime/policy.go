@@ -21,10 +21,10 @@ import (
 type Filter func(ctx context.Context, caller Caller, entry Entry) bool
 
 // WithFilter adds a filter, which is asked for every request. An entry must pass
-// all filters. This one is a read-only mode:
+// all filters. This one lets only administrators write:
 //
-//	runtime.WithFilter(func(_ context.Context, _ runtime.Caller, e runtime.Entry) bool {
-//		return e.Hints&runtime.ReadOnly != 0
+//	runtime.WithFilter(func(_ context.Context, c runtime.Caller, e runtime.Entry) bool {
+//		return e.Hints&runtime.ReadOnly != 0 || c.Has("admin")
 //	})
 func WithFilter(filter Filter) Option {
 	return func(c *config) { c.filters = append(c.filters, filter) }
@@ -47,6 +47,9 @@ func WithMaxRequestsPerCaller(requests int) Option {
 }
 
 func (c *core) hides(ctx context.Context, e *entry, caller Caller) bool {
+	if c.config.refusesWrites(e) { // a tool that was added through the SDK
+		return true
+	}
 	return slices.ContainsFunc(c.config.filters, func(passes Filter) bool { return !passes(ctx, caller, e.Entry) })
 }
 

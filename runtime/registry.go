@@ -11,6 +11,7 @@ type registry struct {
 	services  []*Service
 	entries   map[entryKey]*entry // by former names too
 	scopes    []string            // all that are needed, sorted
+	groups    []string            // all that any service has had, sorted
 	lists     map[string][]*entry // by method, each sorted by name
 	templates []*entry            // the most specific first
 	everHad   map[Kind]bool       // a client that is told of an emptied list asks for it
@@ -39,14 +40,17 @@ func (r *registry) find(kind Kind, name string) *entry {
 func (r *registry) with(services []*Service) *registry {
 	next := &registry{services: services, lists: map[string][]*entry{}, entries: map[entryKey]*entry{}, everHad: map[Kind]bool{}}
 	maps.Copy(next.everHad, r.everHad)
-	next.hasTasks = r.hasTasks
+	next.hasTasks, next.groups = r.hasTasks, slices.Clone(r.groups)
 	for _, service := range services {
+		for _, e := range service.source.entries { // with those that options leave out
+			next.everHad[e.Kind] = true
+			next.groups = append(next.groups, e.Groups...)
+		}
 		for _, e := range service.entries {
 			for _, name := range e.names() {
 				next.entries[entryKey{e.Kind, name}] = e
 			}
 			next.scopes = append(next.scopes, e.Scopes...)
-			next.everHad[e.Kind] = true
 			next.lists[e.listMethod()] = append(next.lists[e.listMethod()], e)
 			next.needsSessions = next.needsSessions || e.wantsRequest || e.questions != nil || e.resource != nil
 			next.hasTasks = next.hasTasks || e.task != 0
@@ -59,6 +63,8 @@ func (r *registry) with(services []*Service) *registry {
 	for _, list := range next.lists {
 		sortedByName(list)
 	}
+	slices.Sort(next.groups)
+	next.groups = slices.Compact(next.groups)
 	slices.Sort(next.scopes)
 	next.scopes = slices.Compact(next.scopes)
 	slices.SortStableFunc(next.templates, func(a, b *entry) int {

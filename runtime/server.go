@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -37,7 +38,7 @@ type Server struct {
 // NewServer returns a server that has service and bears its name.
 func NewServer(service *Service, opts ...Option) *Server {
 	s := &Server{core: core{config: newConfig(opts), suggests: true}}
-	info := &mcp.Implementation{Name: service.name, Version: s.config.version}
+	info := &mcp.Implementation{Name: cmp.Or(s.config.name, service.name), Version: s.config.version}
 	s.info, _ = json.Marshal(info) // two strings
 	s.envelope = envelopeSize + len(s.info)
 	s.sdk = mcp.NewServer(info, &mcp.ServerOptions{
@@ -60,6 +61,7 @@ func NewServer(service *Service, opts ...Option) *Server {
 // Add adds a service, and tells clients that the lists have changed. It panics
 // if one of the service's names is taken.
 func (s *Server) Add(service *Service) {
+	service = s.config.deploy(service)
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	old := s.registry.Load()
@@ -85,10 +87,11 @@ func (s *Server) Remove(service *Service) {
 	s.changing.Lock()
 	defer s.changing.Unlock()
 	old := s.registry.Load()
-	i := slices.Index(old.services, service)
+	i := slices.IndexFunc(old.services, func(added *Service) bool { return added.source == service })
 	if i < 0 {
 		return
 	}
+	service = old.services[i]
 	s.registry.Store(old.with(slices.Delete(slices.Clone(old.services), i, i+1)))
 	s.sdk.RemoveTools(service.toolNames()...)
 	s.announceChange(service)
@@ -102,6 +105,9 @@ func (s *Server) Remove(service *Service) {
 // on. An address that other machines can reach needs [WithBearerAuth] or
 // [WithAnonymousAccess].
 func (s *Server) Run(ctx context.Context, addr string) error {
+	if err := s.checkGroups(); err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process
@@ -135,7 +141,12 @@ func (s *Server) Run(ctx context.Context, addr string) error {
 // serves other machines only with [WithBearerAuth], behind the SDK's
 // auth.RequireBearerToken, or with [WithAnonymousAccess]. Calls drain and streams
 // end on [http.Server.Shutdown].
-func (s *Server) Handler() http.Handler { return s.transport }
+func (s *Server) Handler() http.Handler {
+	if err := s.checkGroups(); err != nil {
+		panic(err)
+	}
+	return s.transport
+}
 
 // ServeTransport serves the one client of t until it leaves or ctx ends, and
 // then drains as [Server.Run] does.
@@ -146,6 +157,10 @@ func (s *Server) ServeTransport(ctx context.Context, t mcp.Transport) error {
 func (s *Server) serve(ctx context.Context, t mcp.Transport, local bool) error {
 	link, err := transport.Connect(ctx, t)
 	if err != nil {
+		return err
+	}
+	if err := s.checkGroups(); err != nil {
+		_ = link.Close() // or the client would wait for ever
 		return err
 	}
 	return s.transport.ServeLink(ctx, link, local)

@@ -19,6 +19,7 @@ type Service struct {
 	name, instructions, pkg string
 	publicErrors            []bind.PublicError
 	entries                 []*entry
+	source                  *Service // in a server's own copy, the service that was added
 }
 
 // entry is a function, ready to be called.

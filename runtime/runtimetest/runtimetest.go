@@ -107,7 +107,9 @@ func (c *Client) connect(extra *mcp.RequestExtra) {
 	serve := func() mcp.Transport {
 		near, far := mcp.NewInMemoryTransports()
 		serving.Go(func() {
-			_ = c.server.ServeTransport(ctx, &callerTransport{Transport: far, extra: extra}) // The client sees any failure.
+			if err := c.server.ServeTransport(ctx, &callerTransport{Transport: far, extra: extra}); err != nil {
+				c.t.Logf("the server stopped: %v", err) // The client sees only that its connection has closed.
+			}
 		})
 		return near
 	}

@@ -89,6 +89,7 @@ func (c *sdkConn) notify(from transport.Sender, m *wire.Message) {
 	}
 	select {
 	case <-c.handled:
+	case <-c.closed:
 	case <-time.After(10 * time.Millisecond):
 		c.unawaited.Store(maxNotification) // or thousands of small ones would hold up the stream for a minute
 	}

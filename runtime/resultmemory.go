@@ -17,15 +17,15 @@ import (
 //
 //  1. If the caller has a large result of the same entry on its way out, the next
 //     call waits for room for one like it before its function runs.
-//  2. The result is claimed as soon as it exists. That cannot wait, since results
-//     would pile up meanwhile, so without room the result is dropped.
-//  3. The call waits for room for the copies that make up the message.
+//  2. The result is claimed as soon as it exists. That cannot be refused: without
+//     room, the transport lets a few such replies be made at a time, and keeps them on disk.
+//  3. The call waits for room for the copies that make up the message, or else claims it.
 
 // memory is a request's part of its caller's share.
 type memory interface {
 	// Reserve may wait for room. Claim is for what exists already.
 	Reserve(bytes int) bool
-	Claim(bytes int) bool
+	Claim(bytes int)
 	// Account names the caller.
 	Account() string
 	// Context ends, at the latest, when the memory is given back.
@@ -41,12 +41,19 @@ const (
 
 // reserveUpTo makes what the request has reserved at least total. Its decoded
 // arguments count towards that, since the result takes their place.
-func (req *request) reserveUpTo(total int, take func(int) bool) bool {
-	if total > req.reserved && !take(total-req.reserved) {
+func (req *request) reserveUpTo(total int) bool {
+	if total > req.reserved && !req.memory.Reserve(total-req.reserved) {
 		return false
 	}
 	req.reserved = max(req.reserved, total)
 	return true
+}
+
+func (req *request) claimUpTo(total int) {
+	if total > req.reserved {
+		req.memory.Claim(total - req.reserved)
+		req.reserved = total
+	}
 }
 
 func (k *call) copies() int {
@@ -58,7 +65,7 @@ func (k *call) copies() int {
 
 // expectResult is step 1.
 func (k *call) expectResult() *reply {
-	if size := k.largeResults.expected(k); size > 0 && k.startTask == nil && !k.reserveUpTo(size*k.copies(), k.memory.Reserve) {
+	if size := k.largeResults.expected(k); size > 0 && k.startTask == nil && !k.reserveUpTo(size*k.copies()) {
 		k.isOutOfMemory = true
 		return refused(OutcomeBusy, transport.ErrBusy)
 	}
@@ -66,23 +73,25 @@ func (k *call) expectResult() *reply {
 }
 
 // claimResult is step 2, for a result that has grown to the given size.
-func (k *call) claimResult(size int) bool {
+func (k *call) claimResult(size int) {
 	if size < largeResult || k.memory == nil {
-		return true
+		return
 	}
 	size = min(size, k.config.MessageSize) // a larger one fails for that reason
 	k.largeResults.note(k, size)
-	return k.reserveUpTo(size, k.memory.Claim)
+	k.claimUpTo(size)
 }
 
 // reserveMessage is step 3, for a message of about the given size.
-func (k *call) reserveMessage(size int) bool {
-	if size < largeResult || k.memory == nil {
-		return true
+func (k *call) reserveMessage(size int) {
+	if size < largeResult || size > k.config.MessageSize || k.memory == nil {
+		return
 	}
 	k.largeResults.note(k, size)
-	// A task's result is for its store to keep or refuse.
-	return k.reserveUpTo(size*k.copies(), k.memory.Reserve) || k.job != nil
+	// A task's result is for its store to keep.
+	if !k.reserveUpTo(size*k.copies()) && k.job == nil {
+		k.claimUpTo(size * k.copies())
+	}
 }
 
 // handleWithinShare takes the three steps for a request that no function of ours answers.
@@ -91,9 +100,9 @@ func (k *call) handleWithinShare(ctx context.Context) *reply {
 		return rep
 	}
 	rep := k.handle(ctx)
-	if size := contentSize(rep.result); !k.claimResult(size) || !k.reserveMessage(size) {
-		return refused(OutcomeFailed, transport.ErrUnreadReplies)
-	}
+	size := contentSize(rep.result)
+	k.claimResult(size)
+	k.reserveMessage(size)
 	return rep
 }
 

@@ -12,7 +12,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
@@ -37,9 +36,6 @@ func (k *call) encode(ctx context.Context, e *entry, result bind.Result) *reply 
 	if err == nil {
 		return rep
 	}
-	if errors.Is(err, codec.ErrNoRoom) {
-		return refused(OutcomeFailed, transport.ErrUnreadReplies)
-	}
 	k.config.Logger.ErrorContext(ctx, "a result cannot be sent", k.logAttr(), "error", err, "cause", errors.Join(causes(err)...))
 	return failed("%s did run, but its result cannot be sent: %v.", e.Name, err)
 }
@@ -56,9 +52,7 @@ func (k *call) toolReply(result bind.Result) (rep *reply, err error) {
 		rep.text = "Done." // some hosts refuse a result without content
 	case bind.Text:
 		rep.text = string(result)
-		if !k.claimResult(len(result)) {
-			err = codec.ErrNoRoom
-		}
+		k.claimResult(len(result))
 	case bind.Structured:
 		rep.json, err = k.encodeJSON(result, k.room()/2) // it is sent as text too
 	case bind.Content:
@@ -68,14 +62,14 @@ func (k *call) toolReply(result bind.Result) (rep *reply, err error) {
 	default:
 		err = errWrongKind
 	}
-	switch size := len(rep.text) + 2*len(rep.json); {
-	case err != nil:
-	case size <= k.config.MessageSize && !k.reserveMessage(size): // first, since fits may have to write the message
-		err = codec.ErrNoRoom
-	case !k.fits(rep):
-		err = k.errTooLarge()
+	if err != nil {
+		return nil, err
 	}
-	return rep, err
+	k.reserveMessage(len(rep.text) + 2*len(rep.json)) // first, since fits may have to write the message
+	if !k.fits(rep) {
+		return nil, k.errTooLarge()
+	}
+	return rep, nil
 }
 
 func (k *call) ownToolReply(own *mcp.CallToolResult) (*reply, error) {
@@ -114,9 +108,7 @@ func (k *call) promptReply(result bind.Result) (*reply, error) {
 	switch result := result.(type) {
 	case bind.Text:
 		res.Messages = bind.Messages{{Role: "user", Content: &mcp.TextContent{Text: string(result)}}}
-		if !k.claimResult(2 * len(result)) { // with its JSON
-			return nil, codec.ErrNoRoom
-		}
+		k.claimResult(2 * len(result)) // with its JSON
 		return k.sized(&res, encodeTextPrompt(string(result)))
 	case bind.Content:
 		for _, block := range result {
@@ -199,9 +191,7 @@ func (k *call) resourceReply(e *entry, result bind.Result) (*reply, error) {
 		res.CacheScope = "private"
 	}
 	if len(contents) == 1 && len(res.Meta) == 0 && isPlainText(contents[0]) {
-		if !k.claimResult(2 * len(contents[0].Text)) { // with its JSON
-			return nil, codec.ErrNoRoom
-		}
+		k.claimResult(2 * len(contents[0].Text)) // with its JSON
 		return k.sized(&res, encodeTextResource(&res))
 	}
 	return k.checked(&res)
@@ -253,9 +243,7 @@ func (k *call) encodeJSON(write bind.Structured, room int) ([]byte, error) {
 
 // checked writes a result as the SDK will, to see that it can and that it fits.
 func (k *call) checked(res mcp.Result) (*reply, error) {
-	if !k.claimResult(2 * contentSize(res)) { // with its JSON
-		return nil, codec.ErrNoRoom
-	}
+	k.claimResult(2 * contentSize(res)) // with its JSON
 	data, err := marshalResult(res)
 	if value, ok := errors.AsType[*json.UnsupportedValueError](err); ok {
 		what := value.Str
@@ -275,9 +263,7 @@ func (k *call) sized(res mcp.Result, encoded []byte) (*reply, error) {
 	if len(encoded) > k.room() {
 		return nil, k.errTooLarge()
 	}
-	if !k.reserveMessage(len(encoded)) {
-		return nil, codec.ErrNoRoom
-	}
+	k.reserveMessage(len(encoded))
 	rep := replyOf(res, nil)
 	rep.encoded = encoded
 	return rep, nil

@@ -102,10 +102,7 @@ type taskClient struct {
 func (c *taskClient) Reserve(bytes int) bool { return c.memory.Wait(c.ctx, bytes, 0, time.Minute) }
 
 // Claim holds a task up while there is no room, but never costs it its result.
-func (c *taskClient) Claim(bytes int) bool {
-	_ = c.memory.Overdraw(bytes) || c.Reserve(bytes)
-	return true
-}
+func (c *taskClient) Claim(bytes int) { _ = c.memory.Overdraw(bytes) || c.Reserve(bytes) }
 
 func (c *taskClient) Account() string          { return c.job.Task.Account }
 func (c *taskClient) Context() context.Context { return c.job.Lifetime }

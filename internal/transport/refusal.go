@@ -80,8 +80,8 @@ var (
 	errClosing = unavailable(http.StatusServiceUnavailable, "the server is shutting down and did not run the request")
 	errSameID  = invalid(http.StatusBadRequest, "an earlier request with this id is still running; this one was not run")
 
-	// ErrUnreadReplies replaces a reply that does not fit in its caller's share.
-	ErrUnreadReplies = wire.Errorf(jsonrpc.CodeInternalError,
+	// errUnreadReplies replaces a reply that fits neither in its caller's share of memory nor on disk.
+	errUnreadReplies = wire.Errorf(jsonrpc.CodeInternalError,
 		"the request was handled, but there is no room for its reply until you have read the earlier ones; make fewer large calls at once")
 )
 

@@ -32,6 +32,7 @@ type Request struct {
 	reserved                    atomic.Int64 // the part of memory that Reserve and Claim took
 	references                  atomic.Int32
 	answered, cancelledByClient atomic.Bool
+	hasTurn                     atomic.Bool // to make a reply for which there is no room
 }
 
 // A replier takes the messages about one request.
@@ -123,6 +124,9 @@ func (c *requestContext) Value(key any) any {
 // Reserve charges the request's caller for more memory. It may wait for room,
 // and reports whether there was any.
 func (r *Request) Reserve(bytes int) bool {
+	if r.hasTurn.Load() {
+		return true
+	}
 	ok := r.memory.Wait(&r.ctx, bytes, 0, r.conn.server.TransferTimeout/2)
 	if ok {
 		r.reserved.Add(int64(bytes))
@@ -130,14 +134,16 @@ func (r *Request) Reserve(bytes int) bool {
 	return ok
 }
 
-// Claim is Reserve for something that exists already. It does not wait, and may
-// go a little past the caller's share.
-func (r *Request) Claim(bytes int) bool {
-	ok := r.memory.Overdraw(bytes)
-	if ok {
+// Claim is Reserve for a result that exists already, and so cannot be refused.
+// It may go past the caller's share, and beyond that waits for a turn (overflow.go).
+func (r *Request) Claim(bytes int) {
+	switch {
+	case r.hasTurn.Load():
+	case r.memory.Overdraw(bytes):
 		r.reserved.Add(int64(bytes))
+	default:
+		r.takeTurn()
 	}
-	return ok
 }
 
 // Account names the share that the request counts against.
@@ -146,15 +152,17 @@ func (r *Request) Account() string { return r.Sender.Account() }
 // keepReply puts a reply in the place of what was reserved to make it, and reports
 // whether there is room. A function that is still running keeps what it has.
 func (r *Request) keepReply(message []byte) bool {
-	size := cap(message)
+	reserved := 0
 	if r.references.Load() == 1 {
-		reserved := int(r.reserved.Swap(0))
-		if reserved > size {
-			r.memory.Give(reserved - size)
-		}
-		size -= reserved
+		reserved = int(r.reserved.Swap(0))
 	}
-	return size <= 0 || len(message) <= smallReply || r.memory.Overdraw(size)
+	if more := cap(message) - reserved; more < 0 {
+		r.memory.Give(-more)
+	} else if more > 0 && len(message) > smallReply && !r.memory.Overdraw(more) {
+		r.memory.Give(reserved)
+		return false
+	}
+	return true
 }
 
 // Send sends a notification or a request that belongs to r.
@@ -172,8 +180,8 @@ func (r *Request) Send(message []byte) error {
 const smallReply = 4 << 10
 
 // Reply answers the request with a whole JSON-RPC message, which it does not
-// keep. Only the first Reply or Fail counts. It reports whether the message was
-// written; after a failed write, HTTP/2 may still be reading it.
+// keep. Only the first Reply or Fail counts. It reports whether the message's memory
+// may be used again: after a failed write, HTTP/2 may still be reading it.
 func (r *Request) Reply(message []byte) bool { return r.answer(message, nil) }
 
 // Fail answers the request with an error.
@@ -193,16 +201,22 @@ func (r *Request) answer(message []byte, failure *Refusal) bool {
 	s := r.conn.server
 	s.slow.remove(r)
 	s.unlist(r) // before the reply leaves, since the client may then use the id again
-	var unsendable *jsonrpc.Error
 	if len(message) >= s.MessageSize {
-		unsendable = s.errReplyTooLarge()
+		message, failure = r.failure(s.errReplyTooLarge())
 	} else if !r.keepReply(message) {
-		unsendable = ErrUnreadReplies
+		err := r.replyLater(message, failure)
+		if err == nil {
+			r.endTurn()
+			return true
+		}
+		message, failure = r.lost(err)
 	}
-	if unsendable != nil {
-		message, failure = wire.Reply(r.ID, unsendable), &Refusal{Err: unsendable}
-	}
+	r.endTurn()
 	return r.out.reply(r, message, failure)
+}
+
+func (r *Request) failure(err *jsonrpc.Error) ([]byte, *Refusal) {
+	return wire.Reply(r.ID, err), &Refusal{Err: err}
 }
 
 func (r *Request) cancelForClient() {
@@ -225,6 +239,7 @@ func (r *Request) Retain() bool {
 func (r *Request) Release() {
 	if r.references.Add(-1) == 0 {
 		r.cancel(nil)
+		r.endTurn()
 		r.memory.Release()
 		r.slot.Release()
 		r.group.leave()

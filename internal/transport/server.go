@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"math"
 	"sync"
 	"time"
 
@@ -98,6 +99,9 @@ type Server struct {
 	// overhead is the memory of the goroutines and buffers of a request. As measured,
 	// a stream takes twice as much, and an idle session a quarter.
 	overhead int
+	// For replies that do not fit in memory; see overflow.go.
+	disk  *share.Pool
+	turns chan struct{}
 
 	mu       sync.Mutex
 	inFlight map[requestKey]*Request
@@ -124,6 +128,8 @@ func NewServer(handler Handler, config Config) *Server {
 		memory:       share.NewPool(memory),
 		arriving:     share.NewPool(max(config.InFlightSize/16, 16<<20)),
 		overhead:     overhead,
+		disk:         share.NewPool(min(config.InFlightSize, math.MaxInt/diskPerMemory) * diskPerMemory),
+		turns:        make(chan struct{}, overflowTurns),
 		inFlight:     map[requestKey]*Request{},
 		sessions:     sessions{slots: share.NewPool(config.Sessions), timeout: config.SessionTimeout, open: map[string]*session{}},
 	}

@@ -16,15 +16,12 @@ import (
 // ErrTooLarge is the cause of a result that is past the size limit.
 var ErrTooLarge = errors.New("the result is too large")
 
-// ErrNoRoom is the cause of a result for which [EncodeWithin] was refused memory.
-var ErrNoRoom = errors.New("there is no room for the result")
-
 // Encoder is the state of one pass over a result.
 type Encoder struct {
 	out      []byte
 	limit    int // on the length of out, until more is claimed
 	maxBytes int
-	claim    func(size int) bool
+	claim    func(size int)
 	maxDepth int
 	path     []step
 	empty    bool // the innermost container has no member yet
@@ -37,14 +34,14 @@ var encoders = sync.Pool{New: func() any { return new(Encoder) }}
 // none for size, and [DefaultMaxDepth] for nesting. The error's text is fit
 // for a model; a marshaler's own error is only wrapped.
 func Encode(dst []byte, maxBytes, maxDepth int, write func(*Encoder)) ([]byte, error) {
-	return EncodeWithin(dst, maxBytes, maxDepth, func(int) bool { return true }, write)
+	return EncodeWithin(dst, maxBytes, maxDepth, func(int) {}, write)
 }
 
 // unclaimed is how much is written before the first claim.
 const unclaimed = 32 << 10
 
-// EncodeWithin is [Encode] that asks claim before a large result grows to a size.
-func EncodeWithin(dst []byte, maxBytes, maxDepth int, claim func(size int) bool, write func(*Encoder)) (out []byte, err error) {
+// EncodeWithin is [Encode] that calls claim before a large result grows to a size.
+func EncodeWithin(dst []byte, maxBytes, maxDepth int, claim func(size int), write func(*Encoder)) (out []byte, err error) {
 	e := encoders.Get().(*Encoder)
 	e.maxBytes, e.maxDepth = cmp.Or(maxBytes, math.MaxInt), cmp.Or(maxDepth, DefaultMaxDepth)
 	e.limit, e.claim = min(e.maxBytes, unclaimed), claim
@@ -106,9 +103,7 @@ func (e *Encoder) raiseLimit(size int) {
 		panic(&encodeError{ErrTooLarge.Error(), ErrTooLarge})
 	}
 	e.limit = min(size+size/4, e.maxBytes)
-	if !e.claim(e.limit) {
-		panic(&encodeError{ErrNoRoom.Error(), ErrNoRoom})
-	}
+	e.claim(e.limit)
 }
 
 func (e *Encoder) open(bracket byte) {

@@ -1,13 +1,19 @@
 package taskstore
 
 import (
+	"bytes"
 	"container/list"
 	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/mcpgen/mcpgen/internal/share"
+	"github.com/mcpgen/mcpgen/internal/spill"
 	"github.com/mcpgen/mcpgen/runtime/internal/taskshare"
 )
 
@@ -17,12 +23,14 @@ import (
 //
 // The store runs one task at a time for each 2 MiB of size, and at least 100.
 // Callers share both the memory and those workers fairly. Tasks that are Spent
-// are dropped to make room; after that, Create and Update return [ErrFull].
+// are dropped to make room; after that, Create returns [ErrFull]. A result that
+// does not fit is kept in an encrypted temporary file.
 func NewMemory(size int) Store {
 	// Callers share 3/8 of size. Results that exceed their caller's share may use more, up to overdraftLimit.
 	shared := size / 8 * 3
 	return &memory{
 		bytes: share.NewPool(shared), largestTask: shared / 4 * 3, spentKept: shared / 16, overdraftLimit: size / 16 * 7,
+		disk:    share.NewPool(min(size, math.MaxInt/diskPerMemory) * diskPerMemory),
 		workers: taskshare.NewWorkers(max(100, size/(2<<20))),
 		tasks:   map[string]*kept{}, accounts: map[string]*account{}, queues: map[string][]round{},
 		changed: make(chan struct{}, 1),
@@ -30,7 +38,7 @@ func NewMemory(size int) Store {
 }
 
 type memory struct {
-	bytes          *share.Pool
+	bytes, disk    *share.Pool
 	largestTask    int // the most bytes that the pool grants to one task
 	spentKept      int // this many bytes of Spent tasks are never dropped for another caller
 	overdraftLimit int // the most that the pool may hold, with results that exceed a share
@@ -59,6 +67,7 @@ type kept struct {
 	hold    share.Hold
 	held    int
 	inSpent *list.Element
+	result  *spill.File // in place of Task.Result, if memory had no room for that
 
 	// roomForResult is set aside while the task runs.
 	roomForResult int
@@ -69,6 +78,8 @@ const (
 	overhead = 16 << 10
 	// smallOutcome is part of the overhead, so that a task can always be ended.
 	smallOutcome = 4 << 10
+	// diskPerMemory is how many times the store's size its temporary files may take.
+	diskPerMemory = 32
 )
 
 func (t *Task) outcomeSize() int { return max(0, len(t.Result)+len(t.Error)-smallOutcome) }
@@ -113,13 +124,27 @@ func (m *memory) Create(_ context.Context, task Task, limit int) error {
 	return nil
 }
 
-func (m *memory) Get(_ context.Context, id string) (Task, error) {
+func (m *memory) Get(ctx context.Context, id string) (Task, error) {
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	if k := m.tasks[id]; k != nil && !k.expired() {
-		return k.Task, nil
+	k := m.tasks[id]
+	if k == nil || k.expired() {
+		m.mu.Unlock()
+		return Task{}, ErrNotFound
 	}
-	return Task{}, ErrNotFound
+	task, file := k.Task, k.result
+	m.mu.Unlock()
+	task, err := withResult(task, file)
+	if errors.Is(err, os.ErrClosed) {
+		return m.Get(ctx, id) // the task has changed meanwhile
+	}
+	return task, err
+}
+
+func withResult(task Task, file *spill.File) (_ Task, err error) {
+	if file != nil {
+		task.Result, err = file.Read()
+	}
+	return task, err
 }
 
 func (m *memory) Update(_ context.Context, id string, change func(*Task) error) error {
@@ -129,9 +154,17 @@ func (m *memory) Update(_ context.Context, id string, change func(*Task) error) 
 	if k == nil || k.expired() {
 		return ErrNotFound
 	}
-	next := k.Task
+	next, err := withResult(k.Task, k.result)
+	if err != nil {
+		return err
+	}
+	before := next.Result
 	if err := change(&next); err != nil {
 		return err
+	}
+	var file *spill.File
+	if k.result != nil && bytes.Equal(next.Result, before) {
+		file, next.Result = k.result, nil
 	}
 	if next.Status == Completed && k.Status != Completed {
 		k.account.resultSize[k.Tool] = next.outcomeSize()
@@ -141,8 +174,11 @@ func (m *memory) Update(_ context.Context, id string, change func(*Task) error) 
 		size += k.roomForResult
 	}
 	if !m.resize(k, size) && !m.overdraw(k, size) {
-		return ErrFull
+		if file, err = m.moveToDisk(k, &next); err != nil {
+			return err
+		}
 	}
+	k.setResult(file)
 	if next.Round > k.Round {
 		m.enqueue(k, next.Round)
 	}
@@ -188,6 +224,27 @@ func (m *memory) resize(k *kept, size int) bool {
 	return true
 }
 
+// moveToDisk takes the result out of next, and makes k hold what is left.
+func (m *memory) moveToDisk(k *kept, next *Task) (*spill.File, error) {
+	result := next.Result
+	next.Result = nil
+	if result == nil || !m.resize(k, next.size()) {
+		return nil, ErrFull
+	}
+	file, err := spill.Write(m.disk, taskshare.Account(k.Account), result)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrFull, err)
+	}
+	return file, nil
+}
+
+func (k *kept) setResult(file *spill.File) {
+	if k.result != nil && k.result != file {
+		k.result.Close()
+	}
+	k.result = file
+}
+
 // overdraw lets one task of each caller hold more than the caller's share.
 func (m *memory) overdraw(k *kept, size int) bool {
 	more := size - k.held
@@ -227,6 +284,7 @@ func (m *memory) dropOldestSpent(k *kept) bool {
 func (m *memory) drop(k *kept) {
 	k.expiry.Stop()
 	k.hold.Release()
+	k.setResult(nil)
 	if k.inSpent != nil {
 		m.spent.Remove(k.inSpent)
 		m.spentBytes -= k.held

@@ -47,7 +47,7 @@ func checkRoomIsLeft(t *testing.T, r storetest.Replica, before int) {
 	}
 }
 
-func TestUncollectedResultsStayWithinTheirCallersShares(t *testing.T) {
+func TestUncollectedResultsStayWithinTheirCallersSharesAndNoneIsLost(t *testing.T) {
 	for name, accounts := range map[string][]string{"one": greedyAccounts(1), "twelve": greedyAccounts(12), "local": {taskshare.LocalAccount}} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -55,7 +55,7 @@ func TestUncollectedResultsStayWithinTheirCallersShares(t *testing.T) {
 				r := storetest.NewReplica(t, taskstore.NewMemory(defaultSize), storetest.Tools{"large": large.Tool, "quick": storetest.Quick})
 				r.Start()
 				var ids []string
-				for range 100 {
+				for range 100 / len(accounts) {
 					for _, account := range accounts {
 						ids = append(ids, r.Queue(account, "large", nil))
 					}
@@ -65,24 +65,14 @@ func TestUncollectedResultsStayWithinTheirCallersShares(t *testing.T) {
 				large.Open()
 				checkRoomIsLeft(t, r, before)
 
-				kept, lost := 0, 0
-				for _, id := range ids {
-					switch task, err := r.Store.Get(t.Context(), id); {
-					case strings.Contains(string(task.Error), "large did run"):
-						lost++
-					case err != nil || task.Error != nil:
-						t.Fatalf("got %s (error %v)", task.Error, err)
-					case task.Result != nil:
-						kept++
-					}
-				}
-				t.Logf("%d ran at once; %d results were kept and %d lost", atOnce, kept, lost)
-				if kept < 6 {
-					t.Error("a share has room for six")
-				}
 				// Among several callers, one may get a worker before any of its results is known.
-				if len(accounts) == 1 && kept+lost > atOnce {
-					t.Error("more tasks were started, though there was no room for their results")
+				if begun := int(large.Begun.Load()); len(accounts) == 1 && begun > atOnce {
+					t.Errorf("%d tasks were started after the first %d, though there was no room for their results", begun-atOnce, atOnce)
+				}
+				for i, id := range ids {
+					if got := r.Collect(id); len(got) != len(largeResult)+2 {
+						t.Fatalf("task %d: got %.200q", i, got)
+					}
 				}
 			})
 		})

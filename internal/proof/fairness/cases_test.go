@@ -203,3 +203,29 @@ func TestHonestHeavyUse(t *testing.T) {
 		})
 	}
 }
+
+// The functions return together, so nothing could tell beforehand that their results would not fit.
+func TestABurstOfLargeResultsLosesNone(t *testing.T) {
+	const calls, size = 150, mB
+	for name, r := range map[string]route{"fast path": overHTTP, "with a session": {"http", older, true}} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, true, "")
+			l := s.open("heavy", r)
+			l.client = l.plain
+			var all sync.WaitGroup
+			for range calls {
+				all.Go(func() {
+					if res, err := l.call(toolCall("late_report", order(size))); err != nil || res.text() != text(size) {
+						t.Errorf("got %.200s, %v", res.text(), err)
+					}
+				})
+			}
+			s.await("all the calls", func(u usage) bool { return u.Requests == calls })
+			s.control("/due")
+			all.Wait()
+			l.leave()
+			s.checkRecovers(0)
+			s.checkPeak(2 * budget)
+		})
+	}
+}

@@ -56,13 +56,22 @@ func (s *scenario) complete(neg bool, args []string) {
 	s.printed(neg, result, err)
 }
 
-// echoingUser answers every question with the question itself, in each field of the form.
+// echoingUser answers every question with the question itself, in each text field of
+// the form. It ticks every box, and takes the last of any choices.
 func echoingUser(_ context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 	answer := map[string]any{}
 	schema, _ := req.Params.RequestedSchema.(map[string]any)
 	properties, _ := schema["properties"].(map[string]any)
-	for name := range properties {
-		answer[name] = req.Params.Message
+	for name, field := range properties {
+		field, _ := field.(map[string]any)
+		switch choices, _ := field["enum"].([]any); {
+		case field["type"] == "boolean":
+			answer[name] = true
+		case len(choices) > 0:
+			answer[name] = choices[len(choices)-1]
+		default:
+			answer[name] = req.Params.Message
+		}
 	}
 	return &mcp.ElicitResult{Action: "accept", Content: answer}, nil
 }

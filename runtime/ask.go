@@ -16,14 +16,13 @@ import (
 	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
+	"github.com/mcpgen/mcpgen/runtime/internal/confirmation"
 	"github.com/mcpgen/mcpgen/runtime/internal/rate"
 	"github.com/mcpgen/mcpgen/runtime/internal/seal"
 )
 
-// maxInvalidAnswers is how many a call takes before it stops asking again.
+// maxInvalidAnswers is how many invalid answers a call takes before it stops asking again.
 const maxInvalidAnswers = 3
-
-const confirmationForm = `{"type":"object","properties":{}}`
 
 type question struct {
 	bind.Question
@@ -33,12 +32,28 @@ type question struct {
 
 func newQuestions(decls []bind.Question) (questions []question) {
 	for _, decl := range decls {
-		questions = append(questions, question{decl, newSchema(decl.Schema), json.RawMessage(cmp.Or(decl.Form, confirmationForm))})
+		questions = append(questions, question{decl, newSchema(decl.Schema), json.RawMessage(cmp.Or(decl.Form, confirmation.Form))})
 	}
 	return questions
 }
 
-// maxRounds is how often a client is asked for more in what counts as one call.
+func (q *question) isConfirmation() bool { return q.Read == nil }
+
+// whyNotRun returns the reason why response keeps the function from running, or "".
+func (q *question) whyNotRun(response *mcp.ElicitResult) string {
+	confirmed, isAnswered := response.Content[confirmation.Field].(bool)
+	switch {
+	case q.Optional:
+		return ""
+	case response.Action == "decline", response.Action == "accept" && q.isConfirmation() && isAnswered && !confirmed:
+		return "The user declined"
+	case response.Action != "accept":
+		return "No answer was given (the question was dismissed, or there is no user to ask)"
+	}
+	return ""
+}
+
+// maxRounds is how often a client is asked for more input within one call.
 const maxRounds = 10
 
 // conversation is the state of a call's questions. The server keeps nothing while
@@ -123,7 +138,10 @@ func (k *call) sendQuestions(ctx context.Context, rep *reply, round int) *reply 
 	case k.method == methodSubscribe:
 		return refused(OutcomeFailed, errAsksFirst)
 	case len(lacking) > 0:
-		return cannotAsk(e, lacking, k.isNewer)
+		// A tool with //mcp:ask has a result for such a client, as it has for a user who
+		// declines. Hosts show that to the model, whereas some hide a protocol error.
+		hasResult := k.kind == KindTool && len(talk.state.Asked) > 0
+		return cannotAsk(e, lacking, k.isNewer && !hasResult)
 	case k.isNewer:
 		talk.state.Rounds++
 		talk.state.Nonce = rand.Text()[:12]
@@ -197,32 +215,48 @@ func (k *call) settle(q *question, text string, in *bind.Request) (string, *repl
 		if !q.Optional || showsForms(k.client.capabilities()) {
 			return text, nil
 		}
-	case response.Action != "accept":
-		if !q.Optional {
-			return "", failed("The user declined, so %s did not run.", k.entry.Name)
-		}
-	case q.Read != nil:
-		answer = answerJSON(response.Content)
-		problems := k.readAnswer(q, answer, in)
+	case q.whyNotRun(response) != "":
+		return "", failed("%s, so %s did not run.", q.whyNotRun(response), k.entry.Name)
+	case response.Action == "accept":
+		var problems string
+		answer, problems = k.takeAnswer(q, response.Content, in)
 		if k.isOutOfMemory {
 			return "", refused(OutcomeBusy, transport.ErrBusy)
-		} else if problems != nil {
-			_, list, _ := strings.Cut(problems.Text(q.Key), "\n")
+		}
+		if problems != "" {
 			state.Invalid++
 			if state.Invalid == maxInvalidAnswers {
-				return "", failed("The user's answer was not valid, so %s did not run.\n%s", k.entry.Name, list)
+				return "", failed("The user's answer was not valid, so %s did not run.\n%s", k.entry.Name, problems)
 			}
-			return text + "\n\nPlease correct:\n" + list, nil
+			return text + "\n\nPlease correct:\n" + problems, nil
 		}
 	}
 	state.Answers[q.Key] = answer
 	return "", nil
 }
 
+// takeAnswer reads the content of an accepted form. It returns the answer to keep
+// in the state, or else a list of what is wrong with it.
+func (k *call) takeAnswer(q *question, content map[string]any, in *bind.Request) (answer json.RawMessage, problems string) {
+	if q.isConfirmation() {
+		if confirmed, _ := content[confirmation.Field].(bool); !confirmed {
+			return nil, "- " + confirmation.Field + ": must be true or false"
+		}
+		return noAnswer, ""
+	}
+	answer = answerJSON(content)
+	if found := k.readAnswer(q, answer, in); found != nil {
+		_, problems, _ = strings.Cut(found.Text(q.Key), "\n")
+	}
+	return answer, problems
+}
+
 func (k *call) readAnswer(q *question, answer json.RawMessage, in *bind.Request) *codec.Problems {
 	if bytes.Equal(answer, noAnswer) {
 		return nil
 	}
-	// Forms send "" for a field that was left empty.
-	return codec.Decode(q.schema, answer, k.decoding(Additive), func(d *codec.Decoder) { in.Answers[q.Key] = q.Decode(d) })
+	// Even if arguments are strict, a form sends "" for an empty field, and a string for a chosen number.
+	opts := k.decoding(Additive)
+	opts.Repair = codec.RepairBlanks
+	return codec.Decode(q.schema, answer, opts, func(d *codec.Decoder) { in.Answers[q.Key] = q.Decode(d) })
 }

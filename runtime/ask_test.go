@@ -19,7 +19,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/runtimetest"
 )
 
-// answering is a user who takes action, and fills in the first word of each question.
+// answering is a user who takes action, confirms, and fills in the first word of any other question.
 func answering(asked *[]string, action string) func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 	var mu sync.Mutex
 	return func(_ context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
@@ -27,6 +27,9 @@ func answering(asked *[]string, action string) func(context.Context, *mcp.Elicit
 		defer mu.Unlock()
 		if asked != nil {
 			*asked = append(*asked, req.Params.Message)
+		}
+		if strings.Contains(toJSON(req.Params.RequestedSchema), `"confirm"`) {
+			return &mcp.ElicitResult{Action: action, Content: object{"confirm": true}}, nil
 		}
 		word := strings.ToLower(strings.Trim(strings.Fields(req.Params.Message)[0], "?,"))
 		return &mcp.ElicitResult{Action: action, Content: object{"text": word}}, nil
@@ -48,10 +51,13 @@ func TestFunctionRunsOnceAfterItsQuestions(t *testing.T) {
 		equal(t, callText(t, willing, "rename", object{"text": "a\nb"}), "Done.")
 		equal(t, fmt.Sprint(asked), "[Delete it? Rename a b?]")
 
-		for _, action := range []string{"decline", "cancel"} {
+		for action, why := range map[string]string{
+			"decline": "The user declined",
+			"cancel":  "No answer was given (the question was dismissed, or there is no user to ask)",
+		} {
 			unwilling := connect(&mcp.ClientOptions{ElicitationHandler: answering(nil, action)})
-			equal(t, callText(t, unwilling, "survey", nil), "The user declined, so survey did not run.")
-			equal(t, callText(t, unwilling, "delete", nil), "The user declined, so delete did not run.")
+			equal(t, callText(t, unwilling, "survey", nil), why+", so survey did not run.")
+			equal(t, callText(t, unwilling, "delete", nil), why+", so delete did not run.")
 		}
 		unable := connect(nil)
 		contains(t, callText(t, unable, "delete", nil), "this client cannot ask for (no elicitation)")
@@ -64,6 +70,37 @@ func TestFunctionRunsOnceAfterItsQuestions(t *testing.T) {
 		equal(t, err, nil)
 		contains(t, toJSON(prompt), "Review 1 of tone")
 	})
+}
+
+func TestConfirmationNeedsAnExplicitYes(t *testing.T) {
+	withClients(t, func(t *testing.T, _ *runtime.Server, connect func(*mcp.ClientOptions) *mcp.ClientSession) {
+		var form struct {
+			Properties map[string]object
+			Required   []string
+		}
+		answer := func(content object) string {
+			return callText(t, connect(&mcp.ClientOptions{ElicitationHandler: func(_ context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+				equal(t, json.Unmarshal([]byte(toJSON(req.Params.RequestedSchema)), &form), nil)
+				return &mcp.ElicitResult{Action: "accept", Content: content}, nil
+			}}), "delete", nil)
+		}
+		contains(t, answer(nil), "delete did not run.\n- confirm: must be true or false")
+		equal(t, answer(object{"confirm": false}), "The user declined, so delete did not run.")
+		equal(t, answer(object{"confirm": true}), "run 1")
+		field := form.Properties["confirm"]
+		equal(t, fmt.Sprintln(len(form.Properties), form.Required, field["type"], field["default"]), "1 [confirm] boolean <nil>\n")
+	})
+}
+
+func TestConfirmationIsAskedAgainUnlessItIsABoolean(t *testing.T) {
+	handler := runtime.NewServer(testservice.Everything()).Handler()
+	for _, content := range []any{nil, object{}, object{"confirm": nil}, object{"confirm": "false"}, object{"confirm": 1}, object{"ok": true}} {
+		reply := serveDirectly(t.Context(), handler, "tools/call", object{
+			"name": "delete", "_meta": object{mcp.MetaKeyClientCapabilities: object{"elicitation": object{}}},
+			"inputResponses": object{"confirm": object{"action": "accept", "content": content}},
+		})
+		contains(t, reply.Body.String(), `"input_required"`, "Please correct")
+	}
 }
 
 func TestFunctionsOwnInputRequests(t *testing.T) {
@@ -169,4 +206,6 @@ func TestMissingCapabilityOnTheWire(t *testing.T) {
 	reply := p.call("sample", nil)
 	equal(t, reply.status, http.StatusBadRequest)
 	contains(t, reply.raw, `"code":-32021`, `"data":{"requiredCapabilities":{"sampling":{}}}`)
+	contains(t, p.ask("prompts/get", object{"name": "toned"}).raw, `"code":-32021`, `{"elicitation":{"form":{}}}`)
+	equal(t, p.call("delete", nil).text(), "failed: delete did not go ahead: it needs an answer that this client cannot ask for (no elicitation).")
 }

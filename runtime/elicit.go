@@ -66,7 +66,7 @@ func lacks(c *mcp.ClientCapabilities, requests mcp.InputRequestMap) map[string]j
 }
 
 // cannotAsk returns the reply to a call that needs capabilities which the client lacks.
-// Pass hasCode for revision 2026-07-28, which has an error code for this.
+// With hasCode, that is the error which revision 2026-07-28 defines for this.
 func cannotAsk(e *entry, lacking map[string]json.RawMessage, hasCode bool) *reply {
 	text := fmt.Sprintf("%s did not go ahead: it needs an answer that this client cannot ask for (no %s).",
 		e.Name, strings.Join(slices.Sorted(maps.Keys(lacking)), ", no "))
@@ -105,7 +105,7 @@ func (k *call) askOlderClient(ctx context.Context, requests mcp.InputRequestMap)
 			return failed("%s did not go ahead: the client gave no valid answer.", e.Name) // err may quote the answer
 		}
 		responses[key] = response
-		if form, ok := response.(*mcp.ElicitResult); ok && form.Action != "accept" && position(key) >= 0 && !e.questions[position(key)].Optional {
+		if form, ok := response.(*mcp.ElicitResult); ok && position(key) >= 0 && e.questions[position(key)].whyNotRun(form) != "" {
 			break // the function will not run, so skip the other questions
 		}
 	}

@@ -184,7 +184,7 @@ func TestAStateThatIsUsedAgainCountsAgain(t *testing.T) {
 	call := func(state string) string {
 		params := object{"name": "delete", "_meta": object{mcp.MetaKeyClientCapabilities: object{"elicitation": object{}}}}
 		if state != "" {
-			params["requestState"], params["inputResponses"] = state, object{"confirm": object{"action": "accept"}}
+			params["requestState"], params["inputResponses"] = state, object{"confirm": object{"action": "accept", "content": object{"confirm": true}}}
 		}
 		return serveDirectly(t.Context(), handler, "tools/call", params).Body.String()
 	}

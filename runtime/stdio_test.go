@@ -58,7 +58,7 @@ func TestAnswerGetsPastWaitingRequests(t *testing.T) {
 	asking := p.begin("delete", nil)
 	question := p.next()
 	behind := p.begin("echo", nil)
-	p.send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":{"action":"accept"}}`, []byte(question.ID)))
+	p.send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":{"action":"accept","content":{"confirm":true}}}`, []byte(question.ID)))
 	contains(t, p.reply(behind).text(), "busy")
 	equal(t, p.reply(asking).text(), "run 1")
 }

@@ -419,7 +419,7 @@ func connectDevHost(t *testing.T, dev *devCommand, transport mcp.Transport, revi
 			case <-h.answer:
 			case <-t.Context().Done():
 			}
-			return &mcp.ElicitResult{Action: "accept", Content: map[string]any{}}, nil
+			return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"confirm": true}}, nil
 		},
 	})
 	var err error

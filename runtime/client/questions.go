@@ -9,6 +9,9 @@ import (
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpgen/mcpgen/internal/wire"
+	"github.com/mcpgen/mcpgen/runtime/internal/confirmation"
 )
 
 const methodElicit = "elicitation/create"
@@ -20,8 +23,8 @@ type Question struct {
 	// Key is empty before revision 2026-07-28.
 	Key  string `json:"-"`
 	Text string `json:"message"`
-	// Form is the JSON Schema of the answer, as the server wrote it: a flat
-	// object, which has no properties if the question is a plain confirmation.
+	// Form is the JSON Schema of the answer, a flat object. It has no properties if the
+	// question is a plain confirmation, and is otherwise as the server wrote it.
 	Form json.RawMessage `json:"requestedSchema"`
 }
 
@@ -63,7 +66,20 @@ func (conn *connection) answerElicitRequests(next mcp.MethodHandler) mcp.MethodH
 	}
 }
 
-func (c *Client) ask(ctx context.Context, key string, params json.RawMessage) (*mcp.ElicitResult, error) {
+// response is the reply to a question, in any revision.
+type response interface {
+	mcp.Result
+	mcp.InputResponse
+}
+
+// acceptance is a response whose content is sent even if it is empty. The SDK's type
+// would leave that out, and Python's servers then fail the call.
+type acceptance struct {
+	*mcp.ElicitResult
+	Content map[string]any `json:"content"`
+}
+
+func (c *Client) ask(ctx context.Context, key string, params json.RawMessage) (response, error) {
 	var q struct {
 		Question
 		Mode string
@@ -72,6 +88,10 @@ func (c *Client) ask(ctx context.Context, key string, params json.RawMessage) (*
 		return nil, errors.New("the server asked a question that is not a form")
 	}
 	q.Key = key
+	content := map[string]any{}
+	if confirmation.Is(q.Form) { // Its field is there only so that a host must show the question.
+		q.Form, content[confirmation.Field] = json.RawMessage(`{"type":"object","properties":{}}`), true
+	}
 	ctx, cancel := c.whileOpen(ctx)
 	defer cancel()
 	answer, err := c.answer(ctx, q.Question)
@@ -81,9 +101,23 @@ func (c *Client) ask(ctx context.Context, key string, params json.RawMessage) (*
 	if err != nil {
 		return nil, err
 	}
-	content, err := members(answer)
+	fields, err := members(answer)
 	if err != nil {
 		return nil, fmt.Errorf("the answer: %w", err)
 	}
-	return &mcp.ElicitResult{Action: "accept", Content: content}, nil
+	for name, value := range fields {
+		content[name] = asChoice(value, wire.Member(wire.Member(q.Form, "properties"), name))
+	}
+	return acceptance{&mcp.ElicitResult{Action: "accept"}, content}, nil
+}
+
+// asChoice turns a number into a string if the field offers that string. A form's
+// choices can only be strings, so that is how a server asks for one of several numbers.
+func asChoice(value any, field []byte) any {
+	number, isNumber := value.(json.Number)
+	var choices []string
+	if isNumber && json.Unmarshal(wire.Member(field, "enum"), &choices) == nil && slices.Contains(choices, number.String()) {
+		return number.String()
+	}
+	return value
 }

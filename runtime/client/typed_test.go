@@ -174,3 +174,13 @@ func TestQuestionOutsideItsRequestIsHeard(t *testing.T) {
 	c := dial(t, handler(server, false), client.WithAnswers(func(context.Context, client.Question) (any, error) { return nil, nil }))
 	is(t, "accept")(client.Call[string](t.Context(), c, "ask", nil))
 }
+
+func TestNilAnswerConfirms(t *testing.T) {
+	everyWay(t, func(t *testing.T, connect func(...client.Option) *client.Client) {
+		c := connect(client.WithAnswers(func(_ context.Context, q client.Question) (any, error) {
+			is(t, `{"type":"object","properties":{}}`)(string(q.Form), nil)
+			return nil, nil
+		}))
+		is(t, "run 1")(client.Call[string](t.Context(), c, "delete", nil))
+	})
+}

@@ -88,6 +88,28 @@ func form(raw json.RawMessage) string {
 		properties[i].Value.Members = slices.DeleteFunc(properties[i].Value.Members, func(m jsonschema.Member) bool {
 			return !slices.Contains(formKeywords, m.Key) || m.Key == "format" && !slices.Contains(formFormats, m.Value.Text)
 		})
+		offerNumbersAsStrings(&properties[i].Value)
 	}
 	return tree.JSON()
+}
+
+// offerNumbersAsStrings rewrites a form's field if it is an enum of numbers, since only
+// a string field can have choices. The runtime converts the answer back.
+func offerNumbersAsStrings(field *jsonschema.Value) {
+	choices := field.Get("enum").Items
+	if len(choices) == 0 || choices[0].Type != jsonschema.Number {
+		return
+	}
+	for i := range choices {
+		choices[i].Type = jsonschema.String
+	}
+	field.Members = slices.DeleteFunc(field.Members, func(m jsonschema.Member) bool { return m.Key == "minimum" || m.Key == "maximum" })
+	for i, m := range field.Members {
+		switch m.Key {
+		case "type":
+			field.Members[i].Value = jsonschema.NewString("string")
+		case "default":
+			field.Members[i].Value.Type = jsonschema.String
+		}
+	}
 }

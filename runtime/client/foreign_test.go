@@ -1,0 +1,76 @@
+package client_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpgen/mcpgen/runtime/client"
+)
+
+// These tests are about servers that mcpgen did not generate.
+
+// scripted returns the client's end of a server that sends whichever result reply
+// returns for a request. It sends nothing for "".
+func scripted(t *testing.T, reply func(*jsonrpc.Request) string) mcp.Transport {
+	near, far := mcp.NewInMemoryTransports()
+	conn, err := far.Connect(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { conn.Close() })
+	go func() {
+		for msg, err := conn.Read(t.Context()); err == nil; msg, err = conn.Read(t.Context()) {
+			if req, ok := msg.(*jsonrpc.Request); ok && req.IsCall() {
+				if result := reply(req); result != "" {
+					_ = conn.Write(t.Context(), &jsonrpc.Response{ID: req.ID, Result: json.RawMessage(result)}) // The client may have left.
+				}
+			}
+		}
+	}()
+	return near
+}
+
+// connectScripted connects to a server of 2026-07-28 whose other results come from reply.
+func connectScripted(t *testing.T, reply func(*jsonrpc.Request) string, opts ...client.Option) *client.Client {
+	t.Helper()
+	c, err := client.Connect(t.Context(), scripted(t, func(req *jsonrpc.Request) string {
+		if req.Method == "server/discover" {
+			return `{"resultType":"complete","supportedVersions":["2026-07-28"],"capabilities":{"tools":{},"prompts":{},"resources":{}}}`
+		}
+		return reply(req)
+	}), opts...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { c.Close() })
+	return c
+}
+
+func TestAnswersOnTheWire(t *testing.T) {
+	for _, test := range []struct {
+		properties string
+		answer     any
+		want       string
+	}{
+		{`{}`, nil, `{}`},
+		{`{"confirm":{"type":"boolean"}}`, nil, `{}`}, // Only the user may fill in a server's own field.
+		{`{"n":{"type":"string","enum":["1","5"]},"m":{"type":"integer"}}`, object{"n": 5, "m": 5}, `{"m":5,"n":"5"}`},
+	} {
+		var sent struct{ InputResponses json.RawMessage }
+		c := connectScripted(t, func(req *jsonrpc.Request) string {
+			if strings.Contains(string(req.Params), "inputResponses") && json.Unmarshal(req.Params, &sent) == nil {
+				return `{"content":[]}`
+			}
+			return fmt.Sprintf(`{"resultType":"input_required","inputRequests":{"q":{"method":"elicitation/create",`+
+				`"params":{"message":"Sure?","requestedSchema":{"type":"object","properties":%s}}}}}`, test.properties)
+		}, client.WithAnswers(func(context.Context, client.Question) (any, error) { return test.answer, nil }))
+		_, err := c.Call(t.Context(), "ask", nil)
+		is(t, `{"q":{"action":"accept","content":`+test.want+`}}`)(string(sent.InputResponses), err)
+	}
+}

@@ -211,7 +211,20 @@ func successor(deleted *version, added []*version) int {
 }
 
 func changes(before, now *version) []Finding {
-	return ChangeFindings(contract.Compare(before.contract, now.contract), now.file, now.text)
+	findings := ChangeFindings(contract.Compare(before.contract, now.contract), now.file, now.text)
+	return append(findings, CostFindings(contract.CompareCost(before.contract, now.contract), now.file)...)
+}
+
+// CostFindings returns a notice of a change in cost, or nothing if that is nil. If file is not "", the notice points at it.
+func CostFindings(cost *contract.CostChange, file string) []Finding {
+	if cost == nil {
+		return nil
+	}
+	f := Finding{Cost: cost, Diagnostic: Diagnostic{Rule: "cost", Message: cost.String()}}
+	if file != "" {
+		f.Pos = token.Position{Filename: file, Line: 1}
+	}
+	return []Finding{f}
 }
 
 // ChangeFindings converts changes to findings. If file is not "", each finding points at its entry in that file.

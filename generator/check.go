@@ -29,10 +29,14 @@ type Finding struct {
 	Diff    string   // the start of a unified diff, from the disk to the source
 	// Change is set if the finding is a change since a git revision. Rule then holds the change's impact.
 	Change *contract.Change
+	// Cost is set if the finding says how the size of the tool definitions has changed since then.
+	Cost *contract.CostChange
 }
 
 // IsNotice reports whether f is a change that breaks nothing.
-func (f Finding) IsNotice() bool { return f.Change != nil && f.Change.Impact != contract.Breaking }
+func (f Finding) IsNotice() bool {
+	return f.Cost != nil || f.Change != nil && f.Change.Impact != contract.Breaking
+}
 
 // Findings returns the diagnostics as findings.
 func (r *Result) Findings() []Finding {

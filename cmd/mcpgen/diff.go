@@ -51,7 +51,7 @@ func newDiff() *cobra.Command {
 			if unknown := contract.Unknown(versions[0], versions[1]); unknown != nil {
 				cmd.PrintErrln("mcpgen: known of one side only, so not compared:", strings.Join(unknown, "; "))
 			}
-			return reportChanges(cmd, flags.format, contract.Compare(versions[0], versions[1]))
+			return reportChanges(cmd, flags.format, versions[0], versions[1])
 		},
 	}
 	flags.register(cmd)
@@ -72,8 +72,9 @@ func differInOrigin(a, b string) bool {
 	return errX == nil && errY == nil && x.Host != "" && y.Host != "" && (x.Scheme != y.Scheme || !strings.EqualFold(x.Host, y.Host))
 }
 
-func reportChanges(cmd *cobra.Command, format display.Format, changes []contract.Change) error {
-	if err := format.Changes(cmd.OutOrStdout(), changes); err != nil {
+func reportChanges(cmd *cobra.Command, format display.Format, before, now *contract.Contract) error {
+	changes := contract.Compare(before, now)
+	if err := format.Changes(cmd.OutOrStdout(), cmd.ErrOrStderr(), changes, contract.CompareCost(before, now)); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(changes, func(c contract.Change) bool { return c.Impact == contract.Breaking }) {

@@ -17,17 +17,21 @@ func newList() *cobra.Command {
 	var (
 		flags  targetFlags
 		config configFlags
+		cost   bool
 	)
 	cmd := &cobra.Command{
 		Use:     "list TARGET",
 		Short:   "Show a server's tools, resources and prompts",
 		Long:    "List shows a server's tools, resources and prompts, with their arguments.\n\n" + targetHelp,
-		Example: "  mcpgen list .\n  mcpgen list http://localhost:8080/mcp --json\n  mcpgen list --config .vscode/mcp.json",
+		Example: "  mcpgen list .\n  mcpgen list . --cost\n  mcpgen list http://localhost:8080/mcp --json\n  mcpgen list --config .vscode/mcp.json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if config.file != "" {
 				servers, err := config.servers(cmd, &flags)
 				if err = cmp.Or(noMoreArgs(cmd, args), err); err != nil {
 					return err
+				}
+				if cost {
+					return printCostOfAll(cmd, &flags, servers)
 				}
 				return listAll(cmd, servers, flags.json)
 			}
@@ -39,11 +43,15 @@ func newList() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if cost {
+				return printCost(cmd, &flags, o.lists.Tools)
+			}
 			return flags.print(cmd, o.lists, display.Lists(o.server, o.lists))
 		},
 	}
 	flags.register(cmd)
 	config.register(cmd)
+	cmd.Flags().BoolVar(&cost, "cost", false, "show the bytes and estimated tokens of each tool's definition, largest first")
 	return cmd
 }
 

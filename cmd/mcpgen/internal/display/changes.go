@@ -17,13 +17,16 @@ var impacts = []struct {
 	heading string
 }{{contract.Breaking, "Breaking"}, {contract.Safe, "Safe"}, {contract.Wording, "Wording only"}}
 
-// Changes prints the changes between two contracts.
-func (f *Format) Changes(w io.Writer, changes []contract.Change) error {
+// Changes prints the changes between two contracts, and the change in their cost if that is not nil.
+func (f *Format) Changes(w, stderr io.Writer, changes []contract.Change, cost *contract.CostChange) error {
 	switch *f {
 	case FormatJSON:
+		if cost != nil { // the array holds only changes
+			fmt.Fprintln(stderr, "mcpgen:", cost)
+		}
 		return JSON(w, append([]contract.Change{}, changes...))
 	case FormatGitHub, FormatMarkdown:
-		return f.Findings(w, w, generator.ChangeFindings(changes, "", nil))
+		return f.Findings(w, w, append(generator.ChangeFindings(changes, "", nil), generator.CostFindings(cost, "")...))
 	}
 	var b strings.Builder
 	for _, group := range impacts {
@@ -39,7 +42,11 @@ func (f *Format) Changes(w io.Writer, changes []contract.Change) error {
 			}
 		}
 	}
-	_, err := io.WriteString(w, b.String()+summary(changes)+"\n")
+	b.WriteString(summary(changes) + "\n")
+	if cost != nil {
+		b.WriteString("The " + cost.String() + ".\n")
+	}
+	_, err := io.WriteString(w, b.String())
 	return err
 }
 
@@ -58,11 +65,16 @@ func summary(changes []contract.Change) string {
 func markdown(findings []generator.Finding) string {
 	var b strings.Builder
 	var changes []contract.Change
+	var costs []generator.Finding
 	severalFiles := false
 	for _, f := range findings {
 		severalFiles = severalFiles || f.Pos.Filename != findings[0].Pos.Filename
 		if f.Change != nil {
 			changes = append(changes, *f.Change)
+			continue
+		}
+		if f.Cost != nil {
+			costs = append(costs, f)
 			continue
 		}
 		f.Pos.Filename = filepath.ToSlash(Path(f.Pos.Filename))
@@ -76,6 +88,13 @@ func markdown(findings []generator.Finding) string {
 	} else if len(findings) == 0 {
 		b.WriteString("**MCP contract:** nothing to report.\n")
 	}
+	for _, f := range costs {
+		opening := "The "
+		if severalFiles {
+			opening = "In " + folderOf(f) + ", the "
+		}
+		b.WriteString("\n" + opening + f.Message + ".\n")
+	}
 	for _, group := range impacts {
 		columns := []string{"Where", "Change", "Why", "Remedy"}
 		if group.impact != contract.Breaking {
@@ -86,7 +105,7 @@ func markdown(findings []generator.Finding) string {
 			if c := f.Change; c != nil && c.Impact == group.impact {
 				where := code(c.Place())
 				if severalFiles {
-					where = code(filepath.ToSlash(filepath.Dir(Path(f.Pos.Filename)))) + " " + where
+					where = folderOf(f) + " " + where
 				}
 				b.WriteString(heading + row([]string{where, code(c.Message), prose(c.Reason), prose(c.Remedy)}[:len(columns)]))
 				heading = ""
@@ -94,6 +113,10 @@ func markdown(findings []generator.Finding) string {
 		}
 	}
 	return b.String()
+}
+
+func folderOf(f generator.Finding) string {
+	return code(filepath.ToSlash(filepath.Dir(Path(f.Pos.Filename))))
 }
 
 // Markdown renderers disagree about a bar after a backslash, so that bar is written as a JSON escape.

@@ -86,21 +86,22 @@ func severity(finding generator.Finding) string {
 }
 
 type record struct {
-	File     string           `json:"file,omitempty"`
-	Line     int              `json:"line,omitempty"`
-	Column   int              `json:"column,omitempty"`
-	Severity string           `json:"severity"`
-	Rule     string           `json:"rule"`
-	Message  string           `json:"message"`
-	Changes  []string         `json:"changes,omitempty"`
-	Diff     string           `json:"diff,omitempty"`
-	Change   *contract.Change `json:"change,omitempty"`
+	File     string               `json:"file,omitempty"`
+	Line     int                  `json:"line,omitempty"`
+	Column   int                  `json:"column,omitempty"`
+	Severity string               `json:"severity"`
+	Rule     string               `json:"rule"`
+	Message  string               `json:"message"`
+	Changes  []string             `json:"changes,omitempty"`
+	Diff     string               `json:"diff,omitempty"`
+	Change   *contract.Change     `json:"change,omitempty"`
+	Cost     *contract.CostChange `json:"cost,omitempty"`
 }
 
 func records(findings []generator.Finding) []record {
 	all := make([]record, len(findings))
 	for i, f := range findings {
-		all[i] = record{filepath.ToSlash(Path(f.Pos.Filename)), f.Pos.Line, f.Pos.Column, severity(f), f.Rule, f.Message, f.Changes, f.Diff, f.Change}
+		all[i] = record{filepath.ToSlash(Path(f.Pos.Filename)), f.Pos.Line, f.Pos.Column, severity(f), f.Rule, f.Message, f.Changes, f.Diff, f.Change, f.Cost}
 	}
 	return all
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcpgen/mcpgen/generator/contract"
 )
 
 // printed prints a reply as JSON, or the error that ! expects.
@@ -91,6 +93,12 @@ func (s *scenario) listed(bool, []string) {
 	if offers.Prompts != nil {
 		lists["prompts"] = onTheWire(s, s.session.Prompts(s.ctx, nil))
 	}
+	// Tools are listed in their published form, which only a comparison of contracts can match.
+	saved := must(json.Marshal(map[string]any{"tools": append([]any{}, lists["tools"]...)}))
+	if changes := contract.Compare(must(contract.Parse([]byte(s.ReadFile(contract.FileName)))), must(contract.Parse(saved))); changes != nil {
+		s.Fatalf("the server's tools differ from the contract's: %v", changes)
+	}
+	delete(lists, "tools")
 	for name, served := range lists {
 		entries := file[name].([]any)
 		if len(entries) != len(served) {

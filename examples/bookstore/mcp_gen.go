@@ -31,6 +31,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Cancels an order that has not been shipped, and puts its books back in stock. Cancelling it again changes nothing.",
 				Hints:        bind.Destructive | bind.Idempotent | bind.ClosedWorld,
 				InputSchema:  mcpCancelOrderInput,
+				Published:    mcpCancelOrderInputPublished,
 				Loggable:     "order_id",
 				OutputSchema: mcpOrderOutput,
 				Questions: []bind.Question{
@@ -59,6 +60,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Reports where an order is and when it will arrive.",
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				InputSchema:  mcpOrderStatusInput,
+				Published:    mcpOrderStatusInputPublished,
 				Loggable:     "order_id",
 				OutputSchema: mcpOrderOutput,
 				Func: bind.Func{
@@ -75,6 +77,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Orders books for a customer. If any book is short, nothing is ordered.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpNewOrderInput,
+				Published:    mcpNewOrderInputPublished,
 				Loggable:     "customer,lines,shipping",
 				OutputSchema: mcpOrderOutput,
 				Func: bind.Func{
@@ -91,6 +94,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Finds books in the catalogue, in order of title.",
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				InputSchema:  mcpSearchInput,
+				Published:    mcpSearchInputPublished,
 				Loggable:     "query,genre,limit",
 				OutputSchema: mcpSearchBooksOutput,
 				Func: bind.Func{
@@ -193,6 +197,10 @@ const mcpCancelOrderInput = `{"type":"object","properties":{
 	"order_id":{"type":"string","description":"The number on the receipt.","pattern":"^PT-[0-9]{4,}$","examples":["PT-1041"]}
 },"required":["order_id"],"additionalProperties":false}`
 
+const mcpCancelOrderInputPublished = `{"type":"object","properties":{
+	"order_id":{"type":"string","description":"The number on the receipt. (matches ^PT-[0-9]{4,}$; such as \"PT-1041\")","pattern":"^PT-[0-9]{4,}$","examples":["PT-1041"]}
+},"required":["order_id"],"additionalProperties":false}`
+
 const mcpOrderOutput = `{"type":"object","properties":{
 	"order_id":{"type":"string","description":"The number on the receipt."},
 	"status":{"type":"string","description":"How far an order has come.\n- \"placed\": Still in the shop, so it can be cancelled.\n- \"shipped\": With the carrier.","enum":["placed","shipped","delivered","cancelled"]},
@@ -200,13 +208,13 @@ const mcpOrderOutput = `{"type":"object","properties":{
 	"lines":{"type":"array","items":{"type":"object","description":"One title in an order.","properties":{
 		"sku":{"type":"string","description":"A book's code in the catalogue."},
 		"title":{"type":"string"},
-		"quantity":{"type":"integer"},
-		"price_paise":{"type":"integer","description":"What one copy cost, in hundredths of a rupee."}
+		"quantity":{"anyOf":[{"type":"integer"},{"type":"string"}]},
+		"price_paise":{"description":"What one copy cost, in hundredths of a rupee.","anyOf":[{"type":"integer"},{"type":"string"}]}
 	},"required":["sku","title","quantity","price_paise"]}},
-	"total_paise":{"type":"integer","description":"An amount in hundredths of a rupee."},
+	"total_paise":{"description":"An amount in hundredths of a rupee.","anyOf":[{"type":"integer"},{"type":"string"}]},
 	"carrier":{"type":"string"},
 	"arrives":{"type":"string","description":"The day that a shipped order is due.","format":"date"}
-},"required":["order_id","status","shipping","lines","total_paise"]}`
+},"required":["order_id","status","shipping","lines","total_paise"],"description":"Huge integers are quoted."}`
 
 const mcpReasonInput = `{"type":"object","properties":{
 	"reason":{"type":"string","description":"A few words for the shop.","minLength":1,"maxLength":500}
@@ -220,6 +228,10 @@ const mcpOrderStatusInput = `{"type":"object","properties":{
 	"order_id":{"type":"string","description":"The number on the receipt.","pattern":"^PT-[0-9]{4,}$","examples":["PT-1041"]}
 },"required":["order_id"],"additionalProperties":false}`
 
+const mcpOrderStatusInputPublished = `{"type":"object","properties":{
+	"order_id":{"type":"string","description":"The number on the receipt. (matches ^PT-[0-9]{4,}$; such as \"PT-1041\")","pattern":"^PT-[0-9]{4,}$","examples":["PT-1041"]}
+},"required":["order_id"],"additionalProperties":false}`
+
 const mcpNewOrderInput = `{"type":"object","properties":{
 	"customer":{"type":"string","description":"The customer's name or email address.","minLength":1,"maxLength":200},
 	"lines":{"type":"array","minItems":1,"maxItems":50,"items":{"type":"object","description":"A book and the number of copies wanted.","properties":{
@@ -229,10 +241,25 @@ const mcpNewOrderInput = `{"type":"object","properties":{
 	"shipping":{"type":"string","description":"How fast an order travels.","enum":["standard","express"],"default":"standard"}
 },"required":["customer","lines"],"additionalProperties":false}`
 
+const mcpNewOrderInputPublished = `{"type":"object","properties":{
+	"customer":{"type":"string","description":"The customer's name or email address. (1 to 200 characters)","minLength":1,"maxLength":200},
+	"lines":{"type":"array","description":"(1 to 50 items)","minItems":1,"maxItems":50,"items":{"type":"object","description":"A book and the number of copies wanted.","properties":{
+		"sku":{"type":"string","description":"A book's code in the catalogue. (matches ^BK-[0-9]+$; such as \"BK-204\")","pattern":"^BK-[0-9]+$","examples":["BK-204"]},
+		"quantity":{"type":"integer","description":"(1 to 100)","minimum":1,"maximum":100}
+	},"required":["sku","quantity"],"additionalProperties":false}},
+	"shipping":{"type":"string","description":"How fast an order travels. (default \"standard\")","enum":["standard","express"],"default":"standard"}
+},"required":["customer","lines"],"additionalProperties":false}`
+
 const mcpSearchInput = `{"type":"object","properties":{
 	"query":{"type":"string","description":"Words from the title or the author's name. A book must have them all.","minLength":1,"maxLength":200},
 	"genre":{"type":"string","description":"The shelf that a book stands on.","enum":["fiction","mystery","poetry","science"]},
 	"limit":{"type":"integer","description":"The most books to return.","minimum":1,"maximum":50,"default":10}
+},"required":["query"],"additionalProperties":false}`
+
+const mcpSearchInputPublished = `{"type":"object","properties":{
+	"query":{"type":"string","description":"Words from the title or the author's name. A book must have them all. (1 to 200 characters)","minLength":1,"maxLength":200},
+	"genre":{"type":"string","description":"The shelf that a book stands on.","enum":["fiction","mystery","poetry","science"]},
+	"limit":{"type":"integer","description":"The most books to return. (1 to 50; default 10)","minimum":1,"maximum":50,"default":10}
 },"required":["query"],"additionalProperties":false}`
 
 const mcpSearchBooksOutput = `{"type":"object","properties":{
@@ -242,10 +269,10 @@ const mcpSearchBooksOutput = `{"type":"object","properties":{
 		"title":{"type":"string"},
 		"author":{"type":"string"},
 		"genre":{"type":"string","description":"The shelf that a book stands on.","enum":["fiction","mystery","poetry","science"]},
-		"price_paise":{"type":"integer","description":"An amount in hundredths of a rupee."},
-		"stock":{"type":"integer","description":"How many copies can be ordered now."}
+		"price_paise":{"description":"An amount in hundredths of a rupee.","anyOf":[{"type":"integer"},{"type":"string"}]},
+		"stock":{"description":"How many copies can be ordered now.","anyOf":[{"type":"integer"},{"type":"string"}]}
 	},"required":["sku","isbn","title","author","genre","price_paise","stock"]}}
-},"required":["result"]}`
+},"required":["result"],"description":"Huge integers are quoted."}`
 
 const mcpBookInput = `{"type":"object","properties":{
 	"isbn":{"type":"string","description":"The 13 digits under a book's bar code, without hyphens.","pattern":"^97[89][0-9]{10}$","examples":["9780000002044"]}

@@ -34,6 +34,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Adds a comment to a task, in the caller's name.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpAddTaskCommentInput,
+				Published:    mcpAddTaskCommentInputPublished,
 				Loggable:     "task_id,comment",
 				OutputSchema: mcpCommentOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
@@ -51,6 +52,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Adds a project. If the team has one of that name, it returns that one.",
 				Hints:        bind.Additive | bind.Idempotent | bind.ClosedWorld,
 				InputSchema:  mcpCreateProjectInput,
+				Published:    mcpCreateProjectInputPublished,
 				Loggable:     "name",
 				OutputSchema: mcpProjectOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}, Rate: bind.Rate{Calls: 60, Per: 1 * time.Minute}},
@@ -68,6 +70,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Adds a task with the status todo, and returns it with its id.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpNewTaskInput,
+				Published:    mcpNewTaskInputPublished,
 				Loggable:     "title,description,project_id,due_date",
 				OutputSchema: mcpTaskOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
@@ -86,6 +89,7 @@ func MCPService(store *Store) *runtime.Service {
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				Task:         bind.AsTask,
 				InputSchema:  mcpReportFilterInput,
+				Published:    mcpReportFilterInputPublished,
 				Loggable:     "from,to,project_id",
 				OutputSchema: mcpTimeReportOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:read"}},
@@ -116,6 +120,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Returns a task with its description, comments and tracked time.",
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				InputSchema:  mcpGetTaskInput,
+				Published:    mcpGetTaskInputPublished,
 				Loggable:     "task_id,comments_before",
 				OutputSchema: mcpDetailsOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:read"}},
@@ -148,6 +153,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Finds the team's tasks, oldest first. For what is due this week, send due: \"this_week\".",
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
 				InputSchema:  mcpFilterInput,
+				Published:    mcpFilterInputPublished,
 				Loggable:     "status,project_id,due,due_from,due_to,limit,cursor",
 				OutputSchema: mcpPageOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:read"}},
@@ -165,6 +171,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Starts the caller's timer on a task. A person has one timer, so this fails if it is already running.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpStartTimeTrackingInput,
+				Published:    mcpStartTimeTrackingInputPublished,
 				Loggable:     "task_id",
 				OutputSchema: mcpTimeEntryOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
@@ -182,6 +189,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Stops the caller's timer, and returns the time spent.",
 				Hints:        bind.Additive | bind.ClosedWorld,
 				InputSchema:  mcpStopTimeTrackingInput,
+				Published:    mcpStopTimeTrackingInputPublished,
 				Loggable:     "task_id",
 				OutputSchema: mcpTimeEntryOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
@@ -199,6 +207,7 @@ func MCPService(store *Store) *runtime.Service {
 				Description:  "Changes the fields that are sent, and returns the task. A field that is left out stays as it is; null clears it.",
 				Hints:        bind.Destructive | bind.Idempotent | bind.ClosedWorld,
 				InputSchema:  mcpChangesInput,
+				Published:    mcpChangesInputPublished,
 				Loggable:     "task_id,title,status,description,project_id,due_date",
 				OutputSchema: mcpTaskOutput,
 				Policy:       bind.Policy{Scopes: []string{"tasks:write"}},
@@ -302,22 +311,31 @@ const mcpAddTaskCommentInput = `{"type":"object","properties":{
 	"comment":{"type":"string","description":"The text of a comment.","minLength":1,"maxLength":10000,"examples":["Waiting for the figures."]}
 },"required":["task_id","comment"],"additionalProperties":false}`
 
+const mcpAddTaskCommentInputPublished = `{"type":"object","properties":{
+	"task_id":{"type":"integer","description":"A task's id. (at least 1)","minimum":1},
+	"comment":{"type":"string","description":"The text of a comment. (1 to 10000 characters)","minLength":1,"maxLength":10000,"examples":["Waiting for the figures."]}
+},"required":["task_id","comment"],"additionalProperties":false}`
+
 const mcpCommentOutput = `{"type":"object","properties":{
-	"id":{"type":"integer","description":"A comment's id."},
-	"task_id":{"type":"integer","description":"A task's id."},
+	"id":{"description":"A comment's id.","anyOf":[{"type":"integer"},{"type":"string"}]},
+	"task_id":{"description":"A task's id.","anyOf":[{"type":"integer"},{"type":"string"}]},
 	"author":{"type":"string"},
 	"comment":{"type":"string","description":"The text of a comment."},
 	"created_at":{"type":"string","format":"date-time"}
-},"required":["id","task_id","author","comment","created_at"]}`
+},"required":["id","task_id","author","comment","created_at"],"description":"Huge integers are quoted."}`
 
 const mcpCreateProjectInput = `{"type":"object","properties":{
 	"name":{"type":"string","description":"What the team calls a project.","minLength":1,"maxLength":100,"examples":["Website"]}
 },"required":["name"],"additionalProperties":false}`
 
+const mcpCreateProjectInputPublished = `{"type":"object","properties":{
+	"name":{"type":"string","description":"What the team calls a project. (1 to 100 characters)","minLength":1,"maxLength":100,"examples":["Website"]}
+},"required":["name"],"additionalProperties":false}`
+
 const mcpProjectOutput = `{"type":"object","properties":{
-	"id":{"type":"integer","description":"A project's id, from list_projects."},
+	"id":{"description":"A project's id, from list_projects.","anyOf":[{"type":"integer"},{"type":"string"}]},
 	"name":{"type":"string","description":"What the team calls a project."}
-},"required":["id","name"]}`
+},"required":["id","name"],"description":"Huge integers are quoted."}`
 
 const mcpNewTaskInput = `{"type":"object","properties":{
 	"title":{"type":"string","description":"A few words that say what is to be done.","minLength":1,"maxLength":200,"examples":["Send the invoices"]},
@@ -326,16 +344,23 @@ const mcpNewTaskInput = `{"type":"object","properties":{
 	"due_date":{"type":"string","format":"date"}
 },"required":["title"],"additionalProperties":false}`
 
+const mcpNewTaskInputPublished = `{"type":"object","properties":{
+	"title":{"type":"string","description":"A few words that say what is to be done. (1 to 200 characters)","minLength":1,"maxLength":200,"examples":["Send the invoices"]},
+	"description":{"type":"string","description":"(at most 10000 characters)","maxLength":10000},
+	"project_id":{"type":"integer","description":"A project's id, from list_projects. (at least 1)","minimum":1},
+	"due_date":{"type":"string","description":"(YYYY-MM-DD)","format":"date"}
+},"required":["title"],"additionalProperties":false}`
+
 const mcpTaskOutput = `{"type":"object","properties":{
-	"id":{"type":"integer","description":"A task's id."},
+	"id":{"description":"A task's id.","anyOf":[{"type":"integer"},{"type":"string"}]},
 	"title":{"type":"string","description":"A few words that say what is to be done."},
 	"status":{"type":"string","description":"How far a task has come.","enum":["todo","in_progress","done"]},
 	"created_by":{"type":"string"},
 	"created_at":{"type":"string","format":"date-time"},
-	"project_id":{"type":"integer","description":"A project's id, from list_projects."},
+	"project_id":{"description":"A project's id, from list_projects.","anyOf":[{"type":"integer"},{"type":"string"}]},
 	"due_date":{"type":"string","format":"date"},
 	"description":{"type":"string"}
-},"required":["id","title","status","created_by","created_at"]}`
+},"required":["id","title","status","created_by","created_at"],"description":"Huge integers are quoted."}`
 
 const mcpReportFilterInput = `{"type":"object","properties":{
 	"from":{"type":"string","description":"The first day.","format":"date"},
@@ -343,11 +368,17 @@ const mcpReportFilterInput = `{"type":"object","properties":{
 	"project_id":{"type":"integer","description":"A project's id, from list_projects.","minimum":1}
 },"additionalProperties":false}`
 
+const mcpReportFilterInputPublished = `{"type":"object","properties":{
+	"from":{"type":"string","description":"The first day. (YYYY-MM-DD)","format":"date"},
+	"to":{"type":"string","description":"The last day. (YYYY-MM-DD)","format":"date"},
+	"project_id":{"type":"integer","description":"A project's id, from list_projects. (at least 1)","minimum":1}
+},"additionalProperties":false}`
+
 const mcpTimeReportOutput = `{"type":"object","properties":{
-	"entries":{"type":"integer"},
-	"total_seconds":{"type":"integer"},
+	"entries":{"anyOf":[{"type":"integer"},{"type":"string"}]},
+	"total_seconds":{"anyOf":[{"type":"integer"},{"type":"string"}]},
 	"csv":{"type":"string","description":"A line of headings, and a line for each entry, oldest first."}
-},"required":["entries","total_seconds","csv"]}`
+},"required":["entries","total_seconds","csv"],"description":"Huge integers are quoted."}`
 
 const mcpReportSpanInput = `{"type":"object","properties":{
 	"period":{"type":"string","description":"A span of days that a person can pick.","enum":["this_month","last_month","all"]}
@@ -362,34 +393,39 @@ const mcpGetTaskInput = `{"type":"object","properties":{
 	"comments_before":{"type":"integer","description":"From the last result, to read earlier comments.","minimum":1}
 },"required":["task_id"],"additionalProperties":false}`
 
+const mcpGetTaskInputPublished = `{"type":"object","properties":{
+	"task_id":{"type":"integer","description":"A task's id. (at least 1)","minimum":1},
+	"comments_before":{"type":"integer","description":"From the last result, to read earlier comments. (at least 1)","minimum":1}
+},"required":["task_id"],"additionalProperties":false}`
+
 const mcpDetailsOutput = `{"type":"object","properties":{
-	"id":{"type":"integer","description":"A task's id."},
+	"id":{"description":"A task's id.","anyOf":[{"type":"integer"},{"type":"string"}]},
 	"title":{"type":"string","description":"A few words that say what is to be done."},
 	"status":{"type":"string","description":"How far a task has come.","enum":["todo","in_progress","done"]},
 	"created_by":{"type":"string"},
 	"created_at":{"type":"string","format":"date-time"},
-	"tracked_seconds":{"type":"integer","description":"The time on stopped timers, of the whole team."},
+	"tracked_seconds":{"description":"The time on stopped timers, of the whole team.","anyOf":[{"type":"integer"},{"type":"string"}]},
 	"comments":{"type":"array","description":"The latest 100 comments, oldest first.","items":{"type":"object","description":"What someone said about a task.","properties":{
-		"id":{"type":"integer","description":"A comment's id."},
-		"task_id":{"type":"integer","description":"A task's id."},
+		"id":{"description":"A comment's id.","anyOf":[{"type":"integer"},{"type":"string"}]},
+		"task_id":{"description":"A task's id.","anyOf":[{"type":"integer"},{"type":"string"}]},
 		"author":{"type":"string"},
 		"comment":{"type":"string","description":"The text of a comment."},
 		"created_at":{"type":"string","format":"date-time"}
 	},"required":["id","task_id","author","comment","created_at"]}},
-	"project_id":{"type":"integer","description":"A project's id, from list_projects."},
+	"project_id":{"description":"A project's id, from list_projects.","anyOf":[{"type":"integer"},{"type":"string"}]},
 	"due_date":{"type":"string","format":"date"},
 	"description":{"type":"string"},
-	"comments_before":{"type":"integer","description":"Present if there are earlier comments: send it to get_task to read them."}
-},"required":["id","title","status","created_by","created_at","tracked_seconds","comments"]}`
+	"comments_before":{"description":"Present if there are earlier comments: send it to get_task to read them.","anyOf":[{"type":"integer"},{"type":"string"}]}
+},"required":["id","title","status","created_by","created_at","tracked_seconds","comments"],"description":"Huge integers are quoted."}`
 
 const mcpNoInput = `{"type":"object","properties":{},"additionalProperties":false}`
 
 const mcpProjectListOutput = `{"type":"object","properties":{
 	"projects":{"type":"array","items":{"type":"object","description":"A named group of tasks.","properties":{
-		"id":{"type":"integer","description":"A project's id, from list_projects."},
+		"id":{"description":"A project's id, from list_projects.","anyOf":[{"type":"integer"},{"type":"string"}]},
 		"name":{"type":"string","description":"What the team calls a project."}
 	},"required":["id","name"]}}
-},"required":["projects"]}`
+},"required":["projects"],"description":"Huge integers are quoted."}`
 
 const mcpFilterInput = `{"type":"object","properties":{
 	"status":{"type":"string","description":"How far a task has come.","enum":["todo","in_progress","done"]},
@@ -401,32 +437,50 @@ const mcpFilterInput = `{"type":"object","properties":{
 	"cursor":{"type":"string","description":"The next_cursor of the page before. Send the same filters with it."}
 },"additionalProperties":false}`
 
+const mcpFilterInputPublished = `{"type":"object","properties":{
+	"status":{"type":"string","description":"How far a task has come.","enum":["todo","in_progress","done"]},
+	"project_id":{"type":"integer","description":"A project's id, from list_projects. (at least 1)","minimum":1},
+	"due":{"type":"string","description":"A span of due dates, reckoned from the server's date so that the caller need not know it.\n- \"overdue\": Before today, and not done.\n- \"this_week\": Monday to Sunday.","enum":["overdue","today","this_week","next_week"]},
+	"due_from":{"type":"string","description":"Only tasks due on this day or later. (YYYY-MM-DD)","format":"date"},
+	"due_to":{"type":"string","description":"Only tasks due on this day or earlier. (YYYY-MM-DD)","format":"date"},
+	"limit":{"type":"integer","description":"The most tasks on a page. (1 to 200; default 50)","minimum":1,"maximum":200,"default":50},
+	"cursor":{"type":"string","description":"The next_cursor of the page before. Send the same filters with it."}
+},"additionalProperties":false}`
+
 const mcpPageOutput = `{"type":"object","properties":{
 	"tasks":{"type":"array","items":{"type":"object","description":"What a list shows of a task.","properties":{
-		"id":{"type":"integer","description":"A task's id."},
+		"id":{"description":"A task's id.","anyOf":[{"type":"integer"},{"type":"string"}]},
 		"title":{"type":"string","description":"A few words that say what is to be done."},
 		"status":{"type":"string","description":"How far a task has come.","enum":["todo","in_progress","done"]},
-		"project_id":{"type":"integer","description":"A project's id, from list_projects."},
+		"project_id":{"description":"A project's id, from list_projects.","anyOf":[{"type":"integer"},{"type":"string"}]},
 		"due_date":{"type":"string","format":"date"}
 	},"required":["id","title","status"]}},
 	"today":{"type":"string","description":"The server's date.","format":"date"},
 	"next_cursor":{"type":"string","description":"Present if there are more tasks."}
-},"required":["tasks","today"]}`
+},"required":["tasks","today"],"description":"Huge integers are quoted."}`
 
 const mcpStartTimeTrackingInput = `{"type":"object","properties":{
 	"task_id":{"type":"integer","description":"A task's id.","minimum":1}
 },"required":["task_id"],"additionalProperties":false}`
 
+const mcpStartTimeTrackingInputPublished = `{"type":"object","properties":{
+	"task_id":{"type":"integer","description":"A task's id. (at least 1)","minimum":1}
+},"required":["task_id"],"additionalProperties":false}`
+
 const mcpTimeEntryOutput = `{"type":"object","properties":{
-	"task_id":{"type":"integer","description":"A task's id."},
+	"task_id":{"description":"A task's id.","anyOf":[{"type":"integer"},{"type":"string"}]},
 	"person":{"type":"string"},
 	"started_at":{"type":"string","format":"date-time"},
 	"stopped_at":{"type":"string","description":"Absent while the timer runs.","format":"date-time"},
-	"seconds":{"type":"integer","description":"How long it ran. Absent while the timer runs."}
-},"required":["task_id","person","started_at"]}`
+	"seconds":{"description":"How long it ran. Absent while the timer runs.","anyOf":[{"type":"integer"},{"type":"string"}]}
+},"required":["task_id","person","started_at"],"description":"Huge integers are quoted."}`
 
 const mcpStopTimeTrackingInput = `{"type":"object","properties":{
 	"task_id":{"type":"integer","description":"Stop the timer only if it is on this task.","minimum":1}
+},"additionalProperties":false}`
+
+const mcpStopTimeTrackingInputPublished = `{"type":"object","properties":{
+	"task_id":{"type":"integer","description":"Stop the timer only if it is on this task. (at least 1)","minimum":1}
 },"additionalProperties":false}`
 
 const mcpChangesInput = `{"type":"object","properties":{
@@ -437,6 +491,15 @@ const mcpChangesInput = `{"type":"object","properties":{
 	"project_id":{"description":"The project to move it to, or null for none.","anyOf":[{"type":"integer","minimum":1},{"type":"null"}]},
 	"due_date":{"description":"The new due date, or null for none.","anyOf":[{"type":"string","format":"date"},{"type":"null"}]}
 },"required":["task_id"],"additionalProperties":false}`
+
+const mcpChangesInputPublished = `{"type":"object","properties":{
+	"task_id":{"type":"integer","description":"A task's id. (at least 1)","minimum":1},
+	"title":{"type":"string","description":"A few words that say what is to be done. (1 to 200 characters)","minLength":1,"maxLength":200,"examples":["Send the invoices"]},
+	"status":{"type":"string","description":"How far a task has come.","enum":["todo","in_progress","done"]},
+	"description":{"description":"The new description, or null for none. (at most 10000 characters)","anyOf":[{"type":"string","maxLength":10000},{"type":"null"}]},
+	"project_id":{"description":"The project to move it to, or null for none. (at least 1)","anyOf":[{"type":"integer","minimum":1},{"type":"null"}]},
+	"due_date":{"description":"The new due date, or null for none. (YYYY-MM-DD)","anyOf":[{"type":"string","format":"date"},{"type":"null"}]}
+},"required":["task_id"],"additionalProperties":{"description":"No others are accepted."}}`
 
 const mcpProjectInput = `{"type":"object","properties":{
 	"project_id":{"type":"integer","description":"A project's id, from list_projects.","minimum":1}

@@ -15,6 +15,9 @@ import (
 // outputs may only narrow. A change that cannot be shown to do so is [Breaking]. Compare skips
 // whatever only one contract has information about; see [Unknown].
 func Compare(before, now *Contract) []Change {
+	if before.FromLists != now.FromLists {
+		before, now = asPublished(before, now)
+	}
 	c := comparison{extrasKnown: !before.FromLists && !now.FromLists, aliasesHidden: now.FromLists}
 	if before.Server.Name != "" && now.Server.Name != "" {
 		at := location{changes: &c.changes, kind: "server"}

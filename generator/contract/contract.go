@@ -38,7 +38,8 @@ type Server struct {
 }
 
 // Tool is an entry of tools/list. Unlike the SDK's type it keeps the order and
-// the digits of its schemas.
+// the digits of its schemas. In a contract file they have every rule, including
+// those that hosts are not sent.
 type Tool struct {
 	Name         string               `json:"name"`
 	Title        string               `json:"title,omitempty"`
@@ -83,6 +84,8 @@ type Extra struct {
 	FieldAliases map[string][]string `json:"fieldAliases,omitempty"`
 	// FieldRules maps the JSON Pointer of a value in the input schema to rules that are not published.
 	FieldRules map[string]FieldRules `json:"fieldRules,omitempty"`
+	// HandWritten is set if a tool's input schema comes from //mcp:input, and so is published as it is.
+	HandWritten bool `json:"handWritten,omitempty"`
 	// Scopes lists the scopes that a caller must have, all of them.
 	Scopes []string `json:"scopes,omitempty"`
 	// Task is set if a call of the tool can become a task.

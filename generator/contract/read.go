@@ -45,6 +45,7 @@ func Parse(data []byte) (*Contract, error) {
 		if err := checkSpelling(raw); err != nil {
 			return nil, err
 		}
+		restoreListed(page.Tools)
 		for _, list := range c.addPage(page) {
 			delete(unfinished, list)
 			if page.NextCursor != "" {

@@ -142,6 +142,7 @@ func MCPService(lists *Lists) *runtime.Service {
 				Description: "Takes its time, and reports each second.",
 				Task:        bind.AsTask,
 				InputSchema: mcpComputationInput,
+				Published:   mcpComputationInputPublished,
 				Loggable:    "seconds,label",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*Computation)(nil), Read: mcpReadComputation},
@@ -787,6 +788,11 @@ const mcpContactGoTypes = `{}`
 
 const mcpComputationInput = `{"type":"object","properties":{
 	"seconds":{"type":"integer","minimum":0},
+	"label":{"type":"string"}
+},"required":["seconds"],"additionalProperties":false}`
+
+const mcpComputationInputPublished = `{"type":"object","properties":{
+	"seconds":{"type":"integer","description":"(at least 0)","minimum":0},
 	"label":{"type":"string"}
 },"required":["seconds"],"additionalProperties":false}`
 

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -25,10 +26,11 @@ type Tool struct {
 	Hints        Hints
 	Aliases      []string // former names
 	Policy       Policy
-	InputSchema  string
-	Loggable     Names // the arguments that are known to hold no secret; an audit record withholds all others
+	InputSchema  string // what is enforced
+	Published    string // what hosts are sent instead, if that differs; see internal/publish
+	Loggable     Names  // the arguments that are known to hold no secret; an audit record withholds all others
 	Headers      []Header
-	OutputSchema string        // empty if none is published
+	OutputSchema string        // as published; empty if there is none
 	Timeout      time.Duration // zero for the server's
 	Task         Task
 	Questions    []Question
@@ -44,7 +46,7 @@ type Decode func(args []byte, opts codec.Options, read func(*codec.Decoder)) *co
 func (t *Tool) Entry() *mcp.Tool {
 	entry := &mcp.Tool{
 		Name: t.Name, Title: t.Title, Description: t.Description, Icons: icons(t.Icons), Meta: t.Meta.wire(),
-		Annotations: t.Hints.Annotations(), InputSchema: json.RawMessage(t.InputSchema),
+		Annotations: t.Hints.Annotations(), InputSchema: json.RawMessage(cmp.Or(t.Published, t.InputSchema)),
 	}
 	if t.OutputSchema != "" {
 		entry.OutputSchema = json.RawMessage(t.OutputSchema)

@@ -40,6 +40,7 @@ func MCPService() *runtime.Service {
 				Name:         "echo",
 				Description:  "Returns a document.",
 				InputSchema:  mcpDocumentInput,
+				Published:    mcpDocumentInputPublished,
 				Loggable:     "text",
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
@@ -55,6 +56,7 @@ func MCPService() *runtime.Service {
 				Name:         "enrol",
 				Description:  "Counts members.",
 				InputSchema:  mcpMembersInput,
+				Published:    mcpMembersInputPublished,
 				Loggable:     "members",
 				OutputSchema: mcpTallyOutput,
 				Func: bind.Func{
@@ -70,6 +72,7 @@ func MCPService() *runtime.Service {
 				Name:         "list_stock",
 				Description:  "Lists what is in stock.",
 				InputSchema:  mcpPageInput,
+				Published:    mcpPageInputPublished,
 				Loggable:     "limit",
 				OutputSchema: mcpListingOutput,
 				Func: bind.Func{
@@ -85,6 +88,7 @@ func MCPService() *runtime.Service {
 				Name:         "order_status",
 				Description:  "Reports where an order is.",
 				InputSchema:  mcpLookupInput,
+				Published:    mcpLookupInputPublished,
 				Loggable:     "order_id",
 				OutputSchema: mcpStatusOutput,
 				Func: bind.Func{
@@ -100,6 +104,7 @@ func MCPService() *runtime.Service {
 				Name:         "pay",
 				Description:  "Adds up payments.",
 				InputSchema:  mcpPaymentsInput,
+				Published:    mcpPaymentsInputPublished,
 				Loggable:     "payments",
 				OutputSchema: mcpTallyOutput,
 				Func: bind.Func{
@@ -115,6 +120,7 @@ func MCPService() *runtime.Service {
 				Name:         "place_order",
 				Description:  "Adds up an order.",
 				InputSchema:  mcpOrderInput,
+				Published:    mcpOrderInputPublished,
 				Loggable:     "customer,shipping,lines",
 				OutputSchema: mcpTallyOutput,
 				Func: bind.Func{
@@ -145,6 +151,7 @@ func MCPService() *runtime.Service {
 				Name:         "weigh",
 				Description:  "Adds up a chain.",
 				InputSchema:  mcpChainInput,
+				Published:    mcpChainInputPublished,
 				Loggable:     "top",
 				OutputSchema: mcpTallyOutput,
 				Func: bind.Func{
@@ -240,12 +247,16 @@ const mcpSheetsInput = `{"type":"object","properties":{
 },"required":["sheets"],"additionalProperties":false}`
 
 const mcpTallyOutput = `{"type":"object","properties":{
-	"count":{"type":"integer"},
-	"total":{"type":"integer"}
-},"required":["count","total"]}`
+	"count":{"anyOf":[{"type":"integer"},{"type":"string"}]},
+	"total":{"anyOf":[{"type":"integer"},{"type":"string"}]}
+},"required":["count","total"],"description":"Huge integers are quoted."}`
 
 const mcpDocumentInput = `{"type":"object","properties":{
 	"text":{"type":"string","minLength":1}
+},"required":["text"],"additionalProperties":false}`
+
+const mcpDocumentInputPublished = `{"type":"object","properties":{
+	"text":{"type":"string","description":"(not empty)","minLength":1}
 },"required":["text"],"additionalProperties":false}`
 
 const mcpDocumentOutput = `{"type":"object","properties":{
@@ -261,28 +272,45 @@ const mcpMembersInput = `{"type":"object","properties":{
 	},"required":["id","email","joined","slug"],"additionalProperties":false}}
 },"required":["members"],"additionalProperties":false}`
 
+const mcpMembersInputPublished = `{"type":"object","properties":{
+	"members":{"type":"array","items":{"type":"object","description":"Member has three formats, and a pattern that needs a regexp engine.","properties":{
+		"id":{"type":"string","description":"(a UUID)","format":"uuid"},
+		"email":{"type":"string","description":"(an email address)","format":"email"},
+		"joined":{"type":"string","description":"(YYYY-MM-DDThh:mm:ssZ)","format":"date-time"},
+		"slug":{"type":"string","description":"(matches ^[a-z0-9]+(-[a-z0-9]+)*$)","pattern":"^[a-z0-9]+(-[a-z0-9]+)*$"}
+	},"required":["id","email","joined","slug"],"additionalProperties":false}}
+},"required":["members"],"additionalProperties":false}`
+
 const mcpPageInput = `{"type":"object","properties":{
 	"limit":{"type":"integer","minimum":1,"maximum":10000}
+},"required":["limit"],"additionalProperties":false}`
+
+const mcpPageInputPublished = `{"type":"object","properties":{
+	"limit":{"type":"integer","description":"(1 to 10000)","minimum":1,"maximum":10000}
 },"required":["limit"],"additionalProperties":false}`
 
 const mcpListingOutput = `{"type":"object","properties":{
 	"lines":{"type":"array","items":{"type":"object","description":"One row of an order.","properties":{
 		"sku":{"type":"string"},
-		"quantity":{"type":"integer"},
-		"price":{"type":"integer"},
+		"quantity":{"anyOf":[{"type":"integer"},{"type":"string"}]},
+		"price":{"anyOf":[{"type":"integer"},{"type":"string"}]},
 		"note":{"type":"string"}
 	},"required":["sku","quantity","price"]}}
-},"required":["lines"]}`
+},"required":["lines"],"description":"Huge integers are quoted."}`
 
 const mcpLookupInput = `{"type":"object","properties":{
 	"order_id":{"type":"string","pattern":"^PT-[0-9]+$"}
 },"required":["order_id"],"additionalProperties":false}`
 
+const mcpLookupInputPublished = `{"type":"object","properties":{
+	"order_id":{"type":"string","description":"(matches ^PT-[0-9]+$)","pattern":"^PT-[0-9]+$"}
+},"required":["order_id"],"additionalProperties":false}`
+
 const mcpStatusOutput = `{"type":"object","properties":{
 	"order_id":{"type":"string"},
 	"carrier":{"type":"string"},
-	"days":{"type":"integer"}
-},"required":["order_id","carrier","days"]}`
+	"days":{"anyOf":[{"type":"integer"},{"type":"string"}]}
+},"required":["order_id","carrier","days"],"description":"Huge integers are quoted."}`
 
 const mcpPaymentsInput = `{"type":"object","properties":{
 	"payments":{"type":"array","items":{"description":"One of two kinds of object.","anyOf":[{"type":"object","description":"A [Payment].","properties":{
@@ -296,6 +324,18 @@ const mcpPaymentsInput = `{"type":"object","properties":{
 	},"required":["kind","amount","code"],"additionalProperties":false}]}}
 },"required":["payments"],"additionalProperties":false}`
 
+const mcpPaymentsInputPublished = `{"type":"object","properties":{
+	"payments":{"type":"array","items":{"description":"One of two kinds of object.","anyOf":[{"type":"object","description":"A [Payment].","properties":{
+		"kind":{"type":"string","enum":["card"]},
+		"amount":{"type":"integer","description":"(at least 1)","minimum":1},
+		"last4":{"type":"string","description":"(exactly 4 characters)","minLength":4,"maxLength":4}
+	},"required":["kind","amount","last4"],"additionalProperties":false},{"type":"object","description":"A [Payment].","properties":{
+		"kind":{"type":"string","enum":["voucher"]},
+		"amount":{"type":"integer","description":"(at least 1)","minimum":1},
+		"code":{"type":"string"}
+	},"required":["kind","amount","code"],"additionalProperties":false}]}}
+},"required":["payments"],"additionalProperties":false}`
+
 const mcpOrderInput = `{"type":"object","properties":{
 	"customer":{"type":"string","minLength":1,"maxLength":200},
 	"shipping":{"type":"string","description":"How fast an order travels.","enum":["standard","express"]},
@@ -304,6 +344,17 @@ const mcpOrderInput = `{"type":"object","properties":{
 		"quantity":{"type":"integer","minimum":1,"maximum":100},
 		"price":{"type":"integer","minimum":0,"maximum":1000000},
 		"note":{"type":"string","maxLength":200}
+	},"required":["sku","quantity","price"],"additionalProperties":false}}
+},"required":["customer","shipping","lines"],"additionalProperties":false}`
+
+const mcpOrderInputPublished = `{"type":"object","properties":{
+	"customer":{"type":"string","description":"(1 to 200 characters)","minLength":1,"maxLength":200},
+	"shipping":{"type":"string","description":"How fast an order travels.","enum":["standard","express"]},
+	"lines":{"type":"array","description":"(1 to 10000 items)","minItems":1,"maxItems":10000,"items":{"type":"object","description":"One row of an order.","properties":{
+		"sku":{"type":"string","description":"(matches ^BK-[0-9]+$)","pattern":"^BK-[0-9]+$"},
+		"quantity":{"type":"integer","description":"(1 to 100)","minimum":1,"maximum":100},
+		"price":{"type":"integer","description":"(0 to 1000000)","minimum":0,"maximum":1000000},
+		"note":{"type":"string","description":"(at most 200 characters)","maxLength":200}
 	},"required":["sku","quantity","price"],"additionalProperties":false}}
 },"required":["customer","shipping","lines"],"additionalProperties":false}`
 
@@ -320,6 +371,15 @@ const mcpChainInput = `{"type":"object","properties":{
 },"required":["top"],"additionalProperties":false,"$defs":{
 	"Link":{"type":"object","properties":{
 		"weight":{"type":"integer","minimum":0},
+		"next":{"$ref":"#/$defs/Link","description":"One level of a [Chain]."}
+	},"required":["weight"],"additionalProperties":false}
+}}`
+
+const mcpChainInputPublished = `{"type":"object","properties":{
+	"top":{"$ref":"#/$defs/Link","description":"One level of a [Chain]."}
+},"required":["top"],"additionalProperties":false,"$defs":{
+	"Link":{"type":"object","properties":{
+		"weight":{"type":"integer","description":"(at least 0)","minimum":0},
 		"next":{"$ref":"#/$defs/Link","description":"One level of a [Chain]."}
 	},"required":["weight"],"additionalProperties":false}
 }}`

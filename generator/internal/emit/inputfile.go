@@ -1,19 +1,24 @@
 package emit
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/mcpgen/mcpgen/generator/internal/model"
 	"github.com/mcpgen/mcpgen/generator/internal/schema"
+	"github.com/mcpgen/mcpgen/internal/publish"
 )
 
-// addInput adds a tool's input schema and, for a hand-written one, what enforces it.
-// It returns the schema.
+// addInput adds a tool's input schema, with the form that hosts are sent or, for a
+// hand-written one, what enforces it. It returns the schema that is enforced.
 func (f *file) addInput(fields *keyed, tool *model.Tool) json.RawMessage {
 	if tool.InputFile == nil {
 		fields.add("InputSchema", f.inputSchema(tool.Input))
+		if published := publish.Input(f.schemas[tool.Input]); !bytes.Equal(published, f.schemas[tool.Input]) {
+			fields.add("Published", f.jsonConstant(string(published), schemaName(tool.Input, "Args", "Input")+"Published"))
+		}
 		return f.schemas[tool.Input]
 	}
 	written := f.jsonConstant(string(schema.Written(tool.InputFile)), tool.Object.Name()+"Input")

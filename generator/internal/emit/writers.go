@@ -7,13 +7,13 @@ import (
 
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/model"
-	"github.com/mcpgen/mcpgen/internal/formats"
+	"github.com/mcpgen/mcpgen/internal/publish"
 )
 
-// checkedFormat returns the format that a result could break, or "".
+// checkedFormat returns the published format that a result could break, or "".
 func checkedFormat(v *model.Value) string {
 	s, _ := v.Shape.(model.Scalar)
-	if name := v.Rules.Keywords.Text("format"); formats.Lookup(name) != nil && s.Codec != "Time" {
+	if name := v.Rules.Keywords.Text("format"); publish.GuaranteesFormat(name) && s.Codec != "Time" {
 		return name
 	}
 	return ""

@@ -13,7 +13,7 @@ import (
 )
 
 // Set holds the schema of each function's Input and Output, and of each answer. The nil key has the
-// schema for no arguments.
+// schema for no arguments. Inputs are as enforced, and tools' outputs as published.
 type Set map[*model.Value]json.RawMessage
 
 const noArguments = `{"type":"object","properties":{},"additionalProperties":false}`
@@ -87,7 +87,7 @@ func (s *serviceBuilder) tool(tool *model.Tool, index int) contract.Tool {
 	}
 	at, origins := s.start(&tool.Func), map[contract.Part][]origin{}
 	if tool.InputFile != nil {
-		entry.InputSchema = s.inputFile(tool, at)
+		entry.InputSchema, entry.Extra.HandWritten = s.inputFile(tool, at), true
 	} else {
 		entry.InputSchema, origins[contract.InputSchema] = s.schema(tool.Input, at, true)
 	}
@@ -99,7 +99,8 @@ func (s *serviceBuilder) tool(tool *model.Tool, index int) contract.Tool {
 	}
 	entry.Extra.FieldAliases, entry.Extra.FieldRules = fieldAliases(origins[contract.InputSchema]), fieldRules(&tool.Func, origins[contract.InputSchema])
 	s.checkHeaders(origins[contract.InputSchema])
-	s.checkHosts(tool, s.reportHostFindingsInFile(tool, contract.CheckHosts(s.service.Name, index, entry), at), at, origins)
+	findings := contract.CheckHosts(s.service.Name, index, s.publish(tool, entry, origins[contract.OutputSchema]))
+	s.checkHosts(tool, s.reportHostFindingsInFile(tool, findings, at), at, origins)
 	return entry
 }
 

@@ -139,6 +139,7 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Returns a text that the service has in memory, once the reports are due. Nothing could stop hundreds of functions from each allocating one at that moment.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpOrderInput,
+				Published:    mcpOrderInputPublished,
 				Loggable:     "size",
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
@@ -156,6 +157,7 @@ func MCPService(service *Service) *runtime.Service {
 				Hints:        bind.ReadOnly,
 				Task:         bind.AsTask,
 				InputSchema:  mcpOrderInput,
+				Published:    mcpOrderInputPublished,
 				Loggable:     "size",
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
@@ -189,6 +191,7 @@ func MCPService(service *Service) *runtime.Service {
 				Description: "Sends a hundred progress reports of the given size.",
 				Hints:       bind.ReadOnly,
 				InputSchema: mcpOrderInput,
+				Published:   mcpOrderInputPublished,
 				Loggable:    "size",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*Order)(nil), Read: mcpReadOrder},
@@ -204,6 +207,7 @@ func MCPService(service *Service) *runtime.Service {
 				Description:  "Returns a text of the given size.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpOrderInput,
+				Published:    mcpOrderInputPublished,
 				Loggable:     "size",
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
@@ -221,6 +225,7 @@ func MCPService(service *Service) *runtime.Service {
 				Hints:        bind.ReadOnly,
 				Task:         bind.AsTask,
 				InputSchema:  mcpOrderInput,
+				Published:    mcpOrderInputPublished,
 				Loggable:     "size",
 				OutputSchema: mcpDocumentOutput,
 				Func: bind.Func{
@@ -271,8 +276,8 @@ const mcpBranchInput = `{"type":"object","properties":{
 }}`
 
 const mcpClimbOutput = `{"type":"object","properties":{
-	"result":{"type":"integer"}
-},"required":["result"]}`
+	"result":{"anyOf":[{"type":"integer"},{"type":"string"}]}
+},"required":["result"],"description":"Huge integers are quoted."}`
 
 const mcpEditInput = `{"type":"object","properties":{
 	"name":{"type":"string"}
@@ -309,23 +314,27 @@ const mcpLoadInput = `{"type":"object","properties":{
 },"additionalProperties":false}`
 
 const mcpEraseOutput = `{"type":"object","properties":{
-	"result":{"type":"integer"}
-},"required":["result"]}`
+	"result":{"anyOf":[{"type":"integer"},{"type":"string"}]}
+},"required":["result"],"description":"Huge integers are quoted."}`
 
 const mcpIgnoreOutput = `{"type":"object","properties":{
-	"result":{"type":"integer"}
-},"required":["result"]}`
+	"result":{"anyOf":[{"type":"integer"},{"type":"string"}]}
+},"required":["result"],"description":"Huge integers are quoted."}`
 
 const mcpKeepOutput = `{"type":"object","properties":{
-	"result":{"type":"integer"}
-},"required":["result"]}`
+	"result":{"anyOf":[{"type":"integer"},{"type":"string"}]}
+},"required":["result"],"description":"Huge integers are quoted."}`
 
 const mcpKeepTaskOutput = `{"type":"object","properties":{
-	"result":{"type":"integer"}
-},"required":["result"]}`
+	"result":{"anyOf":[{"type":"integer"},{"type":"string"}]}
+},"required":["result"],"description":"Huge integers are quoted."}`
 
 const mcpOrderInput = `{"type":"object","properties":{
 	"size":{"type":"integer","minimum":0}
+},"required":["size"],"additionalProperties":false}`
+
+const mcpOrderInputPublished = `{"type":"object","properties":{
+	"size":{"type":"integer","description":"(at least 0)","minimum":0}
 },"required":["size"],"additionalProperties":false}`
 
 const mcpDocumentOutput = `{"type":"object","properties":{
@@ -333,8 +342,8 @@ const mcpDocumentOutput = `{"type":"object","properties":{
 },"required":["text"]}`
 
 const mcpMeasureOutput = `{"type":"object","properties":{
-	"result":{"type":"integer"}
-},"required":["result"]}`
+	"result":{"anyOf":[{"type":"integer"},{"type":"string"}]}
+},"required":["result"],"description":"Huge integers are quoted."}`
 
 const mcpNoteInput = `{"type":"object","properties":{
 	"name":{"type":"string"}

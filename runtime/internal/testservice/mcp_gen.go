@@ -30,6 +30,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "blocks",
 				Description: "Returns content blocks.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
@@ -44,6 +45,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "caller",
 				Description: "Caller describes who is calling.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
@@ -58,6 +60,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "count",
 				Description: "Reports progress n times.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
@@ -73,6 +76,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Delete asks for a confirmation, unless n is 0.",
 				Hints:       bind.Destructive,
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
@@ -97,6 +101,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns its arguments.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
@@ -112,6 +117,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "fail",
 				Description: "Fail fails in the way that the text names.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
@@ -125,6 +131,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "print",
 				Description: "Print writes to standard output.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
@@ -138,6 +145,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:         "quote",
 				Description:  "Returns a value that cannot be encoded.",
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpQuoteOutput,
 				Func: bind.Func{
@@ -153,6 +161,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "rename",
 				Description: "Asks a question that quotes an argument.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
@@ -176,6 +185,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:         "repeat",
 				Description:  "Returns the text n times.",
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
@@ -191,6 +201,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "result",
 				Description: "Returns a whole result.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
@@ -205,6 +216,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:         "sample",
 				Description:  "Makes an input request of its own.",
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				WantsRequest: true,
 				Func: bind.Func{
@@ -220,6 +232,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "stubborn",
 				Description: "Ignores its timeout until the listener at the address in text closes.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Timeout:     50 * time.Millisecond,
 				Func: bind.Func{
@@ -236,6 +249,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Asks three questions, one of which depends on another.",
 				Hints:       bind.Destructive,
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
@@ -281,6 +295,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Asks an optional question.",
 				Hints:       bind.Destructive,
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
@@ -307,6 +322,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "touch",
 				Description: "Touch announces that the resource named by the text has changed.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
@@ -322,6 +338,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns its arguments, but claims to be destructive.",
 				Hints:        bind.Destructive,
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
@@ -337,6 +354,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:        "wait",
 				Description: "Waits n milliseconds.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
@@ -351,6 +369,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Name:         "wrapped",
 				Description:  "Returns a slice.",
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpWrappedOutput,
 				Func: bind.Func{
@@ -633,11 +652,17 @@ const mcpInput = `{"type":"object","properties":{
 	"list":{"type":"array","items":{"type":"string"}}
 },"additionalProperties":false}`
 
+const mcpInputPublished = `{"type":"object","properties":{
+	"text":{"type":"string","description":"Any words."},
+	"n":{"type":"integer","description":"(at least 0; default 1)","minimum":0,"default":1},
+	"list":{"type":"array","items":{"type":"string"}}
+},"additionalProperties":false}`
+
 const mcpReplyOutput = `{"type":"object","properties":{
 	"text":{"type":"string"},
-	"n":{"type":"integer"},
+	"n":{"anyOf":[{"type":"integer"},{"type":"string"}]},
 	"list":{"type":"array","items":{"type":"string"}}
-},"required":["text","n"]}`
+},"required":["text","n"],"description":"Huge integers are quoted."}`
 
 const mcpQuoteOutput = `{"type":"object","properties":{
 	"price":{"type":"number"},
@@ -655,8 +680,8 @@ const mcpAnswerForm = `{"type":"object","properties":{
 },"required":["text"]}`
 
 const mcpWrappedOutput = `{"type":"object","properties":{
-	"result":{"type":"array","items":{"type":"integer"}}
-},"required":["result"]}`
+	"result":{"type":"array","items":{"anyOf":[{"type":"integer"},{"type":"string"}]}}
+},"required":["result"],"description":"Huge integers are quoted."}`
 
 const mcpFileInput = `{"type":"object","properties":{
 	"text":{"type":"string"}

@@ -30,6 +30,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask | bind.TaskAsksFirst,
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
@@ -55,6 +56,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask | bind.TaskAsksFirst,
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
@@ -102,6 +104,12 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 const mcpInput = `{"type":"object","properties":{
 	"text":{"type":"string","description":"Any words."},
 	"n":{"type":"integer","minimum":0,"default":1},
+	"list":{"type":"array","items":{"type":"string"}}
+},"additionalProperties":false}`
+
+const mcpInputPublished = `{"type":"object","properties":{
+	"text":{"type":"string","description":"Any words."},
+	"n":{"type":"integer","description":"(at least 0; default 1)","minimum":0,"default":1},
 	"list":{"type":"array","items":{"type":"string"}}
 },"additionalProperties":false}`
 

@@ -29,6 +29,7 @@ func MCPService() *runtime.Service {
 				Name:         "experiment",
 				Description:  "Experiment is in a group.",
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Aliases:      []string{"trial"},
@@ -46,6 +47,7 @@ func MCPService() *runtime.Service {
 				Name:         "launch",
 				Description:  "Launch has a rate limit and asks for a confirmation.",
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Policy:       bind.Policy{Rate: bind.Rate{Calls: 1, Per: 1 * time.Hour}},
@@ -70,6 +72,7 @@ func MCPService() *runtime.Service {
 				Name:        "login",
 				Description: "Takes a secret.",
 				InputSchema: mcpCredentialsInput,
+				Published:   mcpCredentialsInputPublished,
 				Loggable:    "n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*Credentials)(nil), Read: mcpReadCredentials},
@@ -84,6 +87,7 @@ func MCPService() *runtime.Service {
 				Name:         "refund",
 				Description:  "Needs two scopes.",
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Aliases:      []string{"give_back"},
@@ -119,6 +123,7 @@ func MCPService() *runtime.Service {
 				Description:  "Search has a rate limit.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Aliases:      []string{"find"},
@@ -277,15 +282,27 @@ const mcpInput = `{"type":"object","properties":{
 	"list":{"type":"array","items":{"type":"string"}}
 },"additionalProperties":false}`
 
+const mcpInputPublished = `{"type":"object","properties":{
+	"text":{"type":"string","description":"Any words."},
+	"n":{"type":"integer","description":"(at least 0; default 1)","minimum":0,"default":1},
+	"list":{"type":"array","items":{"type":"string"}}
+},"additionalProperties":false}`
+
 const mcpReplyOutput = `{"type":"object","properties":{
 	"text":{"type":"string"},
-	"n":{"type":"integer"},
+	"n":{"anyOf":[{"type":"integer"},{"type":"string"}]},
 	"list":{"type":"array","items":{"type":"string"}}
-},"required":["text","n"]}`
+},"required":["text","n"],"description":"Huge integers are quoted."}`
 
 const mcpCredentialsInput = `{"type":"object","properties":{
 	"text":{"type":"string","writeOnly":true},
 	"n":{"type":"integer","minimum":0,"default":1},
+	"list":{"type":"array","items":{"type":"string"}}
+},"additionalProperties":false}`
+
+const mcpCredentialsInputPublished = `{"type":"object","properties":{
+	"text":{"type":"string","writeOnly":true},
+	"n":{"type":"integer","description":"(at least 0; default 1)","minimum":0,"default":1},
 	"list":{"type":"array","items":{"type":"string"}}
 },"additionalProperties":false}`
 

@@ -29,6 +29,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "blocks",
 				Description: "Returns the content blocks that the text names, or none.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
@@ -43,6 +44,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "caller",
 				Description: "Caller describes who is calling.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
@@ -57,6 +59,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "count",
 				Description: "Reports progress n times, and logs before and after.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
@@ -72,6 +75,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Description:  "Returns its arguments.",
 				Hints:        bind.ReadOnly,
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
@@ -87,6 +91,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "fail",
 				Description: "Fail fails in the way that the text names.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
@@ -100,6 +105,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "print",
 				Description: "Print writes to standard output in several ways, and runs the command in the list with this process's standard input and output.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
@@ -113,6 +119,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:         "quote",
 				Description:  "Returns a price that is NaN or, for the text \"panic\", a value that panics when it is encoded.",
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpQuoteOutput,
 				Func: bind.Func{
@@ -128,6 +135,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:         "repeat",
 				Description:  "Returns the text n times.",
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
@@ -143,6 +151,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "result",
 				Description: "Returns the whole result that the text names, or nil.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
@@ -157,6 +166,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "stubborn",
 				Description: "Ignores its timeout until the listener at the address in text closes, then prints to standard error.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Timeout:     50 * time.Millisecond,
 				Func: bind.Func{
@@ -173,6 +183,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Description:  "Returns its arguments, but claims to be destructive.",
 				Hints:        bind.Destructive,
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
@@ -188,6 +199,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:        "wait",
 				Description: "Waits n milliseconds. It prints to standard error when it starts and if it is cancelled.",
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*Args)(nil), Read: mcpReadArgs},
@@ -202,6 +214,7 @@ func MCPService(shop *Shop) *runtime.Service {
 				Name:         "wrapped",
 				Description:  "Returns a slice, which is sent inside an object.",
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpWrappedOutput,
 				Func: bind.Func{
@@ -224,11 +237,17 @@ const mcpInput = `{"type":"object","properties":{
 	"list":{"type":"array","items":{"type":"string"}}
 },"additionalProperties":false}`
 
+const mcpInputPublished = `{"type":"object","properties":{
+	"text":{"type":"string","description":"Any words."},
+	"n":{"type":"integer","description":"(at least 0; default 1)","minimum":0,"default":1},
+	"list":{"type":"array","items":{"type":"string"}}
+},"additionalProperties":false}`
+
 const mcpReplyOutput = `{"type":"object","properties":{
 	"text":{"type":"string"},
-	"n":{"type":"integer"},
+	"n":{"anyOf":[{"type":"integer"},{"type":"string"}]},
 	"list":{"type":"array","items":{"type":"string"}}
-},"required":["text","n"]}`
+},"required":["text","n"],"description":"Huge integers are quoted."}`
 
 const mcpQuoteOutput = `{"type":"object","properties":{
 	"price":{"type":"number"},
@@ -236,8 +255,8 @@ const mcpQuoteOutput = `{"type":"object","properties":{
 },"required":["price"]}`
 
 const mcpWrappedOutput = `{"type":"object","properties":{
-	"result":{"type":"array","items":{"type":"integer"}}
-},"required":["result"]}`
+	"result":{"type":"array","items":{"anyOf":[{"type":"integer"},{"type":"string"}]}}
+},"required":["result"],"description":"Huge integers are quoted."}`
 
 type mcpWrappedResult struct {
 	Result []int64 `json:"result"`

@@ -31,6 +31,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Caller describes who is calling.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
@@ -46,6 +47,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Reports progress n times.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
@@ -62,6 +64,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
@@ -87,6 +90,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:        bind.ReadOnly,
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
@@ -116,6 +120,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Fail fails in the way that the text names.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
@@ -130,6 +135,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns a value that cannot be encoded.",
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpQuoteOutput,
 				Func: bind.Func{
@@ -146,6 +152,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns the text n times.",
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpReplyOutput,
 				Func: bind.Func{
@@ -162,6 +169,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Returns a whole result.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
@@ -177,6 +185,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Makes an input request of its own.",
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				WantsRequest: true,
 				Func: bind.Func{
@@ -193,6 +202,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Ignores its timeout until the listener at the address in text closes.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Timeout:     50 * time.Millisecond,
 				Func: bind.Func{
@@ -210,6 +220,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
@@ -256,6 +267,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Hints:       bind.Destructive,
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Questions: []bind.Question{
 					{
@@ -283,6 +295,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description: "Waits n milliseconds.",
 				Task:        bind.AsTask,
 				InputSchema: mcpInput,
+				Published:   mcpInputPublished,
 				Loggable:    "text,n,list",
 				Func: bind.Func{
 					Reader: bind.Reader{Like: (*shop.Args)(nil), Read: mcpReadArgs},
@@ -298,6 +311,7 @@ func MCPService(shopTools2 shopTools) *runtime.Service {
 				Description:  "Returns a slice.",
 				Task:         bind.AsTask,
 				InputSchema:  mcpInput,
+				Published:    mcpInputPublished,
 				Loggable:     "text,n,list",
 				OutputSchema: mcpWrappedOutput,
 				Func: bind.Func{
@@ -320,11 +334,17 @@ const mcpInput = `{"type":"object","properties":{
 	"list":{"type":"array","items":{"type":"string"}}
 },"additionalProperties":false}`
 
+const mcpInputPublished = `{"type":"object","properties":{
+	"text":{"type":"string","description":"Any words."},
+	"n":{"type":"integer","description":"(at least 0; default 1)","minimum":0,"default":1},
+	"list":{"type":"array","items":{"type":"string"}}
+},"additionalProperties":false}`
+
 const mcpReplyOutput = `{"type":"object","properties":{
 	"text":{"type":"string"},
-	"n":{"type":"integer"},
+	"n":{"anyOf":[{"type":"integer"},{"type":"string"}]},
 	"list":{"type":"array","items":{"type":"string"}}
-},"required":["text","n"]}`
+},"required":["text","n"],"description":"Huge integers are quoted."}`
 
 const mcpNoInput = `{"type":"object","properties":{},"additionalProperties":false}`
 
@@ -344,8 +364,8 @@ const mcpAnswerForm = `{"type":"object","properties":{
 },"required":["text"]}`
 
 const mcpWrappedOutput = `{"type":"object","properties":{
-	"result":{"type":"array","items":{"type":"integer"}}
-},"required":["result"]}`
+	"result":{"type":"array","items":{"anyOf":[{"type":"integer"},{"type":"string"}]}}
+},"required":["result"],"description":"Huge integers are quoted."}`
 
 type mcpWrappedResult struct {
 	Result []int64 `json:"result"`

@@ -1,0 +1,36 @@
+package contract
+
+import (
+	"slices"
+
+	"github.com/mcpgen/mcpgen/internal/publish"
+)
+
+// asPublished returns both contracts with their tools as hosts would be sent them.
+// A tool list lacks the rules that are withheld, so only then can it be compared with a contract file.
+func asPublished(before, now *Contract) (_, _ *Contract) {
+	handWritten := map[string]bool{}
+	for _, t := range slices.Concat(before.Tools, now.Tools) {
+		handWritten[t.Name] = handWritten[t.Name] || t.Extra.HandWritten
+	}
+	published := func(c Contract) *Contract {
+		c.Tools = slices.Clone(c.Tools)
+		for i := range c.Tools {
+			t := &c.Tools[i]
+			if !handWritten[t.Name] {
+				t.InputSchema = publish.Restore(publish.Input(t.InputSchema))
+			}
+			t.OutputSchema = publish.Output(t.OutputSchema, nil)
+		}
+		return &c
+	}
+	return published(*before), published(*now)
+}
+
+// restoreListed gives listed tools the shapes that their contract has, if mcpgen published them.
+func restoreListed(tools []Tool) {
+	for i := range tools {
+		t := &tools[i]
+		t.InputSchema, t.OutputSchema = publish.Restore(t.InputSchema), publish.Restore(t.OutputSchema)
+	}
+}

@@ -1,0 +1,38 @@
+package schema
+
+import (
+	"go/types"
+
+	"github.com/mcpgen/mcpgen/generator/contract"
+	"github.com/mcpgen/mcpgen/generator/internal/annotations"
+	"github.com/mcpgen/mcpgen/generator/internal/model"
+	"github.com/mcpgen/mcpgen/internal/publish"
+)
+
+// publish returns a tool's entry as hosts are sent it. The server needs no other
+// output schema than that one, so it replaces the contract's in the set.
+func (s *serviceBuilder) publish(tool *model.Tool, entry contract.Tool, outputOrigins []origin) contract.Tool {
+	if !entry.Extra.HandWritten {
+		entry.InputSchema = publish.Input(entry.InputSchema)
+	}
+	if entry.OutputSchema != nil {
+		entry.OutputSchema = publish.Output(entry.OutputSchema, wideIntegers(outputOrigins))
+		s.set[tool.Output] = entry.OutputSchema
+	}
+	return entry
+}
+
+// wideIntegers returns the pointers of the integers that can pass 2^53.
+func wideIntegers(origins []origin) map[string]bool {
+	wide := map[string]bool{}
+	for _, at := range origins {
+		scalar, _ := at.value.Shape.(model.Scalar)
+		if scalar.Kind == annotations.Integer && !scalar.Quoted && (scalar.Codec != "Int" || sizes.Sizeof(at.value.Go) == 8) {
+			wide[at.pointer] = true
+		}
+	}
+	return wide
+}
+
+// sizes is fixed, so that the output does not depend on the machine.
+var sizes = types.SizesFor("gc", "amd64")

@@ -3,9 +3,7 @@ package runtime
 import (
 	"cmp"
 	"context"
-	"errors"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,6 +29,8 @@ import (
 //	policy.go        admit and countRun, which apply filters, scopes and rates
 //	ask.go           ask and sendQuestions, for a function that needs the user's answers
 //	resultmemory.go  expectResult, which waits until there is memory for the result
+//	middleware.go    invoke, which runs the function inside the middleware
+//	pages.go         readCursor, callFunction and takePage, for a tool that has //mcp:page
 //	results.go       encode, for a function that has succeeded
 //	errors.go        explain, for one that has failed
 //	interrupt.go     the reply to a call that times out or is cancelled
@@ -44,7 +44,8 @@ type core struct {
 	rates        rate.Table
 	overdue      overdueCalls
 	largeResults largeResults
-	suggests     bool // an unknown name is answered with a similar one
+	overBudget   sync.Map // holds the name of each tool whose large result has been logged
+	suggests     bool     // an unknown name is answered with a similar one
 }
 
 // call is the state of one request while it is being answered.
@@ -54,6 +55,8 @@ type call struct {
 	talk     conversation
 	decoded  atomic.Bool // the arguments have proved valid
 	observed *observation
+	added    bind.Added
+	paging   *pageState // nil unless the tool has //mcp:page
 
 	mu      sync.Mutex
 	respond func(*reply) // nil once it has been called
@@ -131,7 +134,7 @@ func (k *call) round(parent context.Context, isFirst bool) *reply {
 	}
 	k.decoded.Store(true)
 
-	in := &bind.Request{Prefix: k.prefix}
+	in := &bind.Request{Prefix: k.prefix, Added: &k.added}
 	if e.wantsRequest {
 		k.giveSDKRequest(in)
 	}
@@ -152,6 +155,7 @@ func (k *call) round(parent context.Context, isFirst bool) *reply {
 	if k.startTask != nil {
 		return k.startTask(ctx, k.talk.settled())
 	}
+	k.attached.Store(nil) // the function may have run in an earlier round
 	result, err := k.invoke(ctx, e, in, args)
 	if err != nil {
 		return k.explain(ctx, e, err)
@@ -186,6 +190,9 @@ func (k *call) decode(e *entry) (args any, _ *reply) {
 	default:
 		problems = codec.DecodeStrings(e.schema, k.strings, opts, read)
 	}
+	if problems == nil && e.fn.Paging != nil {
+		problems = k.readCursor(e)
+	}
 	switch {
 	case k.isOutOfMemory:
 		return nil, refused(OutcomeBusy, transport.ErrBusy)
@@ -197,36 +204,13 @@ func (k *call) decode(e *entry) (args any, _ *reply) {
 
 func (k *call) decoding(hints Hints) codec.Options {
 	c := &k.config
-	opts := codec.Options{Repair: codec.RepairValues, IgnoreKeys: c.ignoredKeys, MaxDepth: c.Depth, MaxDecoded: c.DecodedSize, Reserve: k.reserve}
+	opts := codec.Options{Repair: codec.RepairValues, IgnoreKeys: c.ignoredKeys, MaxDepth: c.Depth, MaxDecoded: c.DecodedSize, Reserve: k.reserve, Added: &k.added}
 	if c.strict {
 		opts.Repair = codec.Strict
 	} else if hints&(ReadOnly|Additive) != 0 {
 		opts.Repair = codec.RepairBlanks
 	}
 	return opts
-}
-
-// invoke runs the function inside the middleware.
-func (c *core) invoke(ctx context.Context, e *entry, in *bind.Request, args any) (bind.Result, error) {
-	if c.config.middleware == nil {
-		return e.fn.Call(ctx, in, args)
-	}
-	var result bind.Result
-	succeeded := false
-	next := func(ctx context.Context) (err error) {
-		result, err = e.fn.Call(ctx, in, args)
-		succeeded = err == nil
-		return err
-	}
-	for _, middleware := range slices.Backward(c.config.middleware) {
-		inner := next
-		next = func(ctx context.Context) error { return middleware(ctx, Call{e.Entry, args}, inner) }
-	}
-	err := next(ctx)
-	if err == nil && !succeeded {
-		err = errors.New("middleware returned nil, but the function failed or was not called, so there is no result")
-	}
-	return result, err
 }
 
 func (k *call) panicked(ctx context.Context, value any) *reply {

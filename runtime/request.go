@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -62,6 +63,7 @@ type request struct {
 	reserved      int    // for arguments and results
 	isOutOfMemory bool
 	progressLimit progressLimiter
+	attached      atomic.Pointer[additions] // nil until something is added to the result
 }
 
 // client is the other end of a request.

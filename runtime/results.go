@@ -25,7 +25,7 @@ func (k *call) encode(ctx context.Context, e *entry, result bind.Result) *reply 
 	var err error
 	switch e.Kind {
 	case KindTool:
-		rep, err = k.toolReply(result)
+		rep, err = k.toolReply(ctx, result)
 	case KindPrompt:
 		rep, err = k.promptReply(result)
 	case KindResource:
@@ -33,7 +33,13 @@ func (k *call) encode(ctx context.Context, e *entry, result bind.Result) *reply 
 	case KindCompletion:
 		rep, err = k.completionReply(result)
 	}
+	if err == nil && e.Kind != KindCompletion {
+		rep, err = k.withAdditions(rep)
+	}
 	if err == nil {
+		if e.Kind == KindTool {
+			k.logIfOverBudget(ctx, rep)
+		}
 		return rep
 	}
 	k.config.Logger.ErrorContext(ctx, "a result cannot be sent", k.logAttr(), "error", err, "cause", errors.Join(causes(err)...))
@@ -45,7 +51,7 @@ var (
 	errWrongKind = errors.New("the result is of the wrong kind; generate the code again")
 )
 
-func (k *call) toolReply(result bind.Result) (rep *reply, err error) {
+func (k *call) toolReply(ctx context.Context, result bind.Result) (rep *reply, err error) {
 	rep = &reply{outcome: OutcomeOK}
 	switch result := result.(type) {
 	case nil:
@@ -54,7 +60,15 @@ func (k *call) toolReply(result bind.Result) (rep *reply, err error) {
 		rep.text = string(result)
 		k.claimResult(len(result))
 	case bind.Structured:
-		rep.json, err = k.encodeJSON(result, k.room()/2) // it is sent as text too
+		if result.AsText {
+			var data []byte
+			data, err = k.encodeJSON(result, k.room())
+			rep.text = string(data)
+		} else {
+			rep.json, err = k.encodeJSON(result, k.room()/2) // it is sent as text too
+		}
+	case *bind.Page:
+		rep, err = k.pageReply(ctx, result)
 	case bind.Content:
 		return k.ownToolReply(&mcp.CallToolResult{Content: result})
 	case bind.ToolResult:
@@ -233,8 +247,8 @@ func (k *call) room() int {
 	return room - len(wire.AppendID(make([]byte, 0, 32), k.id))
 }
 
-func (k *call) encodeJSON(write bind.Structured, room int) ([]byte, error) {
-	data, err := codec.EncodeWithin(nil, max(room, 1), k.config.Depth, k.claimResult, write)
+func (k *call) encodeJSON(result bind.Structured, room int) ([]byte, error) {
+	data, err := codec.EncodeWithin(nil, max(room, 1), k.config.Depth, k.claimResult, func(e *codec.Encoder) { result.Write(e, result.Value) })
 	if errors.Is(err, codec.ErrTooLarge) {
 		err = k.errTooLarge()
 	}

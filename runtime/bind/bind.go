@@ -38,6 +38,10 @@ type Request struct {
 	Prefix string
 	// Answers is read with [Answer] and [OptionalAnswer].
 	Answers map[string]any
+	// Added holds the arguments that directives have added to a tool.
+	Added *Added
+	// After is a paged function's own cursor, with the type that [Paging] gives.
+	After any
 }
 
 // Reader makes values of one Go type from JSON. Generated code gives it as
@@ -57,6 +61,7 @@ func (r Reader) Decode(d *codec.Decoder) any {
 // Func is a function with its argument type erased.
 type Func struct {
 	Reader
+	Paging *Paging // nil unless it has //mcp:page
 	// Call takes what Decode returned. The result counts only if there is no error.
 	Call func(ctx context.Context, req *Request, args any) (Result, error)
 }

@@ -9,15 +9,22 @@ import (
 // Result is what a function returned, not yet encoded. It is nil for a
 // function that returns at most an error.
 //
-//	tool        Structured, Text, Content, ToolResult, nil
+//	tool        Structured, *Page, Text, Content, ToolResult, nil
 //	resource    Structured, Text, Bytes, Contents, ResourceResult
 //	prompt      Text, Content, Messages, PromptResult
 //	completion  Suggestions
 type Result interface{ result() }
 
 type (
-	// Structured writes JSON: for a tool an object, for a resource any value.
-	Structured func(*codec.Encoder)
+	// Structured is a value to be sent as JSON.
+	Structured struct {
+		Value any // a pointer
+		Write codec.Writer
+		// IsWrapped means that Value is a struct whose only field holds the function's result.
+		IsWrapped bool
+		// AsText is set by //mcp:output text. Without it, a tool's JSON must be an object.
+		AsText bool
+	}
 	// Text is a plain string.
 	Text string
 	// Content is the SDK's content blocks. In a prompt, each is a message from the user.
@@ -55,8 +62,20 @@ func (Suggestions) result()    {}
 // JSON is the result that write makes of the value that v points to.
 //
 //go:noinline
-func JSON(v any, write codec.Writer) Result {
-	return Structured(func(e *codec.Encoder) { write(e, v) })
+func JSON(v any, write codec.Writer) Result { return Structured{Value: v, Write: write} }
+
+// Wrapped is [JSON] for a result that is not an object, and so is the only field of the struct that v points to.
+//
+//go:noinline
+func Wrapped(v any, write codec.Writer) Result {
+	return Structured{Value: v, Write: write, IsWrapped: true}
+}
+
+// JSONText is [JSON] for a tool that has //mcp:output text.
+//
+//go:noinline
+func JSONText(v any, write codec.Writer) Result {
+	return Structured{Value: v, Write: write, AsText: true}
 }
 
 // Blocks is the result for any of the SDK's content types.

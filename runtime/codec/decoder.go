@@ -48,6 +48,9 @@ type Options struct {
 	// Other is offered each key that a struct's rules do not list. It reads the
 	// value and returns true, or else leaves the key to be reported.
 	Other func(d *Decoder, key string) bool
+
+	// Added points to where a reader stores the arguments that are not the function's own.
+	Added any
 }
 
 // Decoder is the state of one pass over a call's arguments.
@@ -187,6 +190,9 @@ func wellFormed[T any](v T, err error) T {
 	}
 	return v
 }
+
+// Added returns [Options.Added].
+func (d *Decoder) Added() any { return d.opts.Added }
 
 func (d *Decoder) repairs() bool { return d.opts.Repair != Strict }
 

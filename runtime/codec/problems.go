@@ -27,6 +27,12 @@ type Problems struct {
 	More int // how many did not fit in List
 }
 
+// Invalid returns a single problem with a top-level argument, for a check that follows decoding.
+func Invalid(argument, message string) *Problems {
+	path := []step{{key: argument}}
+	return &Problems{List: []Problem{{pointer(path), "invalid", message, place(path)}}}
+}
+
 // Text returns the message for a model that called name.
 func (p *Problems) Text(name string) string {
 	parts := make([]string, 0, 6+4*len(p.List))

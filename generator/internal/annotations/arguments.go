@@ -290,11 +290,30 @@ func parseCache(a *arguments) bind.Cache {
 	return cache
 }
 
-func parseOutput(a *arguments) (none bool) {
-	if a.text != "none" {
-		a.errorf("%s takes only the word none; write %s", a, a.Synopsis())
+// OutputForm is the argument of //mcp:output. It is empty if there is no such directive.
+type OutputForm string
+
+// The forms of //mcp:output.
+const (
+	OutputNone OutputForm = "none"
+	OutputText OutputForm = "text"
+)
+
+func parseOutput(a *arguments) OutputForm {
+	if forms := []string{string(OutputNone), string(OutputText)}; !slices.Contains(forms, a.text) {
+		a.errorf("%s cannot be %q%s", a, a.text, ChooseFrom(a.text, forms))
+		return ""
 	}
-	return !a.Malformed
+	return OutputForm(a.text)
+}
+
+// parsePage returns the name of the parameter, or "".
+func parsePage(a *arguments) string {
+	if a.text != "" && !token.IsIdentifier(a.text) {
+		a.errorf("%s takes only the Go name of a parameter for the function's own cursor; remove %s, since callers choose the size of a page with the argument limit", a, a.text)
+		return ""
+	}
+	return a.text
 }
 
 func parseRules(a *arguments) []string {

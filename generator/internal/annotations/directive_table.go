@@ -102,8 +102,12 @@ var (
 		Help: "Serves and enforces a hand-written input schema, from a file in the module.",
 	})
 	Output = define(parseOutput, DirectiveSpec{
-		Name: "output", Usage: "none", Words: exactly(1), On: OnTool,
-		Help: "Publishes no output schema.",
+		Name: "output", Usage: "FORM", Words: exactly(1), On: OnTool | onPackage,
+		Help: "With `none`, no output schema is published. With `text`, the result's JSON is also sent as text alone, and is not wrapped in an object. A tool's own overrides the package's.",
+	})
+	Page = define(parsePage, DirectiveSpec{
+		Name: "page", Usage: "[PARAM]", Words: between(0, 1), On: OnTool,
+		Help: "Sends a `readonly` tool's slice, iterator or string a page at a time. PARAM is the parameter for a cursor of the function's own, which then returns the next one after its items.",
 	})
 
 	Enum = define(noArguments, DirectiveSpec{

@@ -12,9 +12,10 @@ import (
 type uses struct{ context, request, arguments bool }
 
 func usesOf(fn *model.Func) uses {
+	readsAddedLimit := fn.Page != nil && fn.Page.Limit != nil && fn.Page.Limit.Added != ""
 	return uses{
 		context:   fn.Takes(model.ContextParam),
-		request:   fn.Takes(model.RequestParam, model.AnswerParam, model.PrefixParam),
+		request:   fn.Takes(model.RequestParam, model.AnswerParam, model.PrefixParam, model.AfterParam) || readsAddedLimit,
 		arguments: fn.Takes(model.StructParam, model.PlainParam),
 	}
 }
@@ -40,7 +41,7 @@ func (f *file) closure(input *model.Value, used uses, result jen.Code, body ...j
 func (f *file) call(fn *model.Func) *jen.Statement {
 	var args []jen.Code
 	for _, p := range fn.Params {
-		arg := f.argument(p)
+		arg := f.argument(fn, p)
 		if p.Variadic {
 			arg.Op("...")
 		}
@@ -52,7 +53,7 @@ func (f *file) call(fn *model.Func) *jen.Statement {
 	return jen.Id(fn.Object.Name()).Call(args...)
 }
 
-func (f *file) argument(p model.Param) *jen.Statement {
+func (f *file) argument(fn *model.Func, p model.Param) *jen.Statement {
 	switch p.Source {
 	case model.ContextParam:
 		return f.local("ctx")
@@ -60,6 +61,8 @@ func (f *file) argument(p model.Param) *jen.Statement {
 		return f.local("req").Dot(p.Path[0].Name)
 	case model.PrefixParam:
 		return f.local("req").Dot("Prefix")
+	case model.AfterParam:
+		return f.local("req").Dot("After").Assert(f.goType(fn.Page.After.Type(), fn.Pos))
 	case model.AnswerParam:
 		return f.answer(p.Question, p.Pointer)
 	}
@@ -88,10 +91,14 @@ func (f *file) callAndReturn(fn *model.Func) (body []jen.Code) {
 	}
 	out := f.local("out")
 	targets, assign, err := []jen.Code{out}, ":=", none
-	if fn.Output != nil && fn.Output.IsSynthetic() {
+	results := fn.Output
+	if fn.Page != nil {
+		results = fn.Page.Results
+	}
+	if results != nil && results.IsSynthetic() {
 		targets, assign = nil, "="
-		body = append(body, jen.Var().Add(out).Add(f.typeOf(fn.Output)))
-		for field := range fn.Output.Go.(*types.Struct).Fields() {
+		body = append(body, jen.Var().Add(out).Add(f.typeOf(results)))
+		for field := range results.Go.(*types.Struct).Fields() {
 			targets = append(targets, jen.Add(out).Dot(field.Name()))
 		}
 		if fn.ReturnsError {
@@ -119,6 +126,10 @@ var (
 
 func (f *file) result(fn *model.Func, out jen.Code) jen.Code {
 	switch literal := literals[fn.Result]; {
+	case fn.Page != nil:
+		return f.page(fn, out)
+	case fn.Result == model.Structured && fn.OutputAsText:
+		return f.bind("JSONText").Call(jen.Op("&").Add(out), f.writer(fn.Output))
 	case fn.Result == model.Structured:
 		return f.bind("JSON").Call(jen.Op("&").Add(out), f.writer(fn.Output))
 	case fn.Result == model.Blocks:

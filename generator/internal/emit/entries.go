@@ -35,7 +35,7 @@ func (f *file) tool(tool *model.Tool) jen.Code {
 		fields.add("Task", task)
 	}
 	input := f.addInput(&fields, tool)
-	fields.addText("Loggable", loggable(input))
+	fields.addText("Loggable", withoutCursor(tool, loggable(input)))
 	f.addHeaders(&fields, input)
 	if tool.Output != nil && !tool.HidesOutput {
 		fields.add("OutputSchema", f.schemaConstant(tool.Output, schemaName(tool.Output, "Result", "Output")))
@@ -117,6 +117,9 @@ func (f *file) addFunc(fields *keyed, fn *model.Func) {
 	}
 	var function keyed
 	function.add("Reader", f.newReader(fn.Input))
+	if fn.Page != nil {
+		function.add("Paging", f.paging(fn))
+	}
 	function.add("Call", f.closure(fn.Input, usesOf(fn), f.bind("Result"), f.callAndReturn(fn)...))
 	fields.add("Func", f.bind("Func").Add(lines(function...)))
 }

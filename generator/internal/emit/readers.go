@@ -97,6 +97,11 @@ func (f *file) readObject(object model.Object, o operand) jen.Code {
 			names.addText("New", field.Name)
 			aliases = append(aliases, f.codec("Alias").Values(names...))
 		}
+		if field.Added != "" {
+			added := operand{f.bind("AddedTo").Call(f.local("d")), true}
+			cases = append(cases, jen.Case(jen.Lit(field.Name)).Block(f.read(field.Value, added.field(field.Added))))
+			continue
+		}
 		if field.Path == nil {
 			cases = append(cases, jen.Case(jen.Lit(field.Name)).Block(f.local("d").Dot("Check").Call()))
 			continue

@@ -31,7 +31,7 @@ type Tool struct {
 	Entry
 	Hints       bind.Hints
 	Task        bind.Task
-	HidesOutput bool // it has //mcp:output none
+	HidesOutput bool // it or its package has //mcp:output
 }
 
 // Prompt is a function with //mcp:prompt.
@@ -109,6 +109,7 @@ func (b *builder) entry(fn annotations.Func, directive annotations.Directive, na
 		for i, q := range e.Questions {
 			s.resolveWording(q, e.Questions[:i])
 		}
+		s.addPageArguments(e.Meta)
 	}
 	e.Func = s.Func
 	return e
@@ -134,7 +135,7 @@ func (b *builder) tool(fn annotations.Func) *Tool {
 	task, _ := annotations.Task.Get(fn.Directives)
 	tool := &Tool{
 		Entry: b.entry(fn, d.Directive, d.Value),
-		Hints: annotations.Hints.Value(fn.Directives), Task: task.Value, HidesOutput: annotations.Output.Value(fn.Directives),
+		Hints: annotations.Hints.Value(fn.Directives), Task: task.Value, HidesOutput: b.outputForm(fn.Directives) != "",
 	}
 	if tool.Description == "" {
 		b.diags.Addf(fn.Pos, diag.Description, "tool %s has no description, so a model cannot know when to call it; write a doc comment, or //mcp:description TEXT", tool.Name)

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"go/types"
 	"slices"
 	"strings"
@@ -77,6 +78,11 @@ func (s *signature) results() {
 			return
 		}
 	}
+	s.OutputAsText = s.place == annotations.OnTool && s.outputForm(s.Directives) == annotations.OutputText
+	if d, ok := annotations.Page.Get(s.Directives); ok {
+		s.pagedResults(d, results)
+		return
+	}
 	at, kind := site{pos: s.Pos, chain: s.Chain}, Structured
 	switch len(results) {
 	case 0:
@@ -98,6 +104,11 @@ func (s *signature) results() {
 	default:
 		s.Result = kind
 	}
+}
+
+// outputForm returns what //mcp:output says for a tool that has these directives.
+func (b *builder) outputForm(tool annotations.Directives) annotations.OutputForm {
+	return cmp.Or(annotations.Output.Value(tool), annotations.Output.Value(b.pkg.Directives))
 }
 
 func isSDKResult(v *types.Var) bool {
@@ -155,7 +166,7 @@ func sdkName(t types.Type) (string, bool) {
 func (s *signature) structured(v *types.Var, at site) *Value {
 	t, _ := pointee(v.Type())
 	_, isMap := t.Underlying().(*types.Map)
-	if s.place != annotations.OnTool || s.out.isPlainStruct(t) || isMap && s.out.marshaler(t) == "" {
+	if s.place != annotations.OnTool || s.OutputAsText || s.out.isPlainStruct(t) || isMap && s.out.marshaler(t) == "" {
 		return s.out.value(v.Type(), at)
 	}
 	wrapper := s.out.newSynthetic(s.Object.Name()+"Result", at)

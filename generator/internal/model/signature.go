@@ -24,6 +24,8 @@ type Func struct {
 
 	Result       ResultKind
 	Output       *Value // set if Result is Structured
+	OutputAsText bool   // a tool's Output is sent as text alone
+	Page         *Page  // set by //mcp:page
 	ReturnsError bool
 
 	// Directives lets later stages read a directive that needs no resolving.
@@ -54,6 +56,7 @@ const (
 	PlainParam               // one argument
 	AnswerParam              // the answer to a question
 	PrefixParam              // in a completion, the text that the user has typed so far
+	AfterParam               // the function's own cursor, which //mcp:page names
 )
 
 // Takes reports whether the function has a parameter of any of these kinds.
@@ -77,7 +80,7 @@ func (f *Func) argument(name string) *Field {
 		}
 	}
 	for _, field := range f.Arguments() {
-		if annotations.SnakeCase(field.Path[len(field.Path)-1].Name) == annotations.SnakeCase(name) {
+		if field.Path != nil && annotations.SnakeCase(field.Path[len(field.Path)-1].Name) == annotations.SnakeCase(name) {
 			return field
 		}
 	}
@@ -158,6 +161,8 @@ func (s *signature) params(questions []*Question) {
 		switch t, isPointer := pointee(v.Type()); {
 		case q >= 0:
 			p = Param{Source: AnswerParam, Question: questions[q], Pointer: isPointer}
+		case s.isAfterParam(v):
+			p.Source = AfterParam
 		case isContext(v):
 			p.Source = ContextParam
 			if i > 0 {

@@ -97,7 +97,8 @@ const (
 type Field struct {
 	Name     string
 	Link     string // how diagnostics name it
-	Path     Path   // nil if the property names a union's variant and has no Go field
+	Path     Path   // nil if the property has no Go field: it names a union's variant, or mcpgen added it
+	Added    string // for an argument that a directive added, its field in bind.Added
 	Value    *Value
 	Required bool
 	Aliases  annotations.Keywords // its former names; only inputs have them

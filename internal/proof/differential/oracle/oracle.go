@@ -154,7 +154,8 @@ func (c checker) checkResult(value, understood any) error {
 	if err != nil {
 		return err
 	}
-	out, err := codec.Encode(nil, 0, 0, result.(bind.Structured))
+	structured := result.(bind.Structured)
+	out, err := codec.Encode(nil, 0, 0, func(e *codec.Encoder) { structured.Write(e, structured.Value) })
 	if err != nil && leftZero.MatchString(err.Error()) {
 		return nil
 	} else if err != nil {

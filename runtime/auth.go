@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"net/netip"
 	"net/url"
 	"runtime/debug"
 	"slices"
@@ -12,18 +12,19 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
-	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
 	"github.com/mcpgen/mcpgen/internal/transport"
+	"github.com/mcpgen/mcpgen/runtime/internal/rate"
 )
 
-// Verifier says whose a bearer token is: it fills in the ID, and any Scopes,
-// Claims and Expires. It is asked for every request, so a revoked token stops
-// working at once.
+// Verifier returns the caller that a bearer token belongs to: its ID, and any
+// Scopes, Claims and Expires. It is called for every request, so a revoked token
+// stops working at once.
 //
 // For a bad token it returns [ErrInvalidToken] or another error of [Errorf],
-// whose text the user gets with status 401. Any other error means that the token
-// could not be checked: it is logged, and the status is 503.
+// whose text the user gets with status 401. Text that wraps it goes only to the log.
+// Any other error means that the token could not be checked: it is logged, and the
+// status is 503.
 type Verifier func(ctx context.Context, token string) (Caller, error)
 
 // ErrInvalidToken is what a [Verifier] returns for a token that it does not know.
@@ -44,12 +45,18 @@ func WithRecheckInterval(d time.Duration) Option {
 	return limit("WithRecheckInterval", d, func(c *config) *time.Duration { return &c.RecheckInterval })
 }
 
-// verify puts the verifier's answer in the transport's terms. The token reaches
-// neither the log nor the reply.
+// verify calls the verifier and converts its answer for the transport.
+// The token reaches neither the log nor the reply.
 func (c *core) verify(ctx context.Context, token string) (info *auth.TokenInfo, refusal *transport.Refusal) {
 	scrub := func(value any) string { return strings.ReplaceAll(fmt.Sprint(value), token, withheld) }
 	unverifiable := func(args ...any) *transport.Refusal {
 		return transport.Unverifiable(c.internalError(ctx, "a token could not be checked", args...).reference)
+	}
+	invalid := func(refusal *transport.Refusal, reason error) *transport.Refusal {
+		if c.rates.Take(rate.Key{Kind: "refused token"}, refusalLogRate, time.Now()) == 0 {
+			c.config.Logger.InfoContext(ctx, "a token was refused", "reason", fmt.Sprintf("%.1000s", scrub(reason)))
+		}
+		return refusal
 	}
 	defer func() {
 		if value := recover(); value != nil {
@@ -59,77 +66,47 @@ func (c *core) verify(ctx context.Context, token string) (info *auth.TokenInfo, 
 	caller, err := c.config.verifier(ctx, token)
 	switch {
 	case errors.Is(err, auth.ErrInvalidToken) || errors.Is(err, ErrInvalidToken):
-		return nil, transport.InvalidToken(ErrInvalidToken.Error())
+		return nil, invalid(transport.InvalidToken(ErrInvalidToken.Error()), err)
 	case err != nil:
 		if text, _ := new(Service).publicText(err); text != "" {
 			if len(token) >= minSecret {
 				text = scrub(text)
 			}
-			return nil, transport.InvalidToken(text)
+			return nil, invalid(transport.InvalidToken(text), err)
 		}
 		return nil, unverifiable("error", scrub(err), "hint", "for a bad token, return runtime.ErrInvalidToken")
 	case caller.ID == "":
 		return nil, unverifiable("error", "the verifier returned a Caller without an ID")
+	case !caller.Expires.IsZero() && !time.Now().Before(caller.Expires):
+		return nil, invalid(transport.ErrExpired, transport.ErrExpired)
 	}
 	return &auth.TokenInfo{UserID: caller.ID, Scopes: caller.Scopes, Extra: caller.Claims, Expiration: caller.Expires}, nil
 }
+
+// refusalLogRate keeps strangers from flooding the log with bad tokens.
+var refusalLogRate = rate.Limit{Calls: 60, Per: time.Minute}
 
 // minSecret is the length below which a token in a message is more likely a
 // part of some word.
 const minSecret = 8
 
-// ResourceMetadata tells OAuth clients where to get a token (RFC 9728).
-type ResourceMetadata struct {
-	// Resource is the URL that clients connect to, such as https://mcp.example.com/mcp.
-	Resource string
-	// AuthorizationServers holds the URL of each issuer.
-	AuthorizationServers []string
-	// Scopes are those that a client asks for at first. The default is all that
-	// the server's entries need.
-	Scopes []string
-}
-
-// WithResourceMetadata publishes m, and points to it in every challenge. It
-// panics unless m has an absolute Resource and an authorization server.
-func WithResourceMetadata(m ResourceMetadata) Option {
-	u, err := url.Parse(m.Resource)
-	if err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" || u.Fragment != "" || len(m.AuthorizationServers) == 0 {
-		panic(fmt.Sprintf("runtime: WithResourceMetadata needs an authorization server, and a Resource such as https://mcp.example.com/mcp; got %q", m.Resource))
-	}
-	path := "/.well-known/oauth-protected-resource"
-	if u.Path != "/" {
-		path += u.EscapedPath()
-	}
-	address := u.Scheme + "://" + u.Host + strings.TrimSuffix(path+"?"+u.RawQuery, "?")
-	return func(c *config) {
-		c.metadata, c.metadataPath, c.MetadataURL, c.FirstScopes = &m, path, address, m.Scopes
-	}
-}
-
-// MetadataHandler serves the [ResourceMetadata] to anyone. On a mux of your own,
-// give it "/.well-known/": it answers 404 at all but the metadata's path.
-func (s *Server) MetadataHandler() http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		m := s.config.metadata
-		if m == nil || r.URL.EscapedPath() != s.config.metadataPath {
-			http.NotFound(w, r)
-			return
+// WithTrustedProxies names the proxies in front of the server, by address or by
+// network, as in "10.0.0.0/8". For their requests the caller's address is taken from
+// X-Forwarded-For, which they must set or append to. It panics on anything else.
+func WithTrustedProxies(proxies ...string) Option {
+	var networks []netip.Prefix
+	for _, proxy := range proxies {
+		proxy = strings.TrimSpace(proxy)
+		network, _ := netip.ParsePrefix(proxy)
+		if address, err := netip.ParseAddr(proxy); err == nil {
+			network = netip.PrefixFrom(address.Unmap(), address.Unmap().BitLen())
 		}
-		if r.Method == http.MethodOptions { // the SDK would not allow the Mcp-Protocol-Version that clients send
-			w.Header().Set("Access-Control-Allow-Origin", "*")
-			w.Header().Set("Access-Control-Allow-Headers", "*")
-			w.WriteHeader(http.StatusNoContent)
-			return
+		if network.Bits() <= 0 || network.Addr().Is4In6() { // Trusting everyone would let callers choose their address.
+			panic(fmt.Sprintf("runtime: WithTrustedProxies needs the addresses or networks of your proxies, such as 127.0.0.1 or 10.0.0.0/8; got %q", proxy))
 		}
-		scopes := m.Scopes
-		if scopes == nil {
-			scopes = s.registry.Load().scopes
-		}
-		auth.ProtectedResourceMetadataHandler(&oauthex.ProtectedResourceMetadata{
-			Resource: m.Resource, AuthorizationServers: m.AuthorizationServers,
-			ScopesSupported: scopes, BearerMethodsSupported: []string{"header"},
-		}).ServeHTTP(w, r)
-	})
+		networks = append(networks, network)
+	}
+	return func(c *config) { c.TrustedProxies = append(c.TrustedProxies, networks...) }
 }
 
 // WithAllowedOrigins lets web pages of these origins, such as

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/mcpgen/mcpgen/runtime"
@@ -183,4 +186,63 @@ func TestAStreamEndsWithItsToken(t *testing.T) {
 		ada.header.Set("Authorization", "Bearer ada+read")
 		equal(t, ada.status(http.MethodGet, ""), http.StatusNotFound)
 	})
+}
+
+func TestRefusedTokensAreLoggedWithinALimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var log logBuffer
+		refuse := func(_ context.Context, token string) (runtime.Caller, error) {
+			return runtime.Caller{}, fmt.Errorf("%s was revoked on Monday: %w", token, runtime.ErrInvalidToken)
+		}
+		srv := runtime.NewServer(testservice.Tools(), runtime.WithBearerAuth(refuse), runtime.WithLogger(slog.New(slog.NewTextHandler(&log, nil))))
+		for range 100 {
+			req := httptest.NewRequest(http.MethodPost, "http://localhost/mcp", nil)
+			req.Header.Set("Authorization", "Bearer s3cret-t0ken")
+			srv.Handler().ServeHTTP(httptest.NewRecorder(), req)
+		}
+		equal(t, strings.Count(log.String(), `msg="a token was refused" reason="[withheld] was revoked on Monday`), 60)
+	})
+}
+
+func TestTrustedProxies(t *testing.T) {
+	t.Parallel()
+	for _, test := range []struct {
+		peer      string
+		forwarded []string
+		want      string
+	}{
+		{"10.0.0.1:1", []string{"192.0.2.7"}, "192.0.2.7"},
+		{"10.0.0.1:1", []string{"127.0.0.1, 192.0.2.7 ,10.1.1.1"}, "192.0.2.7"},
+		{"[::1]:1", []string{"198.51.100.1", "[2001:db8::7]:443"}, "2001:db8::7"},
+		{"[::ffff:10.0.0.1]:1", []string{"192.0.2.7:5000"}, "192.0.2.7"},
+		{"10.0.0.1:1", []string{"192.0.2.7, unknown"}, "10.0.0.1"},
+		{"10.0.0.1:1", []string{"10.0.0.2"}, "10.0.0.2"},
+		{"10.0.0.1:1", nil, "10.0.0.1"},
+		{"198.51.100.1:1", []string{"192.0.2.7"}, "198.51.100.1"},
+	} {
+		o := openOffice(t, newer, runtime.WithTrustedProxies("10.0.0.0/8", " ::1"))
+		req := httptest.NewRequest(http.MethodPost, "http://localhost/mcp", nil)
+		req.RemoteAddr, req.Header["X-Forwarded-For"] = test.peer, test.forwarded
+		o.Handler().ServeHTTP(httptest.NewRecorder(), req)
+		contains(t, o.audit.String(), "address="+test.want+" ")
+	}
+	for _, proxy := range []string{"proxy.example.com", "0.0.0.0/0", ""} {
+		func() {
+			defer func() { contains(t, fmt.Sprint(recover()), "such as 127.0.0.1 or 10.0.0.0/8") }()
+			runtime.WithTrustedProxies(proxy)
+		}()
+	}
+}
+
+func TestCallersBehindATrustedProxyHaveTheirOwnLimits(t *testing.T) {
+	t.Parallel()
+	srv := runtime.NewServer(testservice.Tools(), runtime.WithAnonymousAccess(), runtime.WithRateLimit(1, time.Hour), runtime.WithTrustedProxies("127.0.0.1"))
+	call := func(address string) int {
+		req := httptest.NewRequest(http.MethodPost, "http://localhost/mcp", strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"caller"}}`))
+		req.RemoteAddr, req.Header = "127.0.0.1:1", http.Header{"Content-Type": {"application/json"}, "X-Forwarded-For": {address}}
+		response := httptest.NewRecorder()
+		srv.Handler().ServeHTTP(response, req)
+		return response.Code
+	}
+	equal(t, fmt.Sprint(call("192.0.2.1"), call("192.0.2.2"), call("192.0.2.1")), "200 200 429")
 }

@@ -25,7 +25,7 @@ type Caller struct {
 	// Local reports the user who started the server: see [WithLocalCaller].
 	Local bool
 	// Header and Address are the HTTP request's, if there is one. Behind a proxy,
-	// Address is the proxy's.
+	// Address is the proxy's, unless it is one of [WithTrustedProxies].
 	Header  http.Header
 	Address netip.Addr
 }

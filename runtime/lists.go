@@ -61,7 +61,7 @@ func (s *Server) list(ctx context.Context, req *request, cursor string) (listPag
 		page.cacheScope = "private"
 	}
 	for _, e := range all {
-		if !s.shows(ctx, e, req.caller) {
+		if !s.isListed(ctx, e, req.caller) {
 			continue
 		}
 		if len(page.entries) == s.config.pageSize {

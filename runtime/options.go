@@ -36,11 +36,10 @@ type config struct {
 
 	callTimeout, answerTimeout time.Duration
 
-	verifier     Verifier
-	metadata     *ResourceMetadata
-	metadataPath string
-	filters      []Filter
-	rate         rate.Limit
+	verifier Verifier
+	metadata *ResourceMetadata
+	filters  []Filter
+	rate     rate.Limit
 
 	observers      []Observer
 	audit          *slog.Logger

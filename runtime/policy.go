@@ -62,7 +62,7 @@ func (e *entry) missingScopes(caller Caller) (missing []string) {
 	return missing
 }
 
-// shows reports whether caller may use e, and so learn of it.
+// shows reports whether caller may use e now.
 func (c *core) shows(ctx context.Context, e *entry, caller Caller) bool {
 	return e.missingScopes(caller) == nil && !c.hides(ctx, e, caller)
 }
@@ -76,7 +76,7 @@ func (k *call) admit(ctx context.Context) *reply {
 	if k.hides(ctx, k.entry, k.caller) {
 		return k.unknown(ctx, OutcomeHidden)
 	}
-	if rep := checkScopes(k.entry, k.request); rep != nil {
+	if rep := k.checkScopes(k.entry, k.request); rep != nil {
 		return rep
 	}
 	if k.repeatsHeaders() {
@@ -104,7 +104,7 @@ func (k *call) admit(ctx context.Context) *reply {
 }
 
 // checkScopes names a missing scope, so that the client can ask the user for it.
-func checkScopes(e *entry, req *request) *reply {
+func (c *core) checkScopes(e *entry, req *request) *reply {
 	missing := e.missingScopes(req.caller)
 	if missing == nil {
 		return nil
@@ -114,7 +114,7 @@ func checkScopes(e *entry, req *request) *reply {
 		remedy = "the caller is not known: the server needs runtime.WithBearerAuth or, for one user, runtime.WithLocalCaller"
 	}
 	why := fmt.Sprintf("%s did not run: it needs the scope %s; %s", e.Name, strings.Join(missing, " and "), remedy)
-	return refused(OutcomeForbidden, transport.InsufficientScope(e.Scopes, why))
+	return refused(OutcomeForbidden, transport.InsufficientScope(c.scopesToAskFor(e, req.caller), why))
 }
 
 // unknown is the reply for an entry that does not exist, and for one that is hidden.
@@ -130,7 +130,7 @@ func (k *call) unknown(ctx context.Context, outcome Outcome) *reply {
 	for _, service := range k.registry.Load().services {
 		for _, e := range service.entries {
 			// An entry of this very name has been removed through the SDK.
-			if e.Kind == k.kind && e.Name != k.name && k.shows(ctx, e, k.caller) {
+			if e.Kind == k.kind && e.Name != k.name && k.isListed(ctx, e, k.caller) {
 				names = append(names, e.Name)
 			}
 		}

@@ -51,6 +51,7 @@ func NewServer(service *Service, opts ...Option) *Server {
 	if s.config.verifier != nil {
 		s.config.Verify = s.verify
 	}
+	s.config.Resources = s.config.resources()
 	s.transport = transport.NewServer(handler{s}, s.config.Config)
 	s.setUpTasks()
 	s.registry.Store(new(registry))

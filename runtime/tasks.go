@@ -135,7 +135,7 @@ func (s *Server) answerTask(ctx context.Context, req *request, params *taskwire.
 		if s.hides(ctx, e, req.caller) {
 			return taskstore.ErrNotFound
 		}
-		if forbidden := checkScopes(e, req); forbidden != nil {
+		if forbidden := s.checkScopes(e, req); forbidden != nil {
 			return forbidden.err
 		}
 		return nil

@@ -10,13 +10,15 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/auth"
 )
 
-// VerifyFunc checks a bearer token.
+// VerifyFunc checks a bearer token, including its expiry.
 type VerifyFunc func(ctx context.Context, token string) (*auth.TokenInfo, *Refusal)
 
 var (
 	errNoToken = refusalWithStatus(http.StatusUnauthorized, `this server needs a token; sign in, or send an API key in the header "Authorization: Bearer KEY"`)
-	errExpired = InvalidToken("the token has expired; get a new one")
 	errChanged = InvalidToken("the token's rights have changed; connect again")
+
+	// ErrExpired refuses a token whose time is up.
+	ErrExpired = InvalidToken("the token has expired; get a new one")
 )
 
 func (h *HTTPRequest) verify() (*auth.TokenInfo, *Refusal) {
@@ -27,11 +29,10 @@ func (h *HTTPRequest) verify() (*auth.TokenInfo, *Refusal) {
 	}
 	ctx, cancel := context.WithTimeout(h.Context(), h.server.TransferTimeout)
 	defer cancel()
-	token, refusal := h.server.Verify(ctx, words[1])
-	if refusal == nil && expired(token) {
-		return nil, errExpired
+	if len(h.server.Resources) > 1 {
+		ctx = context.WithValue(ctx, resourcesKey{}, &h.server.Resources)
 	}
-	return token, refusal
+	return h.server.Verify(ctx, words[1])
 }
 
 func expired(token *auth.TokenInfo) bool {
@@ -61,7 +62,7 @@ func (h *HTTPRequest) recheck() (*auth.TokenInfo, *Refusal) {
 	first := h.from.Token
 	switch {
 	case first != nil && expired(first):
-		return nil, errExpired
+		return nil, ErrExpired
 	case h.server.Verify == nil:
 		return first, nil
 	}

@@ -30,7 +30,7 @@ type HTTPRequest struct {
 
 // Guard calls serve, unless r is refused. Every transport over HTTP begins here.
 func (s *Server) Guard(w http.ResponseWriter, r *http.Request, serve func(*HTTPRequest)) {
-	h := &HTTPRequest{Request: r, server: s, w: w, control: *http.NewResponseController(w), group: s.groupFor(r), from: senderOf(r)}
+	h := &HTTPRequest{Request: r, server: s, w: w, control: *http.NewResponseController(w), group: s.groupFor(r), from: s.senderOf(r)}
 	if r.ContentLength != 0 {
 		_ = h.control.SetReadDeadline(time.Now().Add(s.TransferTimeout)) // not every ResponseWriter has deadlines
 	}

@@ -113,32 +113,32 @@ func (h *HTTPRequest) refuse(m *wire.Message, why *Refusal) {
 }
 
 // explain adds the headers that tell a client what to do about a refusal.
-func (s *Server) explain(header http.Header, r *Refusal) {
+func (h *HTTPRequest) explain(header http.Header, r *Refusal) {
 	if r.RetryAfter > 0 {
 		header.Set("Retry-After", strconv.Itoa(int(r.RetryAfter/time.Second)))
 	}
 	if r.Challenge != "" || r.Status == http.StatusUnauthorized {
-		header.Set("WWW-Authenticate", s.challenge(r))
+		header.Set("WWW-Authenticate", h.challenge(r))
 	}
 }
 
 // challenge follows RFC 6750 and RFC 9728. A request without a token gets no error code.
-func (s *Server) challenge(r *Refusal) string {
+func (h *HTTPRequest) challenge(r *Refusal) string {
 	var params []string
 	add := func(name, value string) {
 		if value != "" {
-			params = append(params, fmt.Sprintf(`%s="%.1000s"`, name, strings.Map(quotable, value)))
+			params = append(params, fmt.Sprintf(`%s="%s"`, name, strings.Map(quotable, value)))
 		}
 	}
 	scopes := r.Scopes
 	if scopes == nil {
-		scopes = s.FirstScopes
+		scopes = h.server.FirstScopes
 	}
 	add("error", r.Challenge)
 	add("scope", strings.Join(scopes, " "))
-	add("resource_metadata", s.MetadataURL)
+	add("resource_metadata", h.server.metadataURL(h.Request))
 	if r.Challenge != "" {
-		add("error_description", r.Err.Message)
+		add("error_description", fmt.Sprintf("%.1000s", r.Err.Message))
 	}
 	if params == nil {
 		add("realm", "mcp") // the scheme needs one parameter

@@ -137,7 +137,7 @@ func (h *HTTPRequest) writeJSON(status int, message []byte, failure *Refusal) (w
 	header, values := h.w.Header(), []string{"application/json", strconv.Itoa(len(message))}
 	header["Content-Type"], header["Content-Length"] = values[:1:1], values[1:]
 	if failure != nil {
-		h.server.explain(header, failure)
+		h.explain(header, failure)
 	}
 	_ = h.control.SetWriteDeadline(time.Now().Add(h.server.TransferTimeout))
 	h.w.WriteHeader(status)

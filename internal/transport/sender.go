@@ -61,7 +61,6 @@ func (s Sender) size() (bytes int) {
 	return bytes
 }
 
-func senderOf(r *http.Request) Sender {
-	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // a Unix socket has none
-	return Sender{Token: auth.TokenInfoFromContext(r.Context()), Header: r.Header, Address: peer.Addr().Unmap()}
+func (s *Server) senderOf(r *http.Request) Sender {
+	return Sender{Token: auth.TokenInfoFromContext(r.Context()), Header: r.Header, Address: s.Address(r)}
 }

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"log/slog"
 	"math"
+	"net/netip"
 	"sync"
 	"time"
 
@@ -36,9 +37,10 @@ type Config struct {
 	AllowedOrigins []string // in lower case
 	Anonymous      bool
 	Verify         VerifyFunc // nil if no tokens are checked
-	MetadataURL    string
-	FirstScopes    []string // for a client to ask for when it signs in
-	FixedAccess    bool     // the user cannot change these rules, so a refusal does not say how to
+	Resources      []Resource // the main one first; nil without OAuth
+	FirstScopes    []string   // for a client to ask for when it signs in
+	TrustedProxies []netip.Prefix
+	FixedAccess    bool // the user cannot change these rules, so a refusal does not say how to
 
 	Logger *slog.Logger
 }

@@ -9,6 +9,19 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 )
 
+// Strings returns the value of a claim that is a string or a list of strings, such as "roles".
+func Strings(claim any) (list []string) {
+	switch claim := claim.(type) {
+	case string:
+		return []string{claim}
+	case []any:
+		for _, item := range claim {
+			list = append(list, Strings(item)...)
+		}
+	}
+	return list
+}
+
 // readClaims returns a token's claims as encoding/json has them, except that an
 // integer too large for a float64 is a [json.Number]. Rounded, a tenant's ID
 // could be another tenant's.

@@ -17,11 +17,13 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
 
+	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/runtime"
 )
 
@@ -31,10 +33,19 @@ type Config struct {
 	Issuer string
 	// Resource is the URL that clients connect to.
 	Resource string
-	// Audience is what tokens must have in "aud". The default is Resource.
+	// Audience is what tokens must have in "aud". The default is Resource, or the URL
+	// of another route of the server. For Cognito's tokens without "aud", it is the client's ID.
 	Audience string
-	// Scopes is as in [runtime.ResourceMetadata].
-	Scopes []string
+
+	// Scopes and StepUp are what clients ask for at first and later, as in [runtime.ResourceMetadata].
+	Scopes, StepUp []string
+	// ScopePrefix is what the issuer wants before each scope, such as "api://ID/" for
+	// Entra. Clients are told to ask with it, and it is removed from a token's scopes.
+	ScopePrefix string
+	// ScopesFrom returns a caller's scopes, for roles, groups and scopes that imply others.
+	// The caller that it gets has the token's own Scopes and Claims. With ScopesFrom,
+	// clients ask only for Scopes and StepUp, since the issuer may not know the rest.
+	ScopesFrom func(runtime.Caller) []string
 
 	// KeysURL is the issuer's "jwks_uri". Set it if the issuer lacks OpenID Connect discovery.
 	KeysURL string
@@ -59,7 +70,13 @@ func Auth(ctx context.Context, c Config) (runtime.Option, error) {
 	if err != nil {
 		return nil, err
 	}
-	metadata := runtime.ResourceMetadata{Resource: c.Resource, AuthorizationServers: []string{c.Issuer}, Scopes: c.Scopes}
+	metadata := runtime.ResourceMetadata{
+		Resource: c.Resource, AuthorizationServers: []string{c.Issuer},
+		Scopes: c.Scopes, StepUp: c.StepUp, ScopePrefix: c.ScopePrefix,
+	}
+	if c.ScopesFrom != nil { // An empty list, unlike nil, is not filled in from the entries.
+		metadata.Scopes, metadata.StepUp = append([]string{}, c.Scopes...), append([]string{}, c.StepUp...)
+	}
 	return runtime.WithOptions(runtime.WithBearerAuth(verify), runtime.WithResourceMetadata(metadata)), nil
 }
 
@@ -115,7 +132,8 @@ type verifier struct {
 
 func (v *verifier) verify(ctx context.Context, raw string) (runtime.Caller, error) {
 	signature := &signatureCheck{keys: v.keys}
-	token, err := oidc.NewVerifier(v.Issuer, signature, &oidc.Config{ClientID: v.Audience, SupportedSigningAlgs: v.Algorithms}).Verify(ctx, raw)
+	rules := &oidc.Config{SkipClientIDCheck: true, SupportedSigningAlgs: v.Algorithms}
+	token, err := oidc.NewVerifier(v.Issuer, signature, rules).Verify(ctx, raw)
 	if err != nil {
 		return runtime.Caller{}, v.explain(err, signature)
 	}
@@ -123,14 +141,33 @@ func (v *verifier) verify(ctx context.Context, raw string) (runtime.Caller, erro
 	switch {
 	case err != nil || token.Subject == "":
 		return runtime.Caller{}, runtime.Errorf(`the token does not say whose it is; have the issuer add the claim "sub"`)
+	case !v.isAudience(ctx, token.Audience, claims):
+		return runtime.Caller{}, fmt.Errorf("%w (it has %q)", runtime.Errorf("the token is not for this server; it needs the audience %s", v.Audience), token.Audience)
+	case !isAccessToken(raw, claims, v.Audience):
+		return runtime.Caller{}, runtime.Errorf("the token is an ID token, or another kind that grants no access; send the access token")
 	case claims["cnf"] != nil:
 		return runtime.Caller{}, runtime.Errorf("the token is bound to a key, which this server cannot check; get a plain bearer token")
 	}
-	return runtime.Caller{ID: token.Subject, Scopes: append(scopesIn(claims["scope"]), scopesIn(claims["scp"])...), Claims: claims, Expires: token.Expiry}, nil
+	caller := runtime.Caller{ID: token.Subject, Claims: claims, Expires: token.Expiry}
+	for scope := range strings.FieldsSeq(strings.Join(append(Strings(claims["scope"]), Strings(claims["scp"])...), " ")) {
+		caller.Scopes = append(caller.Scopes, strings.TrimPrefix(scope, v.ScopePrefix))
+	}
+	if v.ScopesFrom != nil {
+		caller.Scopes = v.ScopesFrom(caller)
+	}
+	return caller, nil
+}
+
+func (v *verifier) isAudience(ctx context.Context, audience []string, claims map[string]any) bool {
+	if len(audience) == 0 && claims["token_use"] == "access" { // Cognito adds "aud" only if the client names a resource.
+		return claims["client_id"] == v.Audience
+	}
+	isRoute := func(route transport.Resource) bool { return slices.Contains(audience, route.URL) }
+	return slices.Contains(audience, v.Audience) || v.Audience == v.Resource && slices.ContainsFunc(transport.ResourcesFrom(ctx), isRoute)
 }
 
 // explain returns an error that tells the caller what to fix. The library's own
-// messages refer to ID tokens and quote the token.
+// messages refer to ID tokens and may quote the token.
 func (v *verifier) explain(err error, signature *signatureCheck) error {
 	_, expired := errors.AsType[*oidc.TokenExpiredError](err)
 	switch {
@@ -143,18 +180,6 @@ func (v *verifier) explain(err error, signature *signatureCheck) error {
 	case expired:
 		return runtime.Errorf("the token has expired, or has no expiry; get a new one")
 	}
-	return runtime.Errorf("the token is not for this server, or not valid yet; it needs the issuer %s and the audience %s", v.Issuer, v.Audience)
-}
-
-// scopesIn reads a claim that is a list of scopes, or a string of them separated by spaces.
-func scopesIn(claim any) (list []string) {
-	switch claim := claim.(type) {
-	case string:
-		return strings.Fields(claim)
-	case []any:
-		for _, item := range claim {
-			list = append(list, scopesIn(item)...)
-		}
-	}
-	return list
+	// The signature is good, so the library's message holds only the issuer's own claims.
+	return fmt.Errorf("%w (%s)", runtime.Errorf("the token is from another issuer, or not valid yet; it needs the issuer %s", v.Issuer), err.Error())
 }

@@ -1,6 +1,7 @@
 package oidc_test
 
 import (
+	"cmp"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -33,6 +34,8 @@ type issuer struct {
 	*httptest.Server
 	t   *testing.T
 	key atomic.Pointer[jose.JSONWebKey]
+
+	headerType jose.ContentType
 }
 
 // newIssuer's tests must not run in parallel. go-jose shares a WaitGroup among its
@@ -65,7 +68,7 @@ func (i *issuer) signed(algorithm jose.SignatureAlgorithm, key any, changes clai
 	maps.Copy(all, changes)
 	maps.DeleteFunc(all, func(_ string, value any) bool { return value == nil })
 	payload, _ := json.Marshal(all)
-	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: algorithm, Key: key}, nil)
+	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: algorithm, Key: key}, new(jose.SignerOptions).WithType(cmp.Or(i.headerType, "JWT")))
 	if err != nil {
 		i.t.Fatal(err)
 	}

@@ -23,6 +23,8 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      # The real hosts run in user namespaces, which Ubuntu restricts.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
         env:
           AGAINST: ${{ github.event.pull_request.base.sha || !github.event.created && !github.event.forced && github.event.before || '' }}

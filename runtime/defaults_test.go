@@ -16,8 +16,8 @@ import (
 func TestResultAndProblemsOnTheWire(t *testing.T) {
 	everywhere(t, func(t *testing.T, p *process) {
 		good := p.call("echo", object{"text": "hi", "n": json.Number("9007199254740993")})
-		equal(t, good.text(), `{"text":"hi","n":9007199254740993}`)
-		contains(t, good.raw, `"structuredContent":{"text":"hi","n":9007199254740993}`)
+		equal(t, good.text(), `{"text":"hi","n":"9007199254740993"}`)
+		contains(t, good.raw, `"structuredContent":{"text":"hi","n":"9007199254740993"}`)
 
 		bad := p.call("echo", object{"txt": "hi", "n": -1})
 		contains(t, bad.text(), "failed: Invalid arguments for echo: 2 problems.", `did you mean "text"?`, "n: must be at least 0; got -1")

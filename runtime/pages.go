@@ -77,7 +77,10 @@ func (k *call) takePage(ctx context.Context, result *bind.Page) {
 	const itemDepth = 2 // an item is in an array in an object
 	claim := k.claimResult
 	req.Encode = func(dst []byte, v any, write codec.Writer) ([]byte, error) {
-		return codec.EncodeWithin(dst, max(room, 1), max(k.config.Depth-itemDepth, 1), claim, func(e *codec.Encoder) { write(e, v) })
+		return codec.EncodeWithin(dst, max(room, 1), max(k.config.Depth-itemDepth, 1), claim, func(e *codec.Encoder) {
+			e.SendTo(k.request)
+			write(e, v)
+		})
 	}
 	k.paging.page, k.paging.err = paging.OfList(ctx, req, result)
 }

@@ -59,11 +59,12 @@ type request struct {
 	job        *tasks.Job // a task, which was authorized and counted when it was made
 	sdkRequest mcp.Request
 
-	memory        memory // nil if there is no budget
-	reserved      int    // for arguments and results
-	isOutOfMemory bool
-	progressLimit progressLimiter
-	attached      atomic.Pointer[additions] // nil until something is added to the result
+	memory         memory // nil if there is no budget
+	reserved       int    // for arguments and results
+	isOutOfMemory  bool
+	roundsIntegers *bool // nil until a large integer turns up
+	progressLimit  progressLimiter
+	attached       atomic.Pointer[additions] // nil until something is added to the result
 }
 
 // client is the other end of a request.

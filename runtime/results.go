@@ -248,7 +248,14 @@ func (k *call) room() int {
 }
 
 func (k *call) encodeJSON(result bind.Structured, room int) ([]byte, error) {
-	data, err := codec.EncodeWithin(nil, max(room, 1), k.config.Depth, k.claimResult, func(e *codec.Encoder) { result.Write(e, result.Value) })
+	var client codec.Client
+	if k.kind == KindTool { // hosts do not parse a resource's text
+		client = k.request
+	}
+	data, err := codec.EncodeWithin(nil, max(room, 1), k.config.Depth, k.claimResult, func(e *codec.Encoder) {
+		e.SendTo(client)
+		result.Write(e, result.Value)
+	})
 	if errors.Is(err, codec.ErrTooLarge) {
 		err = k.errTooLarge()
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpgen/mcpgen/runtime/internal/exact"
 	"github.com/mcpgen/mcpgen/runtime/internal/taskwire"
 )
 
@@ -36,7 +37,7 @@ type connection struct {
 // handshake starts a session on raw. It closes raw if that fails.
 func (c *Client) handshake(ctx context.Context, raw mcp.Connection, explainLoss func(error) error) (*connection, error) {
 	conn := &connection{Connection: raw, client: c, explainLoss: explainLoss}
-	capabilities := &mcp.ClientCapabilities{}
+	capabilities := &mcp.ClientCapabilities{Experimental: map[string]any{exact.Capability: struct{}{}}}
 	if c.answer != nil {
 		capabilities.Elicitation = &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}}
 	}

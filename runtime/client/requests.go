@@ -12,6 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpgen/mcpgen/runtime/internal/exact"
 	"github.com/mcpgen/mcpgen/runtime/internal/taskwire"
 )
 
@@ -127,6 +128,9 @@ func sendAnswering[R interface{ NeedsInput() bool }](ctx context.Context, c *Cli
 		reply, err := c.send(ctx, policy, func(ctx context.Context, s *mcp.ClientSession) (err error) {
 			if c.log != nil && s.InitializeResult().ProtocolVersion >= firstStatelessRevision {
 				r.meta[mcp.MetaKeyLogLevel] = c.logLevel //nolint:staticcheck // Logging is deprecated, but still in the protocol.
+			}
+			if s.InitializeResult().ProtocolVersion < firstStatelessRevision {
+				r.meta[exact.Capability] = true
 			}
 			result, err = request(ctx, s, r)
 			return err

@@ -40,6 +40,9 @@ type Options struct {
 	MaxDepth   int      // levels of nesting
 	MaxDecoded int      // bytes of memory for the decoded values
 
+	// Client, if set, is asked whether a large integer may have been rounded.
+	Client Client
+
 	// Reserve, if set, is told of memory before the decoded values take it, in
 	// steps of at least a few KiB. It may wait. If it returns false, the pass ends
 	// at once with a problem that the caller of Decode is to replace.

@@ -26,6 +26,9 @@ type Encoder struct {
 	path     []step
 	empty    bool // the innermost container has no member yet
 	start    int  // where the value at hand begins in out
+
+	client Client // nil unless large integers may need quotes
+	bare   bool // the value at hand must not get such quotes
 }
 
 var encoders = sync.Pool{New: func() any { return new(Encoder) }}
@@ -251,6 +254,9 @@ func (e *Encoder) OneOf(values ...string) {
 		if v == string(e.written()) {
 			return
 		}
+	}
+	if slices.Contains(values, string(e.writtenBare())) {
+		return
 	}
 	e.fail(nil, "is %s, not one of %s", cut(head(e.written())), listed(values, cut))
 }

@@ -34,12 +34,12 @@ func (b *bound) allows(x *decimal) bool {
 type integerRange struct{ low, end int64 }
 
 // safeIntegers returns a range of integers that are known to keep n's rules. It
-// is empty unless those are only bounds that are small integers.
+// is empty unless those are only bounds that are small integers, and holds no large integer.
 func (n *node) safeIntegers() integerRange {
 	if n.enum != nil || n.zero != nil || n.multipleOf != nil {
 		return integerRange{}
 	}
-	r := integerRange{math.MinInt64, math.MaxInt64}
+	r := integerRange{-maxSafe, maxSafe + 1}
 	for _, b := range n.bounds {
 		limit, err := strconv.ParseInt(b.text, 10, 63)
 		if err != nil {
@@ -87,7 +87,7 @@ func (d *Decoder) integer(lowest int64, highest uint64) (bits uint64, ok bool) {
 			return uint64(n), true
 		}
 	}
-	if !d.numeric() {
+	if !d.numeric(highest > maxSafe) {
 		return 0, false
 	}
 	n, fits := d.number.magnitude()
@@ -103,7 +103,7 @@ func (d *Decoder) integer(lowest int64, highest uint64) (bits uint64, ok bool) {
 
 // Float reads a floating-point number.
 func Float(d *Decoder, v any) {
-	if !d.numeric() {
+	if !d.numeric(false) {
 		return
 	}
 	size := target(v).Type().Bits()
@@ -141,22 +141,28 @@ func (d *Decoder) floatText() []byte {
 
 // Number reads a number and keeps its digits.
 func Number(d *Decoder, v any) {
-	if d.numeric() {
+	if d.numeric(true) {
 		d.spend(len(d.got.text))
 		*v.(*json.Number) = json.Number(d.got.text)
 	}
 }
 
 // numeric reads a number into d.number and reports whether it keeps the rules.
-func (d *Decoder) numeric() bool {
+// holdsLarge says that its Go type can hold a large integer exactly.
+func (d *Decoder) numeric(holdsLarge bool) bool {
+	holdsLarge = holdsLarge && !d.preset // which is from inside a string
 	d.next()
 	n, x := d.node, &d.number
-	readable := d.got.typ == jx.Number || d.got.typ == jx.String && d.unquotes()
+	readable := d.got.typ == jx.Number || d.got.typ == jx.String && (d.unquotes() || n.kind == integerKind && isLargeDigits(d.got.text))
 	if !readable || !x.parse(d.got.text) || n.kind == integerKind && !x.isInteger() {
 		d.mistyped()
 		return false
 	}
 	d.hashNumber()
+	if holdsLarge && x.isLarge() && d.mayBeRounded() {
+		d.rounded()
+		return false
+	}
 	if n.enum != nil && !n.enum.has(x) {
 		d.notInEnum()
 		return false

@@ -66,7 +66,7 @@ func (d *Decoder) Check() {
 	case stringKind:
 		d.text()
 	case integerKind, numberKind:
-		d.numeric()
+		d.numeric(true)
 	case booleanKind:
 		Bool(d, new(bool))
 	case arrayKind:

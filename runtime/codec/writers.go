@@ -65,12 +65,16 @@ func WriteBool(e *Encoder, v any) { e.out = strconv.AppendBool(e.out, target(v).
 
 // WriteInt writes an integer of any size and sign.
 func WriteInt(e *Encoder, v any) {
+	start := len(e.out)
 	if n, ok := v.(*int); ok {
 		e.out = strconv.AppendInt(e.out, int64(*n), 10)
 	} else if n := target(v); n.CanInt() {
 		e.out = strconv.AppendInt(e.out, n.Int(), 10)
 	} else {
 		e.out = strconv.AppendUint(e.out, n.Uint(), 10)
+	}
+	if len(e.out)-start >= safeDigits {
+		e.quoteIfLarge(start)
 	}
 }
 
@@ -123,7 +127,7 @@ func WriteURL(e *Encoder, v any) { e.string(v.(*url.URL).String()) }
 
 // WriteQuoted writes a value inside a string.
 func WriteQuoted(e *Encoder, v any, write Writer) {
-	write(e, v)
+	e.writeBare(v, write)
 	inner := string(e.written())
 	e.out = e.out[:e.start]
 	e.string(inner)
@@ -189,7 +193,7 @@ func (e *Encoder) marshal(v any) {
 	if nestsOver(jx.DecodeBytes(raw), e.maxDepth-len(e.path)) {
 		e.fail(nil, "is nested over %d levels deep", e.maxDepth)
 	}
-	e.out = append(e.out, raw...)
+	e.appendOpen(raw)
 }
 
 var errTooDeep = errors.New("too deep")
@@ -213,14 +217,22 @@ func nestsOver(in *jx.Decoder, levels int) bool {
 
 // WriteAs writes a value whose JSON type was declared rather than inferred, and holds it to that.
 func WriteAs(e *Encoder, declared string, v any, write Writer) {
-	write(e, v)
-	raw, want := jx.Raw(e.written()), kinds[declared]
+	want := kinds[declared]
+	if want == arrayKind || want == objectKind {
+		write(e, v)
+	} else {
+		e.writeBare(v, write)
+	}
+	raw := jx.Raw(e.written())
 	got := kindOfType[raw.Type()]
 	if x := new(decimal); want == integerKind && x.parse(raw) && x.isInteger() {
 		got = integerKind
 	}
 	if got != want {
 		e.fail(nil, "is %s, not %s", typeNames[raw.Type()], kindNames[want])
+	}
+	if want == integerKind {
+		e.quoteIfLarge(e.start)
 	}
 }
 

@@ -37,7 +37,10 @@ func (r *reader) translate(p *place, types jsonschema.Type, levels int) jsonsche
 		return rules
 	}
 	types &^= jsonschema.Null
-	rules.Add("type", jsonschema.NewString(types.Names()[0]))
+	// Where any value will do, the codec must not take a number for a float, which it would let be rounded.
+	if types != jsonschema.Number || p.types != jsonschema.Any {
+		rules.Add("type", jsonschema.NewString(types.Names()[0]))
+	}
 	if levels < 0 {
 		return rules
 	}

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/mcpgen/mcpgen/generator"
+	"github.com/mcpgen/mcpgen/generator/contract"
 )
 
 var (
@@ -88,6 +89,7 @@ func generate(t *testing.T, dir string) []byte {
 	if t.Failed() {
 		t.FailNow()
 	}
+	write(t, dir, contract.FileName, result.Packages[0].Contract())
 	return result.Packages[0].Files[0].Content
 }
 

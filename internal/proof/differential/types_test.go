@@ -30,12 +30,13 @@ func (t *traits) add(other traits) {
 
 var (
 	stringKeywords = []string{
-		"minLength=2", "maxLength=3", "minLength=1,maxLength=1", "pattern=^[a-c]{1,2}$", "pattern=b,example=abc", "enum=a,enum=A,enum=7", "default=abc",
+		"minLength=2", "maxLength=3", "minLength=1,maxLength=1", "pattern=^[a-c]{1,2}$", "pattern=b,example=abc", `pattern=^\p{Ll}+$`, "enum=a,enum=A,enum=7", "default=abc",
 		"format=email", "format=uuid", "format=date-time", "format=date", "format=time", "format=duration", "format=uri", "format=ipv4", "format=ipv6", "format=hostname",
 	}
 	integerKeywords = []string{
 		"minimum=1", "maximum=10", "minimum=0.5,maximum=99.5", "exclusiveMinimum=0,exclusiveMaximum=10", "multipleOf=5", "multipleOf=1.5", "enum=1,enum=10", "default=7",
 	}
+	wideKeywords   = append([]string{"minimum=9007199254740993", "maximum=9223372036854775807", "enum=1,enum=9007199254740993", "default=9007199254740992"}, integerKeywords...)
 	numberKeywords = []string{"minimum=-1.5", "exclusiveMinimum=0,exclusiveMaximum=1e1", "multipleOf=0.01", "multipleOf=0.25,maximum=100", "enum=0.5,enum=1e1", "default=0.5"}
 	arrayKeywords  = []string{"minItems=1", "maxItems=2", "uniqueItems", "uniqueItems,minItems=2,maxItems=3", "default=[]"}
 	mapKeywords    = []string{"minProperties=1", "maxProperties=1", "default={}"}
@@ -55,6 +56,7 @@ func leaves() (all []goType) {
 	}
 	add(goType{keywords: stringKeywords, quotable: true}, "string string string string")
 	add(goType{keywords: integerKeywords, quotable: true}, "int int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 rune Octet")
+	add(goType{keywords: wideKeywords, quotable: true}, "int64 uint64")
 	add(goType{keywords: numberKeywords, quotable: true}, "float64 float64 float32 Ratio Number")
 	add(goType{keywords: []string{"default=true"}, quotable: true}, "bool Flag")
 	add(goType{keywords: []string{"default=red", "enum=red,enum=Green"}}, "Colour Colour")

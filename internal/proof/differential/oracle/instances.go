@@ -45,13 +45,24 @@ func (g *instances) careless() bool { return g.faults > 0 && g.IntN(g.faults) ==
 
 func (g *instances) oneOf(values []any) any { return values[g.IntN(len(values))] }
 
+// anySample leaves out large integers in quotes, which the server takes where the
+// contract asks for an integer. checkArgumentsFromHost tests those.
+func (g *instances) anySample() any {
+	for {
+		v := g.oneOf(samples)
+		if text, _ := v.(string); !isLarge(text) {
+			return v
+		}
+	}
+}
+
 // maxDepth is where recursive types stop growing.
 const maxDepth = 6
 
 func (g *instances) value(s *jsonschema.Schema, depth int) any {
 	switch {
 	case g.careless() || depth > 2*maxDepth:
-		return g.oneOf(samples)
+		return g.anySample()
 	case s.Ref != nil:
 		return g.value(s.Ref, depth)
 	case s.AnyOf != nil:

@@ -19,6 +19,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/mcpgen/mcpgen/internal/formats"
+	"github.com/mcpgen/mcpgen/internal/publish"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 )
@@ -28,7 +29,7 @@ import (
 const UnlikeJSON = "Echoes what encoding/json cannot."
 
 // tally counts the calls that got as far as each check.
-type tally struct{ calls, refused, accepted, compared, echoed int }
+type tally struct{ calls, refused, accepted, compared, echoed, large int }
 
 // Main calls each of a service's tools, and exits with 1 if any check fails.
 func Main(service bind.Service) {
@@ -37,8 +38,18 @@ func Main(service bind.Service) {
 	arguments := &instances{Rand: rand.New(rand.NewPCG(*seed, 1)), valid: map[*jsonschema.Schema][]any{}}
 	var count tally
 	failed := false
-	for _, t := range service.Tools {
-		c := checker{t, codec.NewSchema(t.InputSchema), compile(t.InputSchema), compile(t.OutputSchema), &count}
+	for i, promised := range readContract() {
+		t := service.Tools[i]
+		published := t.Entry().InputSchema.(json.RawMessage)
+		if again := publish.Input(published); !bytes.Equal(again, publish.Input(promised.InputSchema)) {
+			fmt.Printf("%s: publishing twice gives %s\n", t.Name, again)
+			failed = true
+		}
+		c := checker{
+			Tool: t, schema: codec.NewSchema(t.InputSchema), count: &count,
+			input: compile(promised.InputSchema), output: compile(publish.Output(promised.OutputSchema, nil)),
+			publishedInput: compile(published), publishedOutput: compile([]byte(t.OutputSchema)),
+		}
 		for range *calls {
 			instance := arguments.next(c.input)
 			args := arguments.marshal(instance)
@@ -50,7 +61,7 @@ func Main(service bind.Service) {
 		}
 	}
 	fmt.Printf("%+v\n", count)
-	if min(count.refused, count.compared, count.echoed) < count.calls/20 {
+	if min(count.refused, count.compared, count.echoed) < count.calls/20 || count.large == 0 {
 		fmt.Println("too few calls reached one of the checks")
 		failed = true
 	}
@@ -59,7 +70,19 @@ func Main(service bind.Service) {
 	}
 }
 
-func compile(schema string) *jsonschema.Schema {
+type contractTool struct{ InputSchema, OutputSchema json.RawMessage }
+
+// readContract returns the tools of the contract file, which are in the service's order.
+func readContract() []contractTool {
+	var contract struct{ Tools []contractTool }
+	data, err := os.ReadFile("mcp_contract.json")
+	if err := errors.Join(err, json.Unmarshal(data, &contract)); err != nil {
+		panic(err)
+	}
+	return contract.Tools
+}
+
+func compile(schema []byte) *jsonschema.Schema {
 	c := jsonschema.NewCompiler()
 	c.Draft, c.AssertFormat, c.AssertContent, c.ExtractAnnotations = jsonschema.Draft2020, true, true, true
 	// The library's own formats are loose. Ours have their own tests.
@@ -69,7 +92,7 @@ func compile(schema string) *jsonschema.Schema {
 			return !isString || formats.Lookup(name).Valid(s)
 		}
 	}
-	if err := c.AddResource("oracle:schema", bytes.NewReader([]byte(schema))); err != nil {
+	if err := c.AddResource("oracle:schema", bytes.NewReader(schema)); err != nil {
 		panic(err)
 	}
 	return c.MustCompile("oracle:schema")
@@ -77,9 +100,10 @@ func compile(schema string) *jsonschema.Schema {
 
 type checker struct {
 	bind.Tool
-	schema        *codec.Schema
-	input, output *jsonschema.Schema
-	count         *tally
+	schema                          *codec.Schema
+	input, output                   *jsonschema.Schema // the contract's, without the formats that results are not held to
+	publishedInput, publishedOutput *jsonschema.Schema
+	count                           *tally
 }
 
 func (c checker) decode(args []byte, repair codec.Repair) (value any, problems *codec.Problems) {
@@ -95,15 +119,20 @@ func (c checker) check(instance any, args, shuffled []byte) error {
 		return err
 	}
 	switch invalid := c.input.Validate(instance); {
+	case invalid == nil && c.publishedInput.Validate(instance) != nil:
+		return fmt.Errorf("the published schema refuses what the contract accepts: %w", c.publishedInput.Validate(instance))
 	case invalid != nil && problems == nil:
-		return fmt.Errorf("accepted what the schema refuses: %w", invalid)
+		return fmt.Errorf("accepted what the contract refuses: %w", invalid)
 	case invalid == nil && problems != nil && slices.ContainsFunc(problems.List, isFromSchema):
-		return fmt.Errorf("refused what the schema accepts: %s", problems.Text(c.Name))
+		return fmt.Errorf("refused what the contract accepts: %s", problems.Text(c.Name))
 	case problems != nil:
 		c.count.refused++
 		return nil
 	}
 	c.count.accepted++
+	if err := c.checkArgumentsFromHost(instance); err != nil {
+		return err
+	}
 	if c.Description != UnlikeJSON {
 		c.count.compared++
 		plain, _ := json.Marshal(asUnderstood(c.input, instance))
@@ -155,7 +184,8 @@ func (c checker) checkResult(value, understood any) error {
 		return err
 	}
 	structured := result.(bind.Structured)
-	out, err := codec.Encode(nil, 0, 0, func(e *codec.Encoder) { structured.Write(e, structured.Value) })
+	write := func(e *codec.Encoder) { structured.Write(e, structured.Value) }
+	out, err := codec.Encode(nil, 0, 0, write)
 	if err != nil && leftZero.MatchString(err.Error()) {
 		return nil
 	} else if err != nil {
@@ -166,7 +196,7 @@ func (c checker) checkResult(value, understood any) error {
 	if err := unmarshal(out, &echo); err != nil {
 		return fmt.Errorf("the result is not JSON: %w: %s", err, out)
 	}
-	err = errors.Join(c.output.Validate(echo), holds(c.input, echo, understood))
+	err = errors.Join(c.output.Validate(echo), holds(c.input, echo, understood), c.checkResultForHost(write, echo))
 	if err == nil && c.Description != UnlikeJSON {
 		err = readsAs(out, value, true)
 	}

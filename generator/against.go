@@ -11,13 +11,16 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/modfile"
+
 	"github.com/mcpgen/mcpgen/generator/contract"
 	"github.com/mcpgen/mcpgen/generator/internal/history"
 )
 
 // Against compares the current contracts with those committed at a git revision, and returns a finding
 // for each change. Pass the patterns that produced r. If they cover a package that has been deleted
-// since, all its entries count as removed, unless the package is found in another folder.
+// since, all its entries count as removed, unless the package is found in another folder. A package
+// that another of r's included at the revision is judged only as a part of that one.
 func (r *Result) Against(ctx context.Context, revision string, cfg Config, patterns ...string) ([]Finding, error) {
 	var roots []string
 	byRepository := map[string][]*Package{}
@@ -42,7 +45,7 @@ func (r *Result) Against(ctx context.Context, revision string, cfg Config, patte
 		if err != nil {
 			return nil, err
 		}
-		b := baseline{commit: commit, root: root, packages: byRepository[root], dir: cfg.Dir, patterns: patterns}
+		b := baseline{commit: commit, root: root, packages: byRepository[root], dir: cfg.Dir, patterns: patterns, modulePaths: map[string]string{}}
 		found, err := b.compare(ctx)
 		if err != nil {
 			return nil, err
@@ -59,19 +62,46 @@ type baseline struct {
 	packages []*Package
 	dir      string
 	patterns []string
+
+	modulePaths map[string]string // by the module's root folder
 }
 
 // version is a package's contract, either now or at the revision.
 type version struct {
-	folder   string
-	file     string // where findings point
-	text     []byte
-	contract *contract.Contract
+	folder     string
+	importPath string // known only at the revision
+	file       string // where findings point
+	text       []byte
+	contract   *contract.Contract
 }
 
+// pair is a package's contract at the revision and now.
+type pair struct{ before, now *version }
+
 func (b *baseline) compare(ctx context.Context) ([]Finding, error) {
+	pairs, err := b.pairs(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var findings []Finding
-	var added []*version
+	for _, p := range pairs {
+		if !isIncluded(p.before, pairs) {
+			findings = append(findings, changes(p.before, p.now)...)
+		}
+	}
+	return findings, nil
+}
+
+// isIncluded reports whether a package was part of another that is being compared. Clients saw only
+// the whole, so an entry that leaves this package for another in the same server has not changed.
+func isIncluded(before *version, pairs []pair) bool {
+	return slices.ContainsFunc(pairs, func(p pair) bool { return slices.Contains(p.before.contract.Server.Includes, before.importPath) })
+}
+
+// pairs finds what each contract at the revision has become.
+func (b *baseline) pairs(ctx context.Context) ([]pair, error) {
+	var pairs []pair
+	var added, deleted []*version
 	matched, annotated := map[string]bool{}, map[string]bool{}
 	for _, pkg := range b.packages {
 		now := &version{folder: b.folder(pkg.Dir), file: filepath.Join(pkg.Dir, contract.FileName), text: pkg.Contract()}
@@ -90,29 +120,37 @@ func (b *baseline) compare(ctx context.Context) ([]Finding, error) {
 		case before == nil:
 			added = append(added, now)
 		default:
-			findings = append(findings, changes(before, now)...)
+			pairs = append(pairs, pair{before, now})
 		}
 	}
+	wanted := func(folder string) bool { return matched[folder] || b.wouldMatch(folder) }
 	for _, folder := range b.commit.FoldersWith(contract.FileName) {
 		if annotated[folder] || !matched[folder] && !b.wasDeleted(folder) {
 			continue
 		}
-		wanted := matched[folder] || b.wouldMatch(folder)
 		before, err := b.read(ctx, folder)
-		if err != nil && wanted {
+		if err != nil && wanted(folder) {
 			return nil, err
 		}
-		if before == nil {
-			continue
-		}
-		if i := successor(before, added); i >= 0 {
-			findings = append(findings, changes(before, added[i])...)
-			added = slices.Delete(added, i, i+1)
-		} else if wanted {
-			findings = append(findings, changes(before, &version{file: before.file, contract: contract.New(contract.Server{})})...)
+		if before != nil {
+			deleted = append(deleted, before)
 		}
 	}
-	return findings, nil
+	// A server shares names with the packages that it includes, so servers come first in both lists.
+	mostIncludes := func(x, y *version) int { return len(y.contract.Server.Includes) - len(x.contract.Server.Includes) }
+	slices.SortStableFunc(added, mostIncludes)
+	slices.SortStableFunc(deleted, mostIncludes)
+	for _, before := range deleted {
+		switch i := successor(before, added); {
+		case isIncluded(before, pairs):
+		case i >= 0:
+			pairs = append(pairs, pair{before, added[i]})
+			added = slices.Delete(added, i, i+1)
+		case wanted(before.folder):
+			pairs = append(pairs, pair{before, &version{file: before.file, contract: contract.New(contract.Server{})}})
+		}
+	}
+	return pairs, nil
 }
 
 // folder returns a directory's path in the repository. The directory need not exist.
@@ -137,7 +175,29 @@ func (b *baseline) read(ctx context.Context, folder string) (*version, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot compare with %s as committed at %s: %w", name, b.commit.Revision, err)
 	}
-	return &version{folder, filepath.Join(b.root, name), text, c}, nil
+	importPath, err := b.importPath(ctx, folder)
+	return &version{folder, importPath, filepath.Join(b.root, name), text, c}, err
+}
+
+// module returns the root folder of the module that held a folder at the revision.
+func (b *baseline) module(folder string) string {
+	for folder != "." && !slices.Contains(b.commit.Files(folder), "go.mod") {
+		folder = path.Dir(folder)
+	}
+	return folder
+}
+
+// importPath returns the import path that a folder had at the revision.
+func (b *baseline) importPath(ctx context.Context, folder string) (string, error) {
+	module := b.module(folder)
+	if b.modulePaths[module] == "" {
+		goMod, err := b.commit.Read(ctx, path.Join(module, "go.mod"))
+		if err != nil {
+			return "", err
+		}
+		b.modulePaths[module] = modfile.ModulePath(goMod)
+	}
+	return path.Join(b.modulePaths[module], relativeTo(module, folder)), nil
 }
 
 // wasDeleted reports whether a folder held a package with a contract, and no longer does.
@@ -153,10 +213,7 @@ func (b *baseline) wasDeleted(folder string) bool {
 
 // wouldMatch reports whether a wildcard among the patterns covers a folder that go can no longer list.
 func (b *baseline) wouldMatch(folder string) bool {
-	module := folder
-	for module != "." && !slices.Contains(b.commit.Files(module), "go.mod") {
-		module = path.Dir(module)
-	}
+	module := b.module(folder)
 	i := slices.IndexFunc(b.packages, func(p *Package) bool { return b.folder(p.ModuleDir) == module })
 	if i < 0 {
 		return false
@@ -212,6 +269,12 @@ func successor(deleted *version, added []*version) int {
 
 func changes(before, now *version) []Finding {
 	findings := ChangeFindings(contract.Compare(before.contract, now.contract), now.file, now.text)
+	major := now.contract.Server.MajorVersion()
+	for i := range findings {
+		if f := &findings[i]; !f.IsNotice() && major > before.contract.Server.MajorVersion() {
+			f.Allowed, f.Message = true, fmt.Sprintf("%s; %s; allowed by //mcp:major %d", f.Change, f.Change.Reason, major)
+		}
+	}
 	return append(findings, CostFindings(contract.CompareCost(before.contract, now.contract), now.file)...)
 }
 

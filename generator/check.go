@@ -31,11 +31,13 @@ type Finding struct {
 	Change *contract.Change
 	// Cost is set if the finding says how the size of the tool definitions has changed since then.
 	Cost *contract.CostChange
+	// Allowed is set on a breaking change if the server's major version has risen.
+	Allowed bool
 }
 
-// IsNotice reports whether f is a change that breaks nothing.
+// IsNotice reports whether f is a change that breaks nothing, or is allowed to.
 func (f Finding) IsNotice() bool {
-	return f.Cost != nil || f.Change != nil && f.Change.Impact != contract.Breaking
+	return f.Allowed || f.Cost != nil || f.Change != nil && f.Change.Impact != contract.Breaking
 }
 
 // Findings returns the diagnostics as findings.

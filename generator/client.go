@@ -29,9 +29,10 @@ func (x extraOutputs) client(pkg *annotations.Package, service *model.Service, c
 	}
 	exact := *c
 	exact.Tools = nil
-	for i, tool := range c.Tools {
+	tools := service.AllTools()
+	for _, tool := range c.Tools {
 		if tool.OutputSchema != nil {
-			tool.OutputSchema = schema.MarkUnsigned(tool.OutputSchema, service.Tools[i].Output)
+			tool.OutputSchema = schema.MarkUnsigned(tool.OutputSchema, tools[tool.Name].Output)
 		}
 		exact.Tools = append(exact.Tools, tool)
 	}

@@ -8,7 +8,9 @@ package generator
 import (
 	"context"
 	"go/token"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/mcpgen/mcpgen/generator/contract"
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
@@ -17,10 +19,11 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/load"
 	"github.com/mcpgen/mcpgen/generator/internal/model"
 	"github.com/mcpgen/mcpgen/generator/internal/schema"
+	"github.com/mcpgen/mcpgen/runtime/bind"
 )
 
-// Generate returns the output and the diagnostics for the packages that match the
-// patterns. The default is the package in cfg.Dir. Generate changes no file. It
+// Generate returns the output and the diagnostics for the packages that match the patterns, and
+// for those that they include. The default is the package in cfg.Dir. Generate changes no file. It
 // returns an error only if it could not run; mistakes in the source are diagnostics.
 func Generate(ctx context.Context, cfg Config, patterns ...string) (*Result, error) {
 	if len(patterns) == 0 {
@@ -30,40 +33,97 @@ func Generate(ctx context.Context, cfg Config, patterns ...string) (*Result, err
 	if err != nil {
 		return nil, err
 	}
-	var diags diag.List
-	var result Result
-	reader := annotations.NewReader(program, &diags)
-	extras := extraOutputs{diags: &diags, askedAt: map[string]token.Position{}}
+	r := newRun(program)
 	for _, source := range program.Packages {
-		// A syntax error can hide annotations, so any other diagnostic might be wrong.
-		for _, e := range source.SyntaxErrors {
-			diags.Addf(e.Pos, diag.Source, "%s; fix that first", e.Msg)
-		}
-		if source.SyntaxErrors != nil {
+		r.analyze(source)
+	}
+	var result Result
+	extras := extraOutputs{diags: r.own.diags, askedAt: map[string]token.Position{}}
+	for _, importPath := range slices.Sorted(maps.Keys(r.analyses)) {
+		a := r.analyses[importPath]
+		if a.failed || !a.pkg.Own || a.service == nil && a.pkg.ExcludesFuncs { // in the last case, its output belongs to another build
 			continue
 		}
-		errorsBefore := diags.Errors()
-		annotated := reader.Package(source)
-		pkg := Package{Path: source.Path, Name: source.Name, Dir: source.Dir, ModuleDir: source.ModuleDir}
-		service := model.Build(annotated, reader, &diags)
-		checkUnused(annotated, reader, service, &diags)
-		if service != nil {
-			schemas, c := schema.Build(service, &diags)
-			if diags.Errors() > errorsBefore {
-				continue
-			}
-			if pkg.Files, err = files(service, schemas, c, extras.files(annotated, service, c), &diags); err != nil {
+		pkg := Package{Path: a.pkg.Path, Name: a.pkg.Name, Dir: a.pkg.Dir, ModuleDir: a.pkg.ModuleDir, Included: a.isIncluded}
+		if a.service != nil {
+			if pkg.Files, err = files(a.service, a.schemas, a.contract, extras.files(a.pkg, a.service, a.contract), r.own.diags); err != nil {
 				return nil, err
 			}
-		} else if annotated.ExcludesFuncs {
-			continue // its output belongs to another build, so it must not be deleted
 		}
 		result.Packages = append(result.Packages, pkg)
 	}
-	if result.Diagnostics = diags.Sorted(); result.Failed() {
+	foreignErrors := slices.DeleteFunc(r.foreign.diags.Sorted(), func(d Diagnostic) bool { return d.Warning })
+	if result.Diagnostics = slices.Concat(foreignErrors, r.own.diags.Sorted()); result.Failed() {
 		result.Packages = nil
 	}
 	return &result, nil
+}
+
+// run is the state of one call of [Generate].
+type run struct {
+	// Included packages of other modules are read apart, since the user cannot act on their warnings.
+	own, foreign reading
+	analyses     map[string]*analysis // by import path
+	including    []includeStep        // the directives that led to the current package
+}
+
+// reading is a reader with the list that it reports to.
+type reading struct {
+	reader *annotations.Reader
+	diags  *diag.List
+}
+
+func newRun(program *load.Program) *run {
+	newReading := func() reading {
+		diags := new(diag.List)
+		return reading{annotations.NewReader(program, diags), diags}
+	}
+	return &run{own: newReading(), foreign: newReading(), analyses: map[string]*analysis{}}
+}
+
+// analysis holds what the stages before emit have made of a package.
+type analysis struct {
+	failed     bool // it, or a package that it includes, has an error; the rest is then incomplete
+	isIncluded bool
+	pkg        *annotations.Package
+	service    *model.Service // nil if it serves nothing
+	schemas    schema.Set
+	contract   *contract.Contract
+}
+
+// analyze runs those stages on a package and on all that it includes, once for each.
+func (r *run) analyze(source *load.Package) *analysis {
+	if a := r.analyses[source.Path]; a != nil {
+		return a
+	}
+	a := &analysis{failed: true}
+	r.analyses[source.Path] = a
+	reader, diags := r.own.reader, r.own.diags
+	if !source.Own {
+		reader, diags = r.foreign.reader, r.foreign.diags
+	}
+	// A syntax error can hide annotations, so any other diagnostic might be wrong.
+	for _, e := range source.SyntaxErrors {
+		diags.Addf(e.Pos, diag.Source, "%s; fix that first", e.Msg)
+	}
+	if source.SyntaxErrors != nil {
+		return a
+	}
+	errorsBefore := diags.Errors()
+	a.pkg = reader.Package(source)
+	includes, complete := r.includes(a.pkg, diags)
+	a.service = model.Build(a.pkg, includes, reader, diags)
+	checkUnused(a.pkg, reader, a.service, diags)
+	if a.service != nil {
+		a.schemas, a.contract = schema.Build(a.service, diags)
+		schema.CheckIncluded(a.service, diags)
+	}
+	for _, include := range includes {
+		path := include.Service.Package.Path
+		a.contract.Include(path, r.analyses[path].contract, bind.Inclusion{Prefix: include.Prefix, Groups: include.Groups, Scopes: include.Scopes})
+	}
+	a.failed = !complete || diags.Errors() > errorsBefore
+	return a
 }
 
 // checkUnused reports mistakes in the directives of types that no served function

@@ -25,7 +25,7 @@ type Diagnostic = diag.Diagnostic
 
 // Result holds what [Generate] made. Nothing is on disk until [Result.Write] is called.
 type Result struct {
-	Packages    []Package // every package that matched, annotated or not; none if the run failed
+	Packages    []Package // those that matched, annotated or not, and the user's that they include; none if the run failed
 	Diagnostics []Diagnostic
 }
 
@@ -40,6 +40,7 @@ type Package struct {
 	Name      string
 	Dir       string
 	ModuleDir string // nothing outside it may be written
+	Included  bool   // another package of the run includes it
 	Files     []File // empty if the package has no annotations; Write then removes any output in Dir
 }
 

@@ -18,7 +18,8 @@ import (
 type Service struct {
 	name, instructions, pkg string
 	publicErrors            []bind.PublicError
-	entries                 []*entry
+	decl                    bind.Service
+	entries                 []*entry // with those of included packages, which belong to services of their own
 	source                  *Service // in a server's own copy, the service that was added
 }
 
@@ -47,7 +48,7 @@ type entry struct {
 
 // NewService is for generated code.
 func NewService(decl bind.Service) *Service {
-	s := &Service{name: decl.Name, instructions: decl.Instructions, pkg: decl.Package, publicErrors: decl.Errors}
+	s := &Service{name: decl.Name, instructions: decl.Instructions, pkg: decl.Package, publicErrors: decl.Errors, decl: decl}
 	add := func(about Entry, policy bind.Policy, listing any, schema string, timeout time.Duration, wantsRequest bool, fn bind.Func) *entry {
 		about.Groups, about.Scopes = policy.Groups, policy.Scopes
 		e := &entry{
@@ -82,8 +83,14 @@ func NewService(decl bind.Service) *Service {
 		e.loggable = t.Loggable
 		e.completions = newCompletions(e, t.Completions)
 	}
+	for _, included := range decl.Included() {
+		s.entries = append(s.entries, NewService(included).entries...)
+	}
 	return s
 }
+
+// Declaration is for generated code, which passes it an included package's service.
+func Declaration(s *Service) bind.Service { return s.decl }
 
 func newSchema(json string) *codec.Schema {
 	return codec.NewSchema(cmp.Or(json, `{"type":"object","properties":{},"additionalProperties":false}`))

@@ -23,7 +23,8 @@ func newCheck() *cobra.Command {
 		Short: "Fail if the generated files are not current, or on breaking changes",
 		Long: "Check reports mistakes in the annotations, and generated files that are stale,\n" +
 			"missing or orphaned. It writes nothing. With --against it also compares each\n" +
-			"contract with the one committed at a git revision, and fails on breaking changes.",
+			"contract with the one committed at a git revision, and fails on breaking changes\n" +
+			"unless //mcp:major has risen since.",
 		Example: "  mcpgen check ./...\n  mcpgen check --against origin/main ./...",
 		RunE: func(cmd *cobra.Command, patterns []string) error {
 			if cmd.Flags().Changed("against") && strings.TrimSpace(against) == "" {
@@ -52,6 +53,9 @@ func newCheck() *cobra.Command {
 			}
 			if err := flags.format.Findings(cmd.OutOrStdout(), cmd.ErrOrStderr(), findings); err != nil {
 				return err
+			}
+			if slices.ContainsFunc(findings, func(f generator.Finding) bool { return f.Change != nil && !f.IsNotice() }) {
+				cmd.PrintErrln("mcpgen: to break clients on purpose, raise the server's major version, as with //mcp:major 2 above its package clause")
 			}
 			if slices.ContainsFunc(findings, func(f generator.Finding) bool { return !f.IsNotice() && (strict || !f.Warning) }) {
 				return errReported

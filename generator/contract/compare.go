@@ -23,6 +23,9 @@ func Compare(before, now *Contract) []Change {
 		at := location{changes: &c.changes, kind: "server"}
 		at.compare(safe, "name", valueOf(before.Server.Name), valueOf(now.Server.Name))
 		at.compare(wording, "instructions", valueOf(before.Server.Instructions), valueOf(now.Server.Instructions))
+		if c.extrasKnown {
+			at.compare(safe, "major", valueOf(before.Server.MajorVersion()), valueOf(now.Server.MajorVersion()))
+		}
 	}
 	entries(&c, "tool", before.Tools, now.Tools, (*Tool).names, c.tool)
 	entries(&c, "resource", before.Resources, now.Resources, (*Resource).names, c.resource)
@@ -43,7 +46,7 @@ func Unknown(a, b *Contract) []string {
 	note("resources", oneSided(a.Resources, b.Resources))
 	note("resource templates", oneSided(a.ResourceTemplates, b.ResourceTemplates))
 	note("prompts", oneSided(a.Prompts, b.Prompts))
-	note("what no list shows (aliases, scopes, questions, tasks, rules of Go types, schemas of prompts and resources)", a.FromLists != b.FromLists)
+	note("what no list shows (aliases, scopes, groups, questions, tasks, rules of Go types, schemas of prompts and resources)", a.FromLists != b.FromLists)
 	return unknown
 }
 
@@ -251,6 +254,14 @@ func (c *comparison) extra(at location, before, now Extra) {
 	}
 	for _, scope := range without(before.Scopes, now.Scopes) {
 		at.record(safe, "scopes", fmt.Sprintf("scope %q removed", scope), was, is)
+	}
+	was, is = valueOf(before.Groups), valueOf(now.Groups)
+	for _, group := range without(before.Groups, now.Groups) {
+		v := breaks("deployments that choose this group will no longer serve it", "keep it in the group, beside any new one")
+		at.record(v, "groups", fmt.Sprintf("removed from group %q", group), was, is)
+	}
+	for _, group := range without(now.Groups, before.Groups) {
+		at.record(safe, "groups", fmt.Sprintf("added to group %q", group), was, is)
 	}
 	c.task(at, before.Task, now.Task)
 	for _, p := range match(before.Questions, now.Questions, func(q *Question) names { return names{name: q.Key} }) {

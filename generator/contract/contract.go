@@ -31,10 +31,19 @@ type Contract struct {
 	FromLists bool `json:"-"`
 }
 
-// Server holds a server's name and instructions.
+// Server holds the facts about a server as a whole.
 type Server struct {
 	Name         string `json:"name"`
 	Instructions string `json:"instructions,omitempty"`
+	// Major is the number of //mcp:major, or 0 if there is none; see [Server.MajorVersion].
+	Major int `json:"major,omitempty"`
+	// Includes lists the import paths of the other packages whose entries are here.
+	Includes []string `json:"includes,omitempty"`
+}
+
+// MajorVersion returns the major version, which is 1 unless the server says otherwise.
+func (s Server) MajorVersion() int {
+	return max(s.Major, 1)
 }
 
 // Tool is an entry of tools/list. Unlike the SDK's type it keeps the order and
@@ -88,6 +97,8 @@ type Extra struct {
 	HandWritten bool `json:"handWritten,omitempty"`
 	// Scopes lists the scopes that a caller must have, all of them.
 	Scopes []string `json:"scopes,omitempty"`
+	// Groups lists the groups by which a deployment can choose the entry.
+	Groups []string `json:"groups,omitempty"`
 	// Task is set if a call of the tool can become a task.
 	Task *Task `json:"task,omitempty"`
 }

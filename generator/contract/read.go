@@ -111,7 +111,7 @@ func checkSpelling(raw json.RawMessage) error {
 // addPage adds the entries of p to c, and returns the names of the lists that p has.
 func (c *Contract) addPage(p page) (lists []string) {
 	if p.ServerInfo.Name != "" {
-		c.Server = Server{p.ServerInfo.Name, p.Instructions}
+		c.Server = Server{Name: p.ServerInfo.Name, Instructions: p.Instructions}
 	}
 	for name, continued := range map[string]bool{
 		"tools": extend(&c.Tools, p.Tools), "resources": extend(&c.Resources, p.Resources),

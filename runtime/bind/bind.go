@@ -25,6 +25,7 @@ type Service struct {
 	Resources    []Resource
 	Templates    []Template
 	Prompts      []Prompt
+	Includes     []Include
 }
 
 // Request is what a function can take besides its context and arguments.

@@ -228,13 +228,17 @@ var scopeToken = regexp.MustCompile(`^[!#-\[\]-~]+$`)
 
 // parseLabels parses a list of scopes or groups.
 func parseLabels(a *arguments) []string {
-	labels := a.list()
-	if len(labels) == 0 {
+	if len(a.list()) == 0 {
 		a.errorf("%s names no %s; write %s", a, a.Name, a.Synopsis())
 	}
+	return a.labels(a.Name, a.list())
+}
+
+// labels returns the scopes or groups up to the first that is malformed.
+func (a *arguments) labels(noun string, labels []string) []string {
 	for i, label := range labels {
 		if isQuotedOrComment(label) || !scopeToken.MatchString(label) {
-			a.errorf("%q is not a %s; write printable ASCII, without quotes or comments", label, a.Name)
+			a.errorf("%q is not a %s; write printable ASCII, without quotes or comments", label, noun)
 			return labels[:i]
 		}
 	}

@@ -19,6 +19,14 @@ var (
 		Name: "client", Usage: "DIR", Words: atLeast(1), On: onPackage | onType, PackageWide: true,
 		Help: "Also generates a typed client, as a package in a folder of the module.",
 	})
+	Include = define(parseInclusion, DirectiveSpec{
+		Name: "include", Usage: "PACKAGE [prefix=P] [group=G] [scope=S]", Words: atLeast(1), On: onPackage | onType, PackageWide: true, Repeats: true,
+		Help: "Also serves another package, given as a folder such as `./issues` or as an import path. Its tools and prompts get the prefix, and all its entries get the groups and scopes.",
+	})
+	Major = define(parseMajor, DirectiveSpec{
+		Name: "major", Usage: "N", Words: exactly(1), On: onPackage | onType, PackageWide: true,
+		Help: "The contract's major version; the default is 1. `check --against` allows breaking changes if it has risen.",
+	})
 
 	Tool = define(quotableText, DirectiveSpec{
 		Name: "tool", Usage: "[NAME]", Words: between(0, 1), On: OnTool, Serves: true,

@@ -55,7 +55,7 @@ func (r *Reader) Package(source *load.Package) *Package {
 		}
 	}
 	r.checkExcludedFiles(pkg)
-	if pkg.Funcs != nil {
+	if pkg.Serves() {
 		for _, dependency := range r.program.Dependencies(source) {
 			pkg.importErrors(r.exportedErrors(dependency))
 		}
@@ -79,9 +79,7 @@ func (pkg *Package) importErrors(errs []Error) {
 // check reports the mistakes that can be found without types. It returns the
 // notes on the package clause of each file.
 func (r *Reader) check(source *load.Package) (clauses []*Notes) {
-	serves := slices.ContainsFunc(source.AllFiles(), func(file *load.File) bool {
-		return slices.ContainsFunc(file.Decls, func(decl *load.Decl) bool { return r.decl(decl).Place&onFunc != 0 })
-	})
+	serves := false
 	for _, file := range source.AllFiles() {
 		clause := &Notes{
 			Doc:        describe(file.Syntax.Doc.Text(), "Package "+source.Name, "Command "+path.Base(source.Path)),
@@ -89,6 +87,16 @@ func (r *Reader) check(source *load.Package) (clauses []*Notes) {
 			Place:      onPackage,
 		}
 		clauses = append(clauses, clause)
+		all := []*Notes{clause}
+		for _, decl := range file.Decls {
+			all = append(all, r.decl(decl))
+		}
+		for _, notes := range all {
+			serves = serves || notes.Place&onFunc != 0 || Include.In(notes.Directives)
+			r.checkIncludes(file, notes.Directives)
+		}
+	}
+	for _, file := range source.AllFiles() {
 		for _, decl := range file.Decls {
 			ds := r.decl(decl).Directives
 			switch {
@@ -208,7 +216,7 @@ func (r *Reader) checkExcludedFiles(pkg *Package) {
 			// A type that this build lacks cannot be used, so its directives do not matter. The
 			// exceptions are those that apply to the server, to errors or to another package's type.
 			ds := notes.Directives
-			matters := served || pkg.Funcs != nil && (PublicError.In(ds) || Server.In(ds) || ds != nil && decl.Name.Name == "_")
+			matters := served || pkg.Serves() && (PublicError.In(ds) || Server.In(ds) || ds != nil && decl.Name.Name == "_")
 			if !matters || file.IsTest() || built[decl.QualifiedName()] {
 				continue
 			}

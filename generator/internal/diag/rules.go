@@ -45,6 +45,7 @@ var (
 	Template    = rule("template", Error, "A resource's URI that is malformed, or whose variables do not fit the parameters.")
 	Question    = rule("question", Error, "A question that is malformed, or whose answer does not fit in a flat form.")
 	Header      = rule("header", Error, "A `header=` that would make clients drop the tool, or that is not on a tool's argument.")
+	Include     = rule("include", Error, "A package that cannot be included, or packages that include each other.")
 	SchemaFile  = rule("schema-file", Error, "A hand-written schema that cannot be read or enforced.")
 
 	ValidateTag     = rule("validate-tag", Safeguard, "A `validate` or `binding` rule that has no equivalent keyword.")

@@ -16,8 +16,8 @@ const (
 // ChecksOf returns the checks of each tool, by name.
 func ChecksOf(service *model.Service) map[string]Checks {
 	checks := map[string]Checks{}
-	for _, tool := range service.Tools {
-		checks[tool.Name] = checksOf(tool.Input, map[*model.Value]bool{})
+	for name, tool := range service.AllTools() {
+		checks[name] = checksOf(tool.Input, map[*model.Value]bool{})
 	}
 	return checks
 }

@@ -58,7 +58,7 @@ func Markdown(c *contract.Contract, checks map[string]Checks) string {
 func (p *page) entry(name, title, description string, extra contract.Extra, ownFact string) {
 	p.paragraph("### " + code(name))
 	p.paragraph(prose(description))
-	facts := []string{fact("Title", text(title)), ownFact, fact("Runs as a task", task(extra.Task)), fact("Needs the scopes", codes(extra.Scopes)), fact("Former names, still callable", codes(extra.Aliases))}
+	facts := []string{fact("Title", text(title)), ownFact, fact("Runs as a task", task(extra.Task)), fact("Groups", codes(extra.Groups)), fact("Needs the scopes", codes(extra.Scopes)), fact("Former names, still callable", codes(extra.Aliases))}
 	p.paragraph(strings.Join(slices.DeleteFunc(facts, func(f string) bool { return f == "" }), "\n"))
 }
 

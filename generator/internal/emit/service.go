@@ -18,8 +18,8 @@ func (f *file) constructor() {
 	f.codec("")
 
 	var params []jen.Code
-	for _, r := range s.Receivers {
-		t := f.goType(r.Type, token.Position{})
+	for _, r := range s.Parameters() {
+		t := f.named(r.Name, nil, token.Position{})
 		if r.Pointer {
 			t = jen.Op("*").Add(t)
 		}
@@ -36,10 +36,29 @@ func (f *file) constructor() {
 	addList(&fields, "Resources", f.bind("Resource"), slices.DeleteFunc(slices.Clone(s.Resources), isTemplate), f.resource)
 	addList(&fields, "Templates", f.bind("Template"), slices.DeleteFunc(slices.Clone(s.Resources), isFixed), f.resource)
 	addList(&fields, "Prompts", f.bind("Prompt"), s.Prompts, f.prompt)
+	addList(&fields, "Includes", f.bind("Include"), s.Includes, f.include)
 
 	f.out.Line().Comment(model.Constructor + " returns what this package serves, for runtime.NewServer.")
-	f.out.Func().Id(model.Constructor).Params(params...).Add(result).Block(
+	list := jen.Options{Open: "(", Close: ")", Separator: ",", Multi: s.Includes != nil && len(params) > 2}
+	f.out.Func().Id(model.Constructor).Custom(list, params...).Add(result).Block(
 		jen.Return(f.runtime("NewService").Call(f.bind("Service").Add(lines(fields...)))))
+}
+
+func (f *file) include(include *model.Include) jen.Code {
+	var receivers []jen.Code
+	for _, r := range include.Receivers {
+		receivers = append(receivers, f.receiver(r))
+	}
+	var fields, as keyed
+	pkg := include.Service.Package
+	fields.add("Service", f.runtime("Declaration").Call(f.qualified(pkg.Path, pkg.Name, model.Constructor).Call(receivers...)))
+	as.addText("Prefix", include.Prefix)
+	f.addStrings(&as, "Groups", include.Groups)
+	f.addStrings(&as, "Scopes", include.Scopes)
+	if as != nil {
+		fields.add("As", f.bind("Inclusion").Values(as...))
+	}
+	return lines(fields...)
 }
 
 func addList[T any](fields *keyed, name string, elem jen.Code, items []T, write func(T) jen.Code) {
@@ -52,10 +71,13 @@ func addList[T any](fields *keyed, name string, elem jen.Code, items []T, write 
 	}
 }
 
-// receiver returns the constructor's parameter for r: apiClient for APIClient.
+// receiver returns the constructor's parameter for r: apiClient for APIClient, and issuesTools for issues.Tools.
 func (f *file) receiver(r *model.Receiver) *jen.Statement {
 	if f.receivers[r] == "" {
-		name := r.Type.Obj().Name()
+		name := r.Name.Name()
+		if pkg := r.Name.Pkg(); pkg.Path() != f.service.Package.Path {
+			name = pkg.Name() + name
+		}
 		end := strings.IndexFunc(name+"x", unicode.IsLower)
 		if runes := []rune(name[:end]); len(runes) > 1 && end < len(name) {
 			end = len(string(runes[:len(runes)-1]))

@@ -19,8 +19,8 @@ type listedPackage struct {
 	ImportPath, Name, Dir      string
 	DepOnly, Stale, Incomplete bool
 	Module                     *struct { // nil in the standard library
-		Main bool
-		Dir  string
+		Main      bool
+		Path, Dir string // a vendored module has no Dir
 	}
 	Error *struct{ Err string }
 
@@ -29,10 +29,11 @@ type listedPackage struct {
 	Imports                                           []string
 	Export                                            string // the file that holds its export data
 
-	cached bool           // set by findCached
-	files  []*File        // set by parse
-	types  *types.Package // set by check
-	info   *types.Info
+	included bool           // set by listIncluded
+	cached   bool           // set by findCached
+	files    []*File        // set by parse
+	types    *types.Package // set by check
+	info     *types.Info
 }
 
 const listedFields = "ImportPath,Name,Dir,DepOnly,Module,Error,GoFiles,CgoFiles,InvalidGoFiles,IgnoredGoFiles,Imports"
@@ -40,7 +41,11 @@ const listedFields = "ImportPath,Name,Dir,DepOnly,Module,Error,GoFiles,CgoFiles,
 // isOwn reports whether the package is in the main module or in a module of the workspace.
 func (l *listedPackage) isOwn() bool { return l.Module != nil && l.Module.Main }
 
-func (l *listedPackage) needsSource() bool { return l.isOwn() && !l.cached }
+func (l *listedPackage) needsSource() bool { return l.included || l.isOwn() && !l.cached }
+
+func (l *listedPackage) vendoredModuleDir() string {
+	return strings.TrimSuffix(l.Dir, filepath.FromSlash(strings.TrimPrefix(l.ImportPath, l.Module.Path)))
+}
 
 func byImportPath(a, b *listedPackage) int { return strings.Compare(a.ImportPath, b.ImportPath) }
 
@@ -121,7 +126,7 @@ func (p *Program) findCached(ctx context.Context) error {
 	var importPaths []string
 	var size int64
 	for _, listed := range p.listed {
-		if !listed.isOwn() || !listed.DepOnly || slices.Contains(listed.GoFiles, p.cfg.Output) {
+		if !listed.isOwn() || !listed.DepOnly || listed.included || slices.Contains(listed.GoFiles, p.cfg.Output) {
 			continue
 		}
 		importPaths = append(importPaths, listed.ImportPath)
@@ -148,9 +153,9 @@ func (p *Program) runCgo(ctx context.Context) error {
 	for _, listed := range p.listed {
 		if listed.isOwn() {
 			deleted[filepath.Join(listed.Dir, p.cfg.Output)] = ""
-			if len(listed.CgoFiles) > 0 {
-				importPaths = append(importPaths, listed.ImportPath)
-			}
+		}
+		if listed.needsSource() && len(listed.CgoFiles) > 0 {
+			importPaths = append(importPaths, listed.ImportPath)
 		}
 	}
 	if importPaths == nil {

@@ -40,6 +40,7 @@ type Program struct {
 	cfg        Config
 	fset       *token.FileSet
 	listed     map[string]*listedPackage // by import path
+	loaded     map[string]*Package       // those that match or are included, by import path
 	sizes      types.Sizes
 	exportData types.Importer
 	typeErrors []types.Error
@@ -49,8 +50,8 @@ type Program struct {
 	dependencies map[string]*Package
 }
 
-// Load reads the packages that match. A type error does not make it fail:
-// on the first run MCPService is undefined, and most of a package is not served.
+// Load reads the packages that match, and those that they include. A type error does not
+// make it fail: on the first run MCPService is undefined, and most of a package is not served.
 func Load(ctx context.Context, cfg Config) (*Program, error) {
 	arch, err := checkEnvironment(ctx, cfg.Dir)
 	if err != nil {
@@ -58,9 +59,13 @@ func Load(ctx context.Context, cfg Config) (*Program, error) {
 	}
 	p := &Program{
 		cfg: cfg, fset: token.NewFileSet(), listed: map[string]*listedPackage{}, sizes: types.SizesFor("gc", arch),
-		files: map[string]*File{}, decls: map[declKey]*Decl{}, dependencies: map[string]*Package{},
+		files: map[string]*File{}, decls: map[declKey]*Decl{}, dependencies: map[string]*Package{}, loaded: map[string]*Package{},
 	}
 	matched, err := p.listPatterns(ctx)
+	if err != nil {
+		return nil, err
+	}
+	included, err := p.listIncluded(ctx, matched)
 	if err != nil {
 		return nil, err
 	}
@@ -75,14 +80,17 @@ func Load(ctx context.Context, cfg Config) (*Program, error) {
 			p.parse(listed)
 		}
 	}
-	annotated := slices.DeleteFunc(slices.Clone(matched), func(listed *listedPackage) bool {
+	annotated := slices.DeleteFunc(slices.Concat(matched, included), func(listed *listedPackage) bool {
 		return !slices.ContainsFunc(listed.files, (*File).hasDirective)
 	})
 	if err := p.typeCheck(ctx, annotated); err != nil {
 		return nil, err
 	}
+	for _, listed := range slices.Concat(matched, included) {
+		p.loaded[listed.ImportPath] = p.newPackage(listed)
+	}
 	for _, listed := range matched {
-		p.Packages = append(p.Packages, p.newPackage(listed))
+		p.Packages = append(p.Packages, p.loaded[listed.ImportPath])
 	}
 	return p, nil
 }

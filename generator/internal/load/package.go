@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"go/scanner"
 	"go/token"
@@ -13,7 +14,7 @@ import (
 	"strings"
 )
 
-// Package is a package that matched the patterns, or one of its [Program.Dependencies].
+// Package is a package that matched the patterns or is included, or one of its [Program.Dependencies].
 type Package struct {
 	Path, Name     string
 	Dir, ModuleDir string
@@ -36,8 +37,9 @@ type Package struct {
 
 func (p *Program) newPackage(listed *listedPackage) *Package {
 	pkg := &Package{
-		Path: listed.ImportPath, Name: listed.Name, Dir: listed.Dir, ModuleDir: listed.Module.Dir, Tags: p.cfg.Tags, Own: true,
-		Types: listed.types, Info: listed.info, program: p,
+		Path: listed.ImportPath, Name: listed.Name, Dir: listed.Dir, Tags: p.cfg.Tags, Own: listed.isOwn(),
+		ModuleDir: cmp.Or(listed.Module.Dir, listed.vendoredModuleDir()),
+		Types:     listed.types, Info: listed.info, program: p,
 	}
 	for _, file := range listed.files {
 		if filepath.Dir(file.Path) == pkg.Dir { // the others hold cgo's own declarations

@@ -27,6 +27,7 @@ type Service struct {
 	Package      *load.Package
 	Name         string
 	Instructions string
+	Major        int         // 0 without //mcp:major
 	Allowed      []string    // rules silenced for the whole package
 	Constraint   string      // the build constraint that all its functions share
 	Receivers    []*Receiver // sorted by name
@@ -34,6 +35,7 @@ type Service struct {
 	Tools        []*Tool // sorted by name, as are Resources and Prompts
 	Resources    []*Resource
 	Prompts      []*Prompt
+	Includes     []*Include // in the order of their lines; the lists above hold nothing of theirs
 
 	used map[*annotations.Notes]bool // the notes of each type that an entry uses
 }
@@ -41,7 +43,8 @@ type Service struct {
 // Receiver is a type with annotated methods.
 type Receiver struct {
 	Type    *types.Named
-	Pointer bool // some method has a pointer receiver
+	Name    *types.TypeName // the type's own name, or an alias
+	Pointer bool            // some method has a pointer receiver
 }
 
 // Error names an error variable or type that has //mcp:error.
@@ -80,8 +83,8 @@ func newBuilder(pkg *annotations.Package, reader *annotations.Reader, diags *dia
 
 // Build resolves a package. It returns nil if the package serves nothing. After an
 // error the service is incomplete, but later stages can still check it for more errors.
-func Build(pkg *annotations.Package, reader *annotations.Reader, diags *diag.List) *Service {
-	if pkg.Funcs == nil {
+func Build(pkg *annotations.Package, includes []*Include, reader *annotations.Reader, diags *diag.List) *Service {
+	if !pkg.Serves() {
 		switch d, isServer := annotations.Server.Get(pkg.Directives); {
 		case pkg.ExcludesFuncs:
 		case isServer:
@@ -91,7 +94,7 @@ func Build(pkg *annotations.Package, reader *annotations.Reader, diags *diag.Lis
 		}
 		return nil
 	}
-	s := &Service{Package: pkg.Package, Name: defaultName(pkg.Path), Allowed: pkg.Allowed}
+	s := &Service{Package: pkg.Package, Name: defaultName(pkg.Path), Major: annotations.Major.Value(pkg.Directives), Allowed: pkg.Allowed}
 	if pkg.Server != nil {
 		s.Name, s.Instructions = annotations.Server.Value(pkg.Directives), pkg.Server.Doc
 	}
@@ -107,6 +110,7 @@ func Build(pkg *annotations.Package, reader *annotations.Reader, diags *diag.Lis
 	b.publicErrors()
 	b.entries()
 	b.checkBuilds()
+	b.include(includes)
 	markRecursive(b.allDefs)
 	b.flagAnyResults()
 	slices.SortFunc(s.Receivers, func(x, y *Receiver) int { return strings.Compare(x.Type.Obj().Name(), y.Type.Obj().Name()) })
@@ -194,9 +198,12 @@ func publicError(obj types.Object) types.Object {
 // checkBuilds sets the build constraint of the generated file, and reports the
 // declarations that would stop that file from compiling in some build.
 func (b *builder) checkBuilds() {
-	shared := b.pkg.Constraint(b.pkg.Funcs[0].Decl)
-	if !slices.ContainsFunc(b.pkg.Funcs, func(fn annotations.Func) bool { return b.pkg.Constraint(fn.Decl) != shared }) {
-		b.service.Constraint = shared
+	var constraints []string
+	for _, fn := range b.pkg.Funcs {
+		constraints = append(constraints, b.pkg.Constraint(fn.Decl))
+	}
+	if constraints = slices.Compact(constraints); len(constraints) == 1 {
+		b.service.Constraint = constraints[0]
 	}
 	check := func(notes *annotations.Notes, name, constraint, remedy string) {
 		if constraint == "" || constraint == b.service.Constraint {
@@ -253,7 +260,7 @@ func (b *builder) receiver(recv *types.Var) *Receiver {
 	if !ok || named.TypeParams() != nil || named.Obj().Name() == "_" {
 		return nil
 	}
-	r := cmp.Or(b.receivers[named], &Receiver{Type: named})
+	r := cmp.Or(b.receivers[named], &Receiver{Type: named, Name: named.Obj()})
 	if b.receivers[named] == nil {
 		b.receivers[named] = r
 		b.service.Receivers = append(b.service.Receivers, r)

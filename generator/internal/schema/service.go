@@ -42,7 +42,7 @@ func Check(values []*model.Value, diags *diag.List) {
 // incomplete if any error has been reported.
 func Build(service *model.Service, diags *diag.List) (Set, *contract.Contract) {
 	s := newServiceBuilder(service, diags)
-	c := contract.New(contract.Server{Name: service.Name, Instructions: service.Instructions})
+	c := contract.New(contract.Server{Name: service.Name, Instructions: service.Instructions, Major: service.Major})
 	for i, tool := range service.Tools {
 		c.Tools = append(c.Tools, s.tool(tool, i))
 	}
@@ -106,7 +106,7 @@ func (s *serviceBuilder) tool(tool *model.Tool, index int) contract.Tool {
 
 // extra makes the schemas of an entry's questions and completions.
 func (s *serviceBuilder) extra(e *model.Entry) (extra contract.Extra) {
-	extra.Aliases, extra.Scopes = e.AliasNames(), e.Policy.Scopes
+	extra.Aliases, extra.Scopes, extra.Groups = e.AliasNames(), e.Policy.Scopes, e.Policy.Groups
 	for _, q := range e.Questions {
 		question := contract.Question{Key: q.Key, Optional: q.Optional}
 		if q.Answer != nil {

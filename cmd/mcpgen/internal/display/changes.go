@@ -85,6 +85,9 @@ func markdown(findings []generator.Finding) string {
 	}
 	if len(changes) > 0 {
 		b.WriteString("**MCP contract:** " + summary(changes) + "\n")
+		if slices.ContainsFunc(findings, func(f generator.Finding) bool { return f.Allowed }) {
+			b.WriteString("\nThe major version has risen, so that server's breaking changes are allowed.\n")
+		}
 	} else if len(findings) == 0 {
 		b.WriteString("**MCP contract:** nothing to report.\n")
 	}

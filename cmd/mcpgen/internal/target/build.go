@@ -31,20 +31,20 @@ func (t *Target) source() (cfg generator.Config, pattern string, err error) {
 	return cfg, t.Name, nil
 }
 
-// runGo runs a go command on the package.
-func (t *Target) runGo(ctx context.Context, args ...string) (string, error) {
-	cfg, pattern, err := t.source()
+// runGo runs a go command on some packages, in the target's module.
+func (t *Target) runGo(ctx context.Context, patterns []string, args ...string) (string, error) {
+	cfg, _, err := t.source()
 	if err != nil {
 		return "", err
 	}
 	if len(t.Tags) > 0 {
 		args = append(args, "-tags="+strings.Join(t.Tags, ","))
 	}
-	return gocmd.Go{Dir: cfg.Dir}.Run(ctx, append(args, "--", pattern)...)
+	return gocmd.Go{Dir: cfg.Dir}.Run(ctx, slices.Concat(args, []string{"--"}, patterns)...)
 }
 
-// Build regenerates the package and the user's annotated packages that it imports. It then compiles
-// the program into dir, which must be empty.
+// Build regenerates the package and the user's annotated packages that it imports or includes.
+// It then compiles the program into dir, which must be empty.
 func (t *Target) Build(ctx context.Context, dir string) (program string, err error) {
 	cfg, pattern, err := t.source()
 	if err != nil {
@@ -62,7 +62,7 @@ func (t *Target) Build(ctx context.Context, dir string) (program string, err err
 		return "", err
 	}
 	if !result.Failed() {
-		named := slices.DeleteFunc(slices.Clone(result.Packages), func(p generator.Package) bool { return slices.Contains(patterns[1:], p.Path) })
+		named := slices.DeleteFunc(slices.Clone(result.Packages), func(p generator.Package) bool { return p.Included || slices.Contains(patterns[1:], p.Path) })
 		if len(named) != 1 {
 			return "", fmt.Errorf("%s matches %d packages; name the one that is the server", t.Name, len(named))
 		}
@@ -74,7 +74,7 @@ func (t *Target) Build(ctx context.Context, dir string) (program string, err err
 		return "", err
 	}
 	// When -o is a folder, the go command chooses the program's name.
-	if _, err := t.runGo(ctx, "build", "-o", dir+string(filepath.Separator)); err != nil {
+	if _, err := t.runGo(ctx, patterns[:1], "build", "-o", dir+string(filepath.Separator)); err != nil {
 		return "", fmt.Errorf("the server does not build: %w", err)
 	}
 	built, err := os.ReadDir(dir)

@@ -63,7 +63,7 @@ func (t *Target) generatedContract(ctx context.Context) ([]byte, error) {
 	}
 	var contracts [][]byte
 	for _, pkg := range result.Packages {
-		if data := pkg.Contract(); data != nil {
+		if data := pkg.Contract(); data != nil && !pkg.Included {
 			contracts = append(contracts, data)
 		}
 	}

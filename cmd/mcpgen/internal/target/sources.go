@@ -4,11 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"go/build"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/module"
 
 	"github.com/mcpgen/mcpgen/generator"
 	"github.com/mcpgen/mcpgen/internal/self"
@@ -28,23 +32,33 @@ type Source struct {
 }
 
 // Sources returns the server's packages that are in the user's modules or in folders that go.mod
-// replaces a module with. It includes packages that are imported but do not exist yet.
+// replaces a module with. It includes packages that are imported but do not exist yet, and
+// packages that //mcp:include names but the generated code does not import yet.
 func (t *Target) Sources(ctx context.Context) ([]Source, error) {
-	out, err := t.runGo(ctx, "list", "-e", "-deps", "-json=ImportPath,Name,Dir,DepOnly,GoFiles,CgoFiles,EmbedPatterns,Module")
+	_, pattern, err := t.source()
 	if err != nil {
 		return nil, err
 	}
 	var sources, missing []Source
-	for dec := json.NewDecoder(strings.NewReader(out)); dec.More(); {
-		var s Source
-		if err := dec.Decode(&s); err != nil {
-			return nil, fmt.Errorf("reading go list: %w", err)
+	seen := map[string]bool{}
+	for patterns, named := []string{pattern}, true; len(patterns) > 0; named = false {
+		list, err := t.list(ctx, patterns)
+		if err != nil {
+			return nil, err
 		}
-		if s.Dir == "" || s.Name == "" && s.Module.Path == "" {
-			missing = append(missing, s)
-		} else if s.Module.Main || s.Module.Replace != nil && s.Module.Replace.Version == "" {
-			sources = append(sources, s)
+		var included []string
+		for _, s := range list {
+			s.DepOnly = s.DepOnly || !named
+			switch {
+			case seen[s.ImportPath]:
+			case s.Dir == "" || s.Name == "" && s.Module.Path == "":
+				missing = append(missing, s)
+			case s.Module.Main || s.Module.Replace != nil && s.Module.Replace.Version == "":
+				sources, included = append(sources, s), append(included, s.included()...)
+			}
+			seen[s.ImportPath] = true
 		}
+		patterns = slices.DeleteFunc(included, func(importPath string) bool { return seen[importPath] })
 	}
 	for _, m := range missing {
 		if i := slices.IndexFunc(sources, func(s Source) bool { return strings.HasPrefix(m.ImportPath, s.Module.Path+"/") }); i >= 0 {
@@ -54,6 +68,38 @@ func (t *Target) Sources(ctx context.Context) ([]Source, error) {
 		}
 	}
 	return sources, nil
+}
+
+// list returns the packages that match, and all that they import.
+func (t *Target) list(ctx context.Context, patterns []string) (list []Source, err error) {
+	out, err := t.runGo(ctx, patterns, "list", "-e", "-deps", "-json=ImportPath,Name,Dir,DepOnly,GoFiles,CgoFiles,EmbedPatterns,Module")
+	if err != nil {
+		return nil, err
+	}
+	for dec := json.NewDecoder(strings.NewReader(out)); dec.More(); {
+		var s Source
+		if err := dec.Decode(&s); err != nil {
+			return nil, fmt.Errorf("reading go list: %w", err)
+		}
+		list = append(list, s)
+	}
+	return list, nil
+}
+
+// included returns the import paths of the packages that this one names with //mcp:include.
+func (s Source) included() (importPaths []string) {
+	for _, d := range s.directives() {
+		if words := strings.Fields(d[1]); d[0] == "include" && len(words) > 0 {
+			importPath := strings.Trim(words[0], `"`)
+			if build.IsLocalImport(importPath) {
+				importPath = path.Join(s.ImportPath, importPath)
+			}
+			if module.CheckImportPath(importPath) == nil && !strings.Contains(importPath, "...") {
+				importPaths = append(importPaths, importPath)
+			}
+		}
+	}
+	return importPaths
 }
 
 // directive also matches the misspellings that the generator reports, such as "// mcp:tool".

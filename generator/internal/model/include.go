@@ -145,7 +145,7 @@ func (b *builder) checkClashes() {
 				}
 				b.diags.Addf(member.Via.Pos, diag.Include, "package %s is included through this line and through %s; %s", member.Package.Path, annotations.Brief(first.member.Via.Pos), remedy)
 			default:
-				b.diags.Addf(member.Via.Pos, diag.Name, "%s %q is %s and %s; %s", d.kind, d.name, b.describe(first), b.describe(d), remedy)
+				b.diags.Addf(member.Via.Pos, diag.Name, "%s %q is declared at %s and also at %s; %s", d.kind, d.name, b.describe(first), b.describe(d), remedy)
 			}
 		}
 	}
@@ -153,9 +153,9 @@ func (b *builder) checkClashes() {
 
 func (b *builder) describe(d declaration) string {
 	if d.isAlias {
-		return "an alias at " + b.service.Locate(d.member.Service, d.pos)
+		return b.service.Locate(d.member.Service, d.pos) + " (as an alias)"
 	}
-	return "declared at " + b.service.Locate(d.member.Service, d.pos)
+	return b.service.Locate(d.member.Service, d.pos)
 }
 
 // Locate formats a position in another service for a message about this one. Many packages have

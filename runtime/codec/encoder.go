@@ -29,6 +29,8 @@ type Encoder struct {
 
 	client Client // nil unless large integers may need quotes
 	bare   bool // the value at hand must not get such quotes
+
+	selected map[string]bool // the fields that the caller chose; nil for all
 }
 
 var encoders = sync.Pool{New: func() any { return new(Encoder) }}

@@ -70,8 +70,20 @@ var (
 		Help: "Any consistent subset of `readonly`, `additive`, `destructive`, `idempotent` and `closedworld`.",
 	})
 	Param = define(parseParam, DirectiveSpec{
-		Name: "param", Usage: "NAME KEYWORDS", Words: atLeast(2), On: onEntry, Repeats: true, FieldsUseTag: true,
-		Help: "Keywords for a plain parameter. NAME is its Go name.",
+		Name: "param", Usage: "PATH KEYWORDS", Words: atLeast(2), On: onEntry | onType, Repeats: true, HasPaths: true, FieldsUseTag: true,
+		Help: "Keywords for a plain parameter, by its Go name, or for a field, by its path of JSON names.",
+	})
+	Args = define(parsePaths, DirectiveSpec{
+		Name: "args", Usage: "PATH…", Words: atLeast(1), On: OnTool | onType, Repeats: true, HasPaths: true,
+		Help: "The arguments have only these fields. The others take their default, or else zero.",
+	})
+	View = define(parsePaths, DirectiveSpec{
+		Name: "view", Usage: "PATH…", Words: atLeast(1), On: OnTool | OnResource | onType, Repeats: true, HasPaths: true,
+		Help: "The result has only these fields. A path is JSON names joined by dots, and goes through lists and maps.",
+	})
+	Select = define(parsePaths, DirectiveSpec{
+		Name: "select", Usage: "[NAME…]", Words: atLeast(0), On: OnTool,
+		Help: "Adds the argument `fields`, which chooses among the top-level fields of the result or of each item. Its default is the NAMEs, or all.",
 	})
 	Ask = define(parseQuestion, DirectiveSpec{
 		Name: "ask", Usage: "[PARAM] QUESTION", Words: atLeast(1), On: OnTool | OnPrompt, Repeats: true,

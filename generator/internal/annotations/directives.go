@@ -24,6 +24,7 @@ type DirectiveSpec struct {
 	Serves       bool // it makes a function the kind of entry that On names
 	PackageWide  bool // it applies to the package even when it stands on a type
 	ShapesType   bool // it changes a type's JSON, so it is checked even if no function uses the type
+	HasPaths     bool // it names the fields of a type, so it is checked even where no function applies it
 	FieldsUseTag bool // on a struct field, the jsonschema tag does the same job
 
 	parse func(*arguments) any

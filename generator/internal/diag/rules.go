@@ -47,9 +47,11 @@ var (
 	Header      = rule("header", Error, "A `header=` that would make clients drop the tool, or that is not on a tool's argument.")
 	Include     = rule("include", Error, "A package that cannot be included, or packages that include each other.")
 	SchemaFile  = rule("schema-file", Error, "A hand-written schema that cannot be read or enforced.")
+	FieldPath   = rule("field-path", Error, "A path in `//mcp:view`, `//mcp:args`, `//mcp:param` or `//mcp:select` that names no field, or cannot be applied.")
 
 	ValidateTag     = rule("validate-tag", Safeguard, "A `validate` or `binding` rule that has no equivalent keyword.")
-	AnyResult       = rule("any-result", Safeguard, "A result of unknown shape that could reveal a `writeOnly` field.")
+	AnyResult       = rule("any-result", Safeguard, "A result of unknown shape that could reveal a `writeOnly` field, or one outside a type's view.")
+	ZeroedField     = rule("zeroed-field", Safeguard, "A required field that `//mcp:args` leaves out, on a tool that could overwrite data with its zero.")
 	UntypedConstant = rule("untyped-constant", Safeguard, "A constant that is declared with an enum's constants but lacks its type, and so is not one of its values.")
 	BuildConstraint = rule("build-constraint", Safeguard, "An annotated function that some builds of the package lack.")
 

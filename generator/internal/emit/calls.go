@@ -15,7 +15,7 @@ func usesOf(fn *model.Func) uses {
 	readsAddedLimit := fn.Page != nil && fn.Page.Limit != nil && fn.Page.Limit.Added != ""
 	return uses{
 		context:   fn.Takes(model.ContextParam),
-		request:   fn.Takes(model.RequestParam, model.AnswerParam, model.PrefixParam, model.AfterParam) || readsAddedLimit,
+		request:   fn.Takes(model.RequestParam, model.AnswerParam, model.PrefixParam, model.AfterParam) || readsAddedLimit || fn.Selects(),
 		arguments: fn.Takes(model.StructParam, model.PlainParam),
 	}
 }
@@ -129,9 +129,9 @@ func (f *file) result(fn *model.Func, out jen.Code) jen.Code {
 	case fn.Page != nil:
 		return f.page(fn, out)
 	case fn.Result == model.Structured && fn.OutputAsText:
-		return f.bind("JSONText").Call(jen.Op("&").Add(out), f.writer(fn.Output))
+		return f.bind("JSONText").Call(jen.Op("&").Add(out), f.sentWriter(fn, fn.Output))
 	case fn.Result == model.Structured:
-		return f.bind("JSON").Call(jen.Op("&").Add(out), f.writer(fn.Output))
+		return f.bind("JSON").Call(jen.Op("&").Add(out), f.sentWriter(fn, fn.Output))
 	case fn.Result == model.Blocks:
 		return f.bind("Blocks").Call(jen.Add(out).Op("..."))
 	case literal.field != "":

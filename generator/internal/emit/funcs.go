@@ -103,7 +103,7 @@ func (f *file) function(dir direction, v *model.Value, body func(operand) []jen.
 // It does not for a struct that has no fields, or only the name of a variant.
 func usesValue(v *model.Value, dir direction) bool {
 	def, ok := v.Shape.(*model.Def)
-	if !ok || dir == reading && def.Body.Validators != nil {
+	if !ok || dir == reading && (def.Body.Validators != nil || def.HiddenDefaults() != nil) {
 		return true
 	}
 	object, ok := def.Body.Shape.(model.Object)

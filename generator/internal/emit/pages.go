@@ -39,6 +39,9 @@ func (f *file) page(fn *model.Func, out jen.Code) jen.Code {
 		fields.add("Items", f.bind("Seq2").Call(result(0).value()))
 	}
 	fields.add("Write", f.writer(page.Item))
+	if fn.Selects() {
+		fields.add("WriteSent", f.sentWriter(fn, page.Item))
+	}
 	if page.Results.Fields() != nil {
 		fields.add("Others", f.writer(page.Results))
 	}

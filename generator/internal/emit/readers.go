@@ -17,10 +17,22 @@ func (f *file) reader(v *model.Value) *jen.Statement {
 	}
 	return f.function(reading, v, func(o operand) []jen.Code {
 		if def, ok := v.Shape.(*model.Def); ok {
-			return f.readAndValidate(def.Body, o)
+			return append(f.readHiddenDefaults(def, o), f.readAndValidate(def.Body, o)...)
 		}
 		return f.readAndValidate(v, o)
 	})
+}
+
+// readHiddenDefaults fills in the fields that //mcp:args leaves out, if any of them has a default.
+func (f *file) readHiddenDefaults(def *model.Def, o operand) []jen.Code {
+	defaults := def.HiddenDefaults()
+	if defaults == nil {
+		return nil
+	}
+	schema := f.topLevel(defaults.Name())
+	f.constants = append(f.constants, jen.Var().Id(schema).Op("=").Add(f.codec("NewSchema")).Call(text(string(f.schemas[defaults]))))
+	read := f.readObject(model.Object{Fields: defaults.Fields()}, o)
+	return []jen.Code{f.codec("Defaults").Call(f.local("d"), jen.Id(schema), jen.Func().Params().Block(read))}
 }
 
 func (f *file) readAndValidate(v *model.Value, o operand) []jen.Code {

@@ -47,6 +47,14 @@ func (f *file) writer(v *model.Value) *jen.Statement {
 	})
 }
 
+// sentWriter returns a codec.Writer for the part of v that a call to fn asks for.
+func (f *file) sentWriter(fn *model.Func, v *model.Value) *jen.Statement {
+	if !fn.Selects() {
+		return f.writer(v)
+	}
+	return f.codec("Selecting").Call(f.local("req").Dot("Added").Dot("Fields"), f.writer(v))
+}
+
 func (f *file) encoder(method string, args ...jen.Code) *jen.Statement {
 	return f.local("e").Dot(method).Call(args...)
 }
@@ -116,6 +124,9 @@ func (f *file) writeObject(object model.Object, o operand) []jen.Code {
 	body := []jen.Code{f.encoder("Open")}
 	for _, field := range object.Fields {
 		source, reachable := f.along(o, field.Path)
+		if field.Selectable {
+			reachable = append(reachable, f.encoder("Selects", jen.Lit(field.Name)))
+		}
 		body = append(body, f.writeField(field, source, reachable))
 	}
 	return append(body, f.encoder("Close"))

@@ -133,5 +133,8 @@ func partial(whole *Value, completed *Field) *Value {
 		object.Fields = append(object.Fields, &optional)
 	}
 	def := &Def{Name: "Partial" + whole.Name(), Body: &Value{Go: whole.Go, Shape: object, Pos: whole.Pos}}
+	if shared, ok := whole.Shape.(*Def); ok {
+		def.Body.leftOut = shared.Body.leftOut
+	}
 	return &Value{Go: whole.Go, Shape: def, Pos: whole.Pos}
 }

@@ -19,6 +19,18 @@ type candidate struct {
 	index []int
 	tag   annotations.Tag
 	notes *annotations.Notes
+
+	// narrowed is set if paths choose among the struct's fields. The mistakes
+	// in rawTag have then not been reported, since the field may be left out.
+	narrowed bool
+	rawTag   string
+}
+
+func namesOf(candidates []candidate) (names []string) {
+	for _, c := range candidates {
+		names = append(names, c.name)
+	}
+	return names
 }
 
 func (c candidate) field() *types.Var { return c.path[len(c.path)-1] }
@@ -27,7 +39,7 @@ func (c candidate) field() *types.Var { return c.path[len(c.path)-1] }
 func (r *resolver) visibleFields(v *Value, at site) []candidate {
 	byName := map[string][]candidate{}
 	var visited typeutil.Map
-	for level := []candidate{{owner: v.Go}}; len(level) > 0; {
+	for level := []candidate{{owner: v.Go, narrowed: at.paths.narrows()}}; len(level) > 0; {
 		level = slices.DeleteFunc(level, func(c candidate) bool { return visited.At(c.owner) != nil })
 		var next []candidate
 		var expanded typeutil.Map
@@ -39,7 +51,7 @@ func (r *resolver) visibleFields(v *Value, at site) []candidate {
 				if embedded, ok := c.promotedStruct(); !ok {
 					byName[c.name] = append(byName[c.name], c)
 				} else if !again {
-					c.owner = embedded
+					c.owner, c.narrowed = embedded, c.narrowed || r.pathsOn(embedded).narrows()
 					next = append(next, c)
 				}
 			}
@@ -52,13 +64,42 @@ func (r *resolver) visibleFields(v *Value, at site) []candidate {
 		slices.SortStableFunc(sameName, comparePrecedence)
 		if len(sameName) == 1 || comparePrecedence(sameName[0], sameName[1]) != 0 {
 			visible = append(visible, sameName[0])
-		} else {
+		} else if !sameName[0].narrowed || !sameName[1].narrowed {
 			v.deferFinding(sameName[1].notes.Pos, diag.AmbiguousField, "%q is also the name of the field at %s, so encoding/json and mcpgen drop both; rename one in its json tag",
 				sameName[1].name, annotations.Brief(sameName[0].notes.Pos))
 		}
 	}
 	slices.SortFunc(visible, func(a, b candidate) int { return slices.Compare(a.index, b.index) })
 	return visible
+}
+
+// sharesOf returns each field's share of the paths into a struct. A promoted field
+// also gets its share of the paths on each embedded type, so that embedding a type
+// reveals no more of it than a named field would.
+func (r *resolver) sharesOf(candidates []candidate, at site) []paths {
+	own := divide(at.paths, namesOf(candidates))
+	promoted := map[*types.Var]map[string]paths{}
+	shares := make([]paths, len(candidates))
+	for i, c := range candidates {
+		shares[i] = own[c.name]
+		for _, embedded := range c.path[:len(c.path)-1] {
+			if _, known := promoted[embedded]; !known {
+				promoted[embedded] = r.divideEmbedded(embedded.Type(), at.inside())
+			}
+			shares[i] = shares[i].over(promoted[embedded][c.name])
+		}
+	}
+	return shares
+}
+
+func (r *resolver) divideEmbedded(t types.Type, at site) map[string]paths {
+	t, _ = pointee(t)
+	if at.paths = r.pathsOn(t); len(at.paths.all()) == 0 {
+		return nil
+	}
+	names := namesOf(r.visibleFields(&Value{Go: t}, at))
+	r.checkPaths(at, r.typeName(t), names)
+	return divide(at.paths, names)
 }
 
 // comparePrecedence orders fields as encoding/json does: the least deeply embedded first,
@@ -93,11 +134,15 @@ func (r *resolver) declaredFields(outer candidate, at site) (fields []candidate)
 		inherited = inherited.Over(ofType)
 	}
 	st := outer.owner.Underlying().(*types.Struct)
+	mistakes := r.diags
+	if outer.narrowed {
+		mistakes = new(diag.List)
+	}
 	for i := range st.NumFields() {
 		f := st.Field(i)
 		c := candidate{owner: outer.owner, path: append(slices.Clip(outer.path), f), index: append(slices.Clip(outer.index), i)}
-		c.notes = r.reader.Of(f.Origin())
-		c.tag = annotations.ParseTag(st.Tag(i), c.notes.TagPos, r.diags)
+		c.notes, c.narrowed, c.rawTag = r.reader.Of(f.Origin()), outer.narrowed, st.Tag(i)
+		c.tag = annotations.ParseTag(c.rawTag, c.notes.TagPos, mistakes)
 		c.name = cmp.Or(c.tag.Name, f.Name())
 		t, _ := pointee(f.Type())
 		_, isStruct := t.Underlying().(*types.Struct)
@@ -106,7 +151,7 @@ func (r *resolver) declaredFields(outer candidate, at site) (fields []candidate)
 		case f.Exported() || f.Embedded() && (isStruct || t == types.Typ[types.Invalid]):
 			c.tag.Keywords = c.tag.Keywords.Over(inherited)
 			fields = append(fields, c)
-		case r.accessible(f) && (c.tag.Name != "" || len(c.tag.Keywords) > 0):
+		case !c.narrowed && r.accessible(f) && (c.tag.Name != "" || len(c.tag.Keywords) > 0):
 			at.pos = c.notes.Pos
 			r.errorf(at, diag.Tag, "field %s has a tag but is not exported, so JSON never sees it; rename it %s", f.Name(), exported(f.Name()))
 		}

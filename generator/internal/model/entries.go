@@ -106,9 +106,11 @@ func (b *builder) entry(fn annotations.Func, directive annotations.Directive, na
 	if s.callable() {
 		s.params(e.Questions)
 		s.results()
+		s.checkResultDirectives()
 		for i, q := range e.Questions {
 			s.resolveWording(q, e.Questions[:i])
 		}
+		s.addSelection()
 		s.addPageArguments(e.Meta)
 	}
 	e.Func = s.Func

@@ -67,12 +67,15 @@ func (r *resolver) resolveMarshaled(v *Value, at site) bool {
 		return false
 	}
 	r.checkHiddenFields(v, codec, at)
+	r.flagMarshaledViews(v, r.methodName(codec), at)
 	switch {
 	case annotations.Enum.In(at.directives):
 		r.errorf(at, diag.Type, "%s has its own %s, so the JSON of its constants cannot be known; replace //mcp:enum with //mcp:schema enum=…,enum=…",
 			r.typeName(v.Go), r.methodName(codec))
 	case codec == "Text":
 		r.scalar(v, at, Scalar{Codec: codec, Kind: annotations.String})
+	case at.paths.narrows():
+		r.rejectPaths(v.Go, at)
 	case declared == 0:
 		r.reportUnknownJSON(v, at, r.methodName(codec))
 	default:

@@ -13,14 +13,25 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
-func (r *resolver) object(v *Value, st *types.Struct, at site) {
+// object resolves a struct. It returns the JSON names of all its fields, including those that it leaves out.
+func (r *resolver) object(v *Value, at site) (names []string) {
+	candidates := r.visibleFields(v, at)
 	var object Object
-	for _, c := range r.visibleFields(v, at) {
-		if f := r.field(v.Go, c, at); f != nil {
+	for i, share := range r.sharesOf(candidates, at) {
+		if f := r.field(v, candidates[i], at, share); f != nil {
 			object.Fields = append(object.Fields, f)
 		}
 	}
 	v.Shape = object
+	v.flagZeroed(r.typeName(v.Go))
+	if at.paths.hiddenBy == nil {
+		r.checkExported(v, at)
+	}
+	return namesOf(candidates)
+}
+
+func (r *resolver) checkExported(v *Value, at site) {
+	st := v.Go.Underlying().(*types.Struct)
 	usable := func(f *types.Var) bool { return f.Exported() || f.Embedded() || f.Name() == "_" }
 	if fields := slices.Collect(st.Fields()); len(fields) > 0 && !slices.ContainsFunc(fields, usable) {
 		remedies := []string{"export some", "give it text marshalers", "use another type"}
@@ -31,8 +42,8 @@ func (r *resolver) object(v *Value, st *types.Struct, at site) {
 	}
 }
 
-// field resolves a struct field. It returns nil if inputs or outputs, whichever r resolves, leave it out.
-func (r *resolver) field(outer types.Type, c candidate, from site) *Field {
+// field resolves a field of the struct outer. It returns nil if the paths or a keyword leave it out.
+func (r *resolver) field(outer *Value, c candidate, from site, share paths) *Field {
 	goField := c.field()
 	f := &Field{Name: c.name, Link: r.typeName(c.owner) + "." + goField.Name(), OmitZero: c.tag.Has("omitzero")}
 	f.OmitEmpty = c.tag.Has("omitempty") || r.input && c.tag.QueryOption
@@ -49,18 +60,31 @@ func (r *resolver) field(outer types.Type, c candidate, from site) *Field {
 	if r.input {
 		at.validate = parseValidate(c.tag.Validate, c.notes.TagPos)
 	}
+	at = r.enterField(at, share)
+	path, reachable := r.pathTo(outer.Go, c.path[:len(c.path)-1], goField)
+	f.Path = slices.Concat(path, Path{{Name: goField.Name()}})
+	checkReach := func() {
+		if !reachable {
+			r.errorf(at, diag.Type, "field %s is behind an unexported embedded field of another package, out of reach of generated code; copy the fields into a type of your own", goField.Name())
+		}
+	}
+	if at.paths.hiddenBy != nil {
+		if r.leaveOut(&outer.leftOut, f, goField.Type(), at) {
+			checkReach()
+		}
+		return nil
+	}
+	if c.narrowed {
+		annotations.ParseTag(c.rawTag, c.notes.TagPos, r.diags) // now that its mistakes matter
+	}
 	if !r.property(f, goField.Type(), at) {
 		return nil
 	}
-	path, ok := r.pathTo(outer, c.path[:len(c.path)-1], goField)
-	if !ok {
-		r.errorf(at, diag.Type, "field %s is behind an unexported embedded field of another package, out of reach of generated code; copy the fields into a type of your own", goField.Name())
-	}
+	checkReach()
 	// An embedded pointer may be nil, so its fields are optional unless an input's tags require them.
 	if path.hasPointer() && (!r.input || !c.tag.Keywords.Is("required") && !validateRequires(at.validate, f.Value)) {
 		f.Required = false
 	}
-	f.Path = slices.Concat(path, Path{{Name: goField.Name()}})
 	return f
 }
 
@@ -73,7 +97,15 @@ func (r *resolver) property(f *Field, t types.Type, at site) bool {
 	if readOnly && writeOnly {
 		r.errorf(at, diag.Keyword, "readOnly and writeOnly together leave nothing; keep one, or write jsonschema:\"-\"")
 	}
-	if at.keywords.Is("-") || r.input && readOnly || !r.input && writeOnly {
+	switch {
+	case at.keywords.Is("-"):
+		r.rejectNamed(f, "-", at)
+		return false
+	case r.input && readOnly:
+		r.rejectNamed(f, "readOnly", at)
+		return false
+	case !r.input && writeOnly:
+		r.rejectNamed(f, "writeOnly", at)
 		return false
 	}
 	aliases, others := at.keywords.Take("alias")
@@ -106,20 +138,27 @@ func (v *Value) mayBeAbsent() bool {
 
 // hasFlag reports whether a flag is set in a tag's keywords, on t, or on the element type of t.
 func (b *builder) hasFlag(flag string, t types.Type, keywords annotations.Keywords) bool {
+	return b.keywordsThrough(t, keywords).Is(flag)
+}
+
+// keywordsThrough returns a tag's keywords, with those of t and of its element type.
+func (b *builder) keywordsThrough(t types.Type, keywords annotations.Keywords) annotations.Keywords {
 	var seen typeutil.Map
 	for ; t != nil && seen.Set(t, true) == nil; t = elemOf(t) {
 		keywords = b.withAnnotations(t, site{keywords: keywords}).keywords
 	}
-	return keywords.Is(flag)
+	return keywords
 }
 
-func (r *resolver) union(v *Value, iface *types.Interface, directive annotations.Parsed[string], at site) {
+// union resolves an interface that has //mcp:union. It returns the JSON names of all its variants' fields.
+func (r *resolver) union(v *Value, iface *types.Interface, directive annotations.Parsed[string], at site) []string {
 	var union Union
+	fields := []string{directive.Value}
 	named, ok := types.Unalias(v.Go).(*types.Named)
 	if ok && !iface.Empty() {
 		for _, obj := range r.members(named.Obj().Pkg(), directive.Pos) {
-			if variant, ok := r.variant(obj, iface, directive.Value, at); ok {
-				union.Variants = append(union.Variants, variant)
+			if variant, names, ok := r.variant(obj, iface, directive.Value, at); ok {
+				union.Variants, fields = append(union.Variants, variant), append(fields, names...)
 			}
 		}
 	}
@@ -135,19 +174,20 @@ func (r *resolver) union(v *Value, iface *types.Interface, directive annotations
 		}
 		names[variant.Name] = variant.Value
 	}
+	return sortedSet([][]string{fields})
 }
 
 // variant resolves obj if it is one of a union's structs. The struct gets a Def
-// of its own, since in the union it has one more property.
-func (r *resolver) variant(obj types.Object, iface *types.Interface, property string, from site) (Variant, bool) {
+// of its own, since in the union it has one more property. names is as for object.
+func (r *resolver) variant(obj types.Object, iface *types.Interface, property string, from site) (_ Variant, names []string, ok bool) {
 	name, _ := obj.(*types.TypeName)
 	if name == nil || name.IsAlias() {
-		return Variant{}, false
+		return Variant{}, nil, false
 	}
 	t := obj.Type().(*types.Named)
 	st, ok := t.Underlying().(*types.Struct)
 	if !ok || t.TypeParams() != nil || !types.Implements(types.NewPointer(t), iface) || embedsInterface(st, iface) {
-		return Variant{}, false
+		return Variant{}, nil, false
 	}
 	variant := Variant{Name: annotations.SnakeCase(obj.Name()), Pointer: !types.Implements(t, iface)}
 	at := r.withAnnotations(t, site{pos: r.reader.Of(obj).Pos, chain: from.chain})
@@ -156,14 +196,18 @@ func (r *resolver) variant(obj types.Object, iface *types.Interface, property st
 	}
 	r.rejectWriteOnly(t, at)
 	def := r.newDef(t, baseName(t)+"Variant", at)
-	r.object(def.Body, st, at.inside())
+	inside := at.inside()
+	inside.paths = from.paths.over(r.pathsOn(t)).keeping(property)
+	names = r.object(def.Body, inside)
+	inside.paths = r.pathsOn(t) // the union checks its own paths against all the variants
+	r.checkPaths(inside, obj.Name(), append(names, property))
 	if r.input {
 		r.findValidators(def.Body, at)
 	}
 	def.Body.Shape = Object{r.withTag(def.Body.Fields(), property, variant.Name, at)}
 	variant.Value = &Value{Go: t, Shape: def, Pos: at.pos, Allowed: at.allowed}
 	r.rules(variant.Value, at, "")
-	return variant, true
+	return variant, names, true
 }
 
 // embedsInterface reports whether a struct embeds the union's interface. Such a

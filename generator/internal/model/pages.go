@@ -168,8 +168,10 @@ func (s *signature) resolvePage(result *types.Var, list types.Type, others []*Fi
 		s.errorf(at, diag.Signature, "%s is write-only, so it cannot be a result; return another type", s.typeName(result.Type()))
 		return
 	}
-	if s.Page.Source != PagedSlice {
-		at = s.withAnnotations(result.Type(), at) // those of a named iterator type
+	at.paths = s.view()
+	if s.Page.Source != PagedSlice { // a named iterator type may have annotations
+		at = s.withAnnotations(result.Type(), at)
+		at.paths = at.paths.over(s.out.pathsOn(result.Type()))
 	}
 	items := &Field{Name: "items", Link: cmp.Or(result.Name(), "items"), Required: true}
 	at.chain = at.chain.To(items.Link)

@@ -173,11 +173,11 @@ func (s *signature) placeholder(q *Question, name string, earlier []*Question) (
 		within, seg.Path = f.Value, append(seg.Path, f.Path...)
 	}
 	// A type with its own marshalers keeps the JSON type that its field declared.
-	at := site{pos: within.Pos, chain: s.Chain.To("{" + name + "}")}
+	at := site{pos: within.Pos, chain: s.Chain.To("{" + name + "}"), paths: within.paths}
 	if scalar, _ := within.Inner().Shape.(Scalar); scalar.Codec == "JSON" {
 		at.keywords = s.inferred("type=" + scalar.Kind.String())
 	}
-	seg.Value = s.out.value(within.Go, at)
+	seg.Value = s.shown.value(within.Go, at)
 	return seg
 }
 

@@ -19,7 +19,12 @@ import (
 type resolver struct {
 	*builder
 	input bool
-	defs  typeutil.Map // maps a types.Type to its *Def
+	// chooser is the directive that chooses fields: //mcp:args or //mcp:view.
+	chooser annotations.Definition[[]string]
+	// defs maps a types.Type to a map[string]*Def, which has a Def for each key of the paths into it.
+	defs typeutil.Map
+	// reached maps each type that has been reached to the paths on it.
+	reached typeutil.Map
 }
 
 // site describes one place where a type is used, such as a field or a parameter.
@@ -34,6 +39,7 @@ type site struct {
 	depth    int  // how many types have been entered since the last struct
 	// directives holds those of the type and then those of its aliases.
 	directives annotations.Directives
+	paths      paths
 	// workaround tells the user how to do without the type here, if there is a way.
 	workaround string
 }
@@ -55,7 +61,7 @@ func (at site) remedies(remedies ...string) string {
 	return strings.Join(remedies, ", ")
 }
 
-// inside returns the site of an element or a field, which inherits no rules.
+// inside returns the site of an element or a field, which inherits no rules and no paths.
 func (at site) inside() site {
 	return site{pos: at.pos, chain: at.chain, depth: at.depth, workaround: at.workaround}
 }
@@ -93,7 +99,8 @@ func (r *resolver) rejectWriteOnly(t types.Type, at site) bool {
 // value resolves a use of t. If that fails, the value's Shape is nil.
 func (r *resolver) value(t types.Type, at site) *Value {
 	at = r.withAnnotations(t, at)
-	v := &Value{Go: t, Pos: at.pos, Allowed: at.allowed}
+	v := &Value{Go: t, Pos: at.pos, Allowed: at.allowed, paths: at.paths}
+	at.paths = at.paths.over(r.pathsOn(t))
 	at.depth++
 	if at.depth > maxDepth {
 		r.errorf(at, diag.Type, "%s contains itself with no ordinary struct between, or is nested over %d deep; put it in a struct with named fields", r.typeName(t), maxDepth)
@@ -104,6 +111,9 @@ func (r *resolver) value(t types.Type, at site) *Value {
 	}
 	if !r.resolveSpecial(v, at) {
 		r.resolveUnderlying(v, at)
+	}
+	if _, whole := v.Inner().Shape.(Scalar); whole {
+		r.rejectPaths(v.Inner().Go, at)
 	}
 	if _, shared := v.Shape.(*Def); r.input && !shared {
 		r.findValidators(v, at)
@@ -172,6 +182,8 @@ func (r *resolver) resolveUnderlying(v *Value, at site) {
 		r.resolveDef(v, at)
 	case *types.Slice, *types.Array, *types.Map:
 		if containsItself(v.Go) {
+			r.rejectPaths(v.Go, at)
+			at.paths = paths{}
 			r.resolveDef(v, at)
 		} else {
 			r.collection(v, at)
@@ -241,6 +253,7 @@ func elemOf(t types.Type) types.Type {
 
 func (r *resolver) collection(v *Value, at site) {
 	items := at.inside()
+	items.paths = at.paths
 	at.validate, items.validate = dive(at.validate)
 	switch u := v.Go.Underlying().(type) {
 	case *types.Map:
@@ -288,6 +301,8 @@ func (r *resolver) key(t types.Type, at site) *Value {
 	if r.rejectWriteOnly(t, at) {
 		return v
 	}
+	at.paths = r.pathsOn(t)
+	r.rejectPaths(t, at)
 	at.keywords, _ = at.keywords.Split(func(k annotations.Keyword) bool { return k.Suits != annotations.All })
 	b, _ := t.Underlying().(*types.Basic)
 	isString := b != nil && b.Info()&types.IsString != 0
@@ -309,19 +324,24 @@ func (r *resolver) key(t types.Type, at site) *Value {
 	return v
 }
 
-// resolveDef resolves a value as a [Def], whose body is resolved only at the type's first use.
+// resolveDef resolves a value as a [Def], whose body is resolved only at the type's first use with these paths.
 func (r *resolver) resolveDef(v *Value, at site) {
-	def, ok := r.defs.At(v.Go).(*Def)
+	defs, ok := r.defs.At(v.Go).(map[string]*Def)
 	if !ok {
+		defs = map[string]*Def{}
+		r.defs.Set(v.Go, defs)
+	}
+	def := defs[at.paths.key()]
+	if def == nil {
 		def = r.newDef(v.Go, baseName(v.Go), at)
-		r.defs.Set(v.Go, def)
-		inside := site{pos: at.pos, chain: at.chain, workaround: at.workaround}
+		defs[at.paths.key()] = def
+		inside := site{pos: at.pos, chain: at.chain, workaround: at.workaround, paths: at.paths}
 		switch u := v.Go.Underlying().(type) {
 		case *types.Struct:
-			r.object(def.Body, u, inside)
+			r.checkPaths(inside, r.typeName(v.Go), r.object(def.Body, inside))
 		case *types.Interface:
 			directive, _ := annotations.Union.Get(at.directives)
-			r.union(def.Body, u, directive, inside)
+			r.checkPaths(inside, r.typeName(v.Go), r.union(def.Body, u, directive, inside))
 		default:
 			r.collection(def.Body, inside)
 		}

@@ -90,13 +90,14 @@ func (s *signature) results() {
 	case 1:
 		at, kind = s.site(results[0]), s.resultKind(results[0].Type())
 	}
+	at.paths = s.view()
 	switch allowed := allowedResults[s.place]; {
 	case !slices.Contains(allowed.kinds, kind):
 		s.errorf(at, diag.Signature, "%s cannot be served with this result; return %s, and an error if need be", s.Object.Name(), allowed.words)
 	case len(results) > 1 && slices.ContainsFunc(results, isSDKResult):
 		s.errorf(at, diag.Signature, "%s returns one of the SDK's results beside a value, and only one can be sent; remove it and return the value alone, or the other way round", s.Object.Name())
 	case len(results) > 1:
-		s.Result, s.Output = kind, s.namedResults(results)
+		s.Result, s.Output = kind, s.namedResults(results, at)
 	case len(results) == 1 && s.hasFlag("writeOnly", results[0].Type(), nil):
 		s.errorf(at, diag.Signature, "%s is write-only, so it cannot be a result; return another type", s.typeName(results[0].Type()))
 	case kind == Structured:
@@ -179,14 +180,19 @@ func (s *signature) structured(v *types.Var, at site) *Value {
 	return wrapper.value()
 }
 
-func (s *signature) namedResults(results []*types.Var) *Value {
-	object := s.out.newSynthetic(s.Object.Name()+"Result", site{pos: s.Pos})
+func (s *signature) namedResults(results []*types.Var, at site) *Value {
+	var names []string
 	for _, v := range results {
+		names = append(names, annotations.SnakeCase(v.Name()))
+	}
+	s.checkPaths(at, "the result of "+s.Object.Name(), names)
+	object, shares := s.out.newSynthetic(s.Object.Name()+"Result", at), divide(at.paths, names)
+	for i, v := range results {
 		if v.Name() == "" || v.Name() == "_" {
 			s.errorf(s.site(v), diag.Signature, "several results become one object, so each needs a name; name them, or return one struct")
 			break
 		}
-		object.add(&Field{Name: annotations.SnakeCase(v.Name())}, v, s.site(v))
+		object.addShare(&Field{Name: names[i]}, v, s.site(v), shares[names[i]])
 	}
 	return object.value()
 }

@@ -59,6 +59,7 @@ type builder struct {
 	diags   *diag.List
 	service *Service
 	in, out *resolver
+	shown   *resolver // for the arguments that a question's text shows
 
 	blankAliases typeutil.Map // maps T to the *annotations.Notes on the declaration type _ = T
 	used         map[*annotations.Notes]bool
@@ -76,8 +77,9 @@ func newBuilder(pkg *annotations.Package, reader *annotations.Reader, diags *dia
 		used: map[*annotations.Notes]bool{}, scopes: map[*types.Package][]types.Object{},
 		enums: map[*types.TypeName][]*types.Const{}, indexed: map[*types.Package]bool{}, receivers: map[*types.Named]*Receiver{},
 	}
-	b.in = &resolver{builder: b, input: true}
-	b.out = &resolver{builder: b}
+	b.in = &resolver{builder: b, input: true, chooser: annotations.Args}
+	b.out = &resolver{builder: b, chooser: annotations.View}
+	b.shown = &resolver{builder: b, chooser: annotations.Args}
 	return b
 }
 
@@ -221,34 +223,6 @@ func (b *builder) checkBuilds() {
 	}
 	for _, e := range b.pkg.Errors {
 		check(e.Notes, "this error", e.Package.Constraint(e.Decl), "declare it in a file that every build has")
-	}
-}
-
-// flagAnyResults flags each any in a result if the service has a write-only field.
-// An any is encoded by reflection, which does not know about writeOnly.
-func (b *builder) flagAnyResults() {
-	if !b.writeOnlyPos.IsValid() {
-		return
-	}
-	seen := map[*Value]bool{}
-	var visit func(v *Value)
-	visit = func(v *Value) {
-		if seen[v] {
-			return
-		}
-		seen[v] = true
-		if s, _ := v.Shape.(Scalar); s.Codec == "Any" {
-			v.deferFinding(v.Pos, diag.AnyResult, "an any in a result could carry out the write-only field at %s; give it a type, or make sure that it cannot and add //mcp:allow %s",
-				annotations.Brief(b.writeOnlyPos), diag.AnyResult.Name)
-		}
-		for _, part := range v.Parts() {
-			visit(part)
-		}
-	}
-	for _, e := range b.service.Entries() {
-		if e.Output != nil {
-			visit(e.Output)
-		}
 	}
 }
 

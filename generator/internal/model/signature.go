@@ -10,7 +10,6 @@ import (
 
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
-	"github.com/mcpgen/mcpgen/internal/suggest"
 )
 
 // Func says how to call one of the user's functions.
@@ -105,7 +104,7 @@ type signature struct {
 func (b *builder) signature(fn annotations.Func, label string) *signature {
 	return &signature{builder: b, place: fn.Place, Func: Func{
 		Object: fn.Object, Directives: fn.Directives, InputFile: b.inputFile(fn.Directives), Timeout: annotations.Timeout.Value(fn.Directives),
-		Pos: fn.Pos, Chain: (*diag.Chain)(nil).To(label), Allowed: fn.Directives.Allowed(),
+		Pos: fn.Pos, Chain: (*diag.Chain)(nil).To(label), Allowed: allowedFor(fn),
 	}}
 }
 
@@ -182,20 +181,18 @@ func (s *signature) params(questions []*Question) {
 		}
 		s.Params = append(s.Params, p)
 	}
-	keywords := s.paramKeywords(plain)
+	keywords, toFields := s.paramKeywords(plain)
 	if len(plain) == 1 && len(keywords) == 0 {
 		v := vars[plain[0]]
 		if t, isPointer := pointee(v.Type()); s.in.isPlainStruct(t) || s.takesAll(v) {
 			s.Params[plain[0]] = Param{Source: StructParam, Pointer: isPointer}
 			at := s.site(v)
-			at.workaround = holdInReceiver
+			at.workaround, at.paths = holdInReceiver, s.argumentPaths(toFields)
 			s.Input = s.in.value(t, at)
 			return
 		}
 	}
-	if plain != nil {
-		s.plainParams(plain, keywords)
-	}
+	s.plainParams(plain, keywords, toFields)
 }
 
 // isPlainStruct reports whether t's JSON is an object of its fields.
@@ -205,45 +202,58 @@ func (r *resolver) isPlainStruct(t types.Type) bool {
 	return isStruct && !isWrapper && !isWellKnown(t) && r.marshaler(t) == ""
 }
 
+type paramDirective = annotations.Parsed[annotations.ParamKeywords]
+
 // paramKeywords returns the keywords from //mcp:param, by the Go name of the parameter.
-func (s *signature) paramKeywords(plain []int) map[string]annotations.Keywords {
-	var names []string
-	for _, i := range plain {
-		names = append(names, s.paramVars()[i].Name())
-	}
-	keywords := map[string]annotations.Keywords{}
+// It also returns the directives that name no parameter, and so must name fields.
+func (s *signature) paramKeywords(plain []int) (keywords map[string]annotations.Keywords, toFields []paramDirective) {
+	keywords = map[string]annotations.Keywords{}
+	vars := s.paramVars()
 	for _, d := range annotations.Param.All(s.Directives) {
-		if name := d.Value.Param; slices.Contains(names, name) {
+		name := d.Value.Param
+		switch i := slices.IndexFunc(vars, func(v *types.Var) bool { return v.Name() == name }); {
+		case slices.Contains(plain, i):
 			keywords[name] = keywords[name].Join(d.Value.Keywords, s.diags)
-		} else if slices.ContainsFunc(s.paramVars(), func(v *types.Var) bool { return v.Name() == name }) {
+		case i >= 0:
 			s.diags.Addf(d.Pos, diag.Directive, "%s is not an argument, so it takes no keywords; remove this, or put an answer's in its fields' tags", name)
-		} else {
-			s.diags.Addf(d.Pos, diag.Directive, "%s has no parameter %s%s", s.Object.Name(), name,
-				cmp.Or(suggest.Clause(name, names), "; name one as in Go, or put the keywords in a field's tag"))
+		default:
+			toFields = append(toFields, d)
 		}
 	}
-	return keywords
+	return keywords, toFields
 }
 
-func (s *signature) plainParams(indexes []int, keywords map[string]annotations.Keywords) {
-	args := s.in.newSynthetic(s.Object.Name()+"Args", site{pos: s.Pos})
+func (s *signature) plainParams(indexes []int, keywords map[string]annotations.Keywords, toFields []paramDirective) {
+	var goNames, names []string
 	for _, i := range indexes {
+		v := s.paramVars()[i]
+		name := annotations.SnakeCase(v.Name())
+		if slices.Contains(annotations.Resource.Value(s.Directives).Variables, v.Name()) {
+			name = v.Name()
+		}
+		goNames, names = append(goNames, v.Name()), append(names, cmp.Or(keywords[v.Name()].Text("name"), name))
+	}
+	whole := site{pos: s.Pos, chain: s.Chain, paths: s.plainPaths(toFields, goNames, names)}
+	s.checkPaths(whole, s.Object.Name(), names)
+	if indexes == nil {
+		return
+	}
+
+	args, shares := s.in.newSynthetic(s.Object.Name()+"Args", whole), divide(whole.paths, names)
+	for n, i := range indexes {
 		v := s.paramVars()[i]
 		at := s.site(v)
 		if v.Name() == "" || v.Name() == "_" {
 			s.errorf(at, diag.Signature, "parameter %d has no name for its argument to take; give it one, or remove it", i+1)
 			continue
 		}
-		renamed, others := keywords[v.Name()].Take("name")
+		_, others := keywords[v.Name()].Take("name")
 		if hidden, _ := others.Take("-", "readOnly"); hidden != nil {
 			s.errorf(at.atKeyword(hidden[0]), diag.Keyword, "%s would leave %s without a value; remove the parameter instead", hidden[0], v.Name())
 		}
 		at.keywords, at.workaround = others, holdInReceiver
-		name := annotations.SnakeCase(v.Name())
-		if slices.Contains(annotations.Resource.Value(s.Directives).Variables, v.Name()) {
-			name = v.Name()
-		}
-		s.Params[i].Path = args.add(&Field{Name: cmp.Or(renamed.Text("name"), name), OmitEmpty: s.Params[i].Variadic}, v, at)
+		s.Params[i].Path = args.addShare(&Field{Name: names[n], OmitEmpty: s.Params[i].Variadic}, v, at, shares[names[n]])
 	}
+	args.def.Body.flagZeroed(s.Object.Name())
 	s.Input = args.value()
 }

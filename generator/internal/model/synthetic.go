@@ -31,10 +31,7 @@ func (r *resolver) newSynthetic(name string, at site) *synthetic {
 
 // add adds a field for v, resolves it into f, and returns the path to the Go field.
 func (s *synthetic) add(f *Field, v *types.Var, at site) Path {
-	name := exported(v.Name())
-	for slices.ContainsFunc(s.vars, func(other *types.Var) bool { return other.Name() == name }) {
-		name += "_"
-	}
+	name := s.freeName(v.Name())
 	f.Link, f.Path = v.Name(), Path{{Name: name}}
 	at.chain = at.chain.To(f.Link)
 	tag := `json:"-"`
@@ -45,6 +42,15 @@ func (s *synthetic) add(f *Field, v *types.Var, at site) Path {
 	}
 	s.vars, s.tags = append(s.vars, types.NewField(v.Pos(), s.pkg.Types, name, v.Type(), false)), append(s.tags, tag)
 	return f.Path
+}
+
+// freeName returns an exported form of name that no Go field has yet.
+func (s *synthetic) freeName(name string) string {
+	name = exported(name)
+	for slices.ContainsFunc(s.vars, func(other *types.Var) bool { return other.Name() == name }) {
+		name += "_"
+	}
+	return name
 }
 
 func (s *synthetic) value() *Value {

@@ -25,7 +25,9 @@ type Value struct {
 	Findings []diag.Finding
 
 	broken      bool
-	rejectsZero bool // the validate tag would refuse the field if it were left out
+	rejectsZero bool    // the validate tag would refuse the field if it were left out
+	paths       paths   // those that led here, without the type's own
+	leftOut     leftOut // of a struct's body
 }
 
 // Shape says how a value is laid out in Go and in JSON.
@@ -70,6 +72,10 @@ type (
 		// Synthetic is set on the structs that hold plain parameters and
 		// results, which the generated code must declare.
 		Synthetic bool
+
+		// These cache [Def.HiddenDefaults].
+		defaults      *Value
+		defaultsKnown bool
 	}
 )
 
@@ -106,6 +112,8 @@ type Field struct {
 	OmitEmpty, OmitZero bool
 	// Tag is set on the property that names a union's variant.
 	Tag bool
+	// Selectable is set if //mcp:select lets the caller leave the property out of a result.
+	Selectable bool
 }
 
 // Path is a sequence of field selections from a struct, such as .Base.ID.

@@ -18,15 +18,16 @@ func Unused(pkg *annotations.Package, reader *annotations.Reader, service *Servi
 	directives = map[token.Position]bool{}
 	for _, obj := range pkg.TypeNames {
 		notes, t := reader.Of(obj), obj.Type()
+		if obj.Name() == "_" {
+			t = types.Unalias(t)
+		}
+		values = append(values, b.resolvePathsOn(t, notes, directives)...)
 		shaping := slices.DeleteFunc(slices.Clone(notes.Directives), func(d annotations.Directive) bool { return !d.ShapesType })
 		if len(shaping) == 0 || isGeneric(t) || service != nil && service.used[notes] {
 			continue
 		}
 		for _, d := range shaping {
 			directives[d.Pos] = true
-		}
-		if obj.Name() == "_" {
-			t = types.Unalias(t)
 		}
 		r, at := b.in, site{pos: notes.Pos}
 		if b.in.marshaler(t) == "" && b.out.marshaler(t) != "" {
@@ -39,6 +40,27 @@ func Unused(pkg *annotations.Package, reader *annotations.Reader, service *Servi
 	}
 	markRecursive(b.allDefs)
 	return values, directives
+}
+
+// resolvePathsOn resolves a type in each direction for which its directives have paths, and adds their
+// positions to directives. Even a type that the service uses may be used only the other way, or under a tool's own paths.
+func (b *builder) resolvePathsOn(t types.Type, notes *annotations.Notes, directives map[token.Position]bool) (values []*Value) {
+	if isGeneric(t) {
+		return nil
+	}
+	for _, d := range notes.Directives {
+		if d.HasPaths {
+			directives[d.Pos] = true
+		}
+	}
+	at := site{pos: notes.Pos}
+	if annotations.View.In(notes.Directives) {
+		b.out.value(t, at)
+	}
+	if annotations.Args.In(notes.Directives) || annotations.Param.In(notes.Directives) && b.in.marshaler(t) == "" {
+		values = append(values, b.in.value(t, at))
+	}
+	return values
 }
 
 func isGeneric(t types.Type) bool {

@@ -147,6 +147,7 @@ func (s *serviceBuilder) schema(v *model.Value, at origin, input bool) (json.Raw
 		return nil, nil
 	}
 	s.set[v] = raw
+	s.hiddenDefaults(b.origins)
 	return raw, b.origins
 }
 

@@ -1,0 +1,70 @@
+package model
+
+import (
+	"cmp"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/mcpgen/mcpgen/generator/internal/annotations"
+	"github.com/mcpgen/mcpgen/generator/internal/diag"
+	"github.com/mcpgen/mcpgen/internal/suggest"
+)
+
+// This file finds where the paths in a function's own directives begin.
+
+// view returns the paths of the function's //mcp:view.
+func (s *signature) view() paths { return paths{only: s.out.chosenIn(s.Directives)} }
+
+// checkResultDirectives reports a directive about fields on a function whose result has none.
+func (s *signature) checkResultDirectives() {
+	for _, def := range []annotations.Definition[[]string]{annotations.View, annotations.Select} {
+		if d, ok := def.Get(s.Directives); ok && s.Output == nil {
+			s.diags.Addf(d.Pos, diag.FieldPath, "%s cannot be applied, since mcpgen does not write the result of %s as JSON; return a struct or a slice of them, or remove the directive", d, s.Object.Name())
+		}
+	}
+}
+
+// argumentPaths returns the paths of //mcp:args and //mcp:param into a struct of all the arguments.
+func (s *signature) argumentPaths(toFields []paramDirective) paths {
+	return paths{only: s.in.chosenIn(s.Directives), rules: s.paramPaths(toFields, true)}
+}
+
+// plainPaths is like argumentPaths for plain parameters. The path of a //mcp:param
+// may begin with a parameter's Go name or its JSON name.
+func (s *signature) plainPaths(toFields []paramDirective, goNames, jsonNames []string) paths {
+	toFields = slices.DeleteFunc(slices.Clone(toFields), func(d paramDirective) bool {
+		name := d.Value.Param
+		if strings.Contains(name, ".") && goNames != nil {
+			return false
+		}
+		s.diags.Addf(d.Pos, diag.Directive, "%s has no parameter %s%s", s.Object.Name(), name,
+			cmp.Or(suggest.Clause(name, goNames), "; name one as in Go, or one of its fields as in PARAM.FIELD"))
+		return true
+	})
+	p := s.argumentPaths(toFields)
+	for i, path := range p.rules {
+		first, rest, _ := strings.Cut(path.rest, ".")
+		if n := slices.Index(goNames, first); n >= 0 {
+			p.rules[i].rest = jsonNames[n] + "." + rest
+		}
+	}
+	return p
+}
+
+// addShare is like [synthetic.add], for a parameter or result that paths may leave out.
+func (s *synthetic) addShare(f *Field, v *types.Var, at site, share paths) Path {
+	at = s.enterField(at, share)
+	if at.paths.hiddenBy == nil {
+		return s.add(f, v, at)
+	}
+	f.Link, f.Path = v.Name(), Path{{Name: s.freeName(v.Name())}}
+	at.chain = at.chain.To(f.Link)
+	s.leaveOut(&s.def.Body.leftOut, f, v.Type(), at)
+	if s.input {
+		s.hold(f.Path[0].Name, v.Type())
+	} else { // generated code need not be able to name its type
+		s.hold(f.Path[0].Name, types.NewInterfaceType(nil, nil))
+	}
+	return f.Path
+}

@@ -3,8 +3,6 @@ package model
 import (
 	"go/types"
 
-	"golang.org/x/tools/go/types/typeutil"
-
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
@@ -47,26 +45,13 @@ func (r *resolver) flagMarshaledViews(v *Value, methodName string, at site) {
 	if r != r.out || at.paths.narrows() { // a view of v itself is an error
 		return
 	}
-	if t := r.findViewed(v.Go, new(typeutil.Map)); t != nil {
+	hidesFields := func(t types.Type) bool { return hidingPaths(r.pathsOn(t), false) != nil }
+	t := v.Go
+	if !hidesFields(t) {
+		t = r.findInside(t, hidesFields)
+	}
+	if t != nil {
 		v.deferFinding(at.pos, diag.AnyResult, "%s has its own %s, which could write the hidden fields of %s; return another type, or make sure that it does not and add //mcp:allow %s",
 			r.typeName(v.Go), methodName, r.typeName(t), diag.AnyResult.Name)
 	}
-}
-
-// findViewed returns t, or a type at any depth inside it, whose directives keep fields out of results.
-func (r *resolver) findViewed(t types.Type, seen *typeutil.Map) types.Type {
-	for ; t != nil && seen.Set(t, true) == nil; t = elemOf(t) {
-		if hidingPaths(r.pathsOn(t), false) != nil {
-			return t
-		}
-		st, ok := t.Underlying().(*types.Struct)
-		for i := 0; ok && i < st.NumFields(); i++ {
-			if f := st.Field(i); r.accessible(f) || f.Embedded() {
-				if found := r.findViewed(f.Type(), seen); found != nil {
-					return found
-				}
-			}
-		}
-	}
-	return nil
 }

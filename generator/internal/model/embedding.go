@@ -51,7 +51,7 @@ func (r *resolver) visibleFields(v *Value, at site) []candidate {
 				if embedded, ok := c.promotedStruct(); !ok {
 					byName[c.name] = append(byName[c.name], c)
 				} else if !again {
-					c.owner, c.narrowed = embedded, c.narrowed || r.pathsOn(embedded).narrows()
+					c.owner, c.narrowed = embedded, c.narrowed || r.pathsAt(embedded, at).narrows()
 					next = append(next, c)
 				}
 			}
@@ -94,7 +94,7 @@ func (r *resolver) sharesOf(candidates []candidate, at site) []paths {
 
 func (r *resolver) divideEmbedded(t types.Type, at site) map[string]paths {
 	t, _ = pointee(t)
-	if at.paths = r.pathsOn(t); len(at.paths.all()) == 0 {
+	if at.paths = r.pathsAt(t, at); len(at.paths.all()) == 0 {
 		return nil
 	}
 	names := namesOf(r.visibleFields(&Value{Go: t}, at))

@@ -50,6 +50,7 @@ func (r *resolver) field(outer *Value, c candidate, from site, share paths) *Fie
 	at := site{
 		pos: c.notes.Pos, chain: from.chain.To(f.Link), doc: c.notes.Doc, keywords: c.tag.Keywords, quoted: c.tag.Has("string"),
 		allowed: append(c.notes.Directives.Allowed(), r.withAnnotations(c.owner, site{}).allowed...), workaround: leaveFieldOut,
+		enclosing: from.enclosing,
 	}
 	if r.isStandard(c.owner) { // the user cannot edit this field, so errors point at the use of the struct
 		at.pos, at.workaround = from.pos, from.workaround
@@ -180,24 +181,19 @@ func (r *resolver) union(v *Value, iface *types.Interface, directive annotations
 // variant resolves obj if it is one of a union's structs. The struct gets a Def
 // of its own, since in the union it has one more property. names is as for object.
 func (r *resolver) variant(obj types.Object, iface *types.Interface, property string, from site) (_ Variant, names []string, ok bool) {
-	name, _ := obj.(*types.TypeName)
-	if name == nil || name.IsAlias() {
+	if !isVariant(obj, iface) {
 		return Variant{}, nil, false
 	}
-	t := obj.Type().(*types.Named)
-	st, ok := t.Underlying().(*types.Struct)
-	if !ok || t.TypeParams() != nil || !types.Implements(types.NewPointer(t), iface) || embedsInterface(st, iface) {
-		return Variant{}, nil, false
-	}
+	t := obj.Type()
 	variant := Variant{Name: annotations.SnakeCase(obj.Name()), Pointer: !types.Implements(t, iface)}
-	at := r.withAnnotations(t, site{pos: r.reader.Of(obj).Pos, chain: from.chain})
+	at := r.withAnnotations(t, site{pos: r.reader.Of(obj).Pos, chain: from.chain, enclosing: from.enclosing})
 	if codec := r.marshaler(t); codec != "" {
 		r.errorf(at, diag.Type, "variant %s has its own %s, so %q cannot be added to its JSON; remove the method, or use a struct without it", obj.Name(), r.methodName(codec), property)
 	}
 	r.rejectWriteOnly(t, at)
 	def := r.newDef(t, baseName(t)+"Variant", at)
 	inside := at.inside()
-	inside.paths = from.paths.over(r.pathsOn(t)).keeping(property)
+	inside.paths = from.paths.over(r.pathsAt(t, at)).keeping(property)
 	names = r.object(def.Body, inside)
 	inside.paths = r.pathsOn(t) // the union checks its own paths against all the variants
 	r.checkPaths(inside, obj.Name(), append(names, property))
@@ -208,6 +204,16 @@ func (r *resolver) variant(obj types.Object, iface *types.Interface, property st
 	variant.Value = &Value{Go: t, Shape: def, Pos: at.pos, Allowed: at.allowed}
 	r.rules(variant.Value, at, "")
 	return variant, names, true
+}
+
+// isVariant reports whether obj is one of the structs of a union.
+func isVariant(obj types.Object, union *types.Interface) bool {
+	name, _ := obj.(*types.TypeName)
+	if name == nil || name.IsAlias() {
+		return false
+	}
+	st, ok := obj.Type().Underlying().(*types.Struct)
+	return ok && !isGeneric(obj.Type()) && types.Implements(types.NewPointer(obj.Type()), union) && !embedsInterface(st, union)
 }
 
 // embedsInterface reports whether a struct embeds the union's interface. Such a

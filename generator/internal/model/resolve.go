@@ -40,6 +40,7 @@ type site struct {
 	// directives holds those of the type and then those of its aliases.
 	directives annotations.Directives
 	paths      paths
+	enclosing  enclosing
 	// workaround tells the user how to do without the type here, if there is a way.
 	workaround string
 }
@@ -63,7 +64,7 @@ func (at site) remedies(remedies ...string) string {
 
 // inside returns the site of an element or a field, which inherits no rules and no paths.
 func (at site) inside() site {
-	return site{pos: at.pos, chain: at.chain, depth: at.depth, workaround: at.workaround}
+	return site{pos: at.pos, chain: at.chain, depth: at.depth, workaround: at.workaround, enclosing: at.enclosing}
 }
 
 func (b *builder) errorf(at site, rule *diag.Rule, format string, args ...any) {
@@ -99,6 +100,7 @@ func (r *resolver) rejectWriteOnly(t types.Type, at site) bool {
 // value resolves a use of t. If that fails, the value's Shape is nil.
 func (r *resolver) value(t types.Type, at site) *Value {
 	at = r.withAnnotations(t, at)
+	at.paths = at.paths.over(at.enclosing.pathsOn(t))
 	v := &Value{Go: t, Pos: at.pos, Allowed: at.allowed, paths: at.paths}
 	at.paths = at.paths.over(r.pathsOn(t))
 	at.depth++
@@ -331,11 +333,13 @@ func (r *resolver) resolveDef(v *Value, at site) {
 		defs = map[string]*Def{}
 		r.defs.Set(v.Go, defs)
 	}
-	def := defs[at.paths.key()]
+	at.enclosing = r.enclosingInside(v.Go, at)
+	key := at.paths.key() + at.enclosing.key()
+	def := defs[key]
 	if def == nil {
 		def = r.newDef(v.Go, baseName(v.Go), at)
-		defs[at.paths.key()] = def
-		inside := site{pos: at.pos, chain: at.chain, workaround: at.workaround, paths: at.paths}
+		defs[key] = def
+		inside := site{pos: at.pos, chain: at.chain, workaround: at.workaround, paths: at.paths, enclosing: at.enclosing}
 		switch u := v.Go.Underlying().(type) {
 		case *types.Struct:
 			r.checkPaths(inside, r.typeName(v.Go), r.object(def.Body, inside))

@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,6 +36,14 @@ func TestMain(m *testing.M) {
 		os.Exit(3)
 	case "mute":
 		_, _ = io.Copy(io.Discard, os.Stdin)
+	case "fragile": // as Python's SDK 1.9.1 is: it reads one more line after an unknown method, and exits
+		stdin := bufio.NewReader(os.Stdin)
+		first, _ := stdin.ReadString('\n')
+		if strings.Contains(first, "server/discover") {
+			_, _ = stdin.ReadString('\n')
+			os.Exit(1)
+		}
+		_ = newServer().Run(context.Background(), &mcp.IOTransport{Reader: io.NopCloser(io.MultiReader(strings.NewReader(first), stdin)), Writer: os.Stdout})
 	default:
 		_ = newServer().Run(context.Background(), &mcp.StdioTransport{})
 	}

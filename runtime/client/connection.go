@@ -26,8 +26,9 @@ type connection struct {
 	client  *Client
 	session *mcp.ClientSession
 	// explainLoss replaces the error of a lost request with what is known of its cause.
-	explainLoss func(error) error
-	broken      atomic.Bool
+	explainLoss  func(error) error
+	broken       atomic.Bool
+	pingAnswered chan struct{} // see abandonIgnoredDiscover
 
 	waiting    sync.Map     // maps a jsonrpc.ID to its *attempt
 	questions  sync.Map     // maps the jsonrpc.ID of a server's question to its raw params
@@ -36,7 +37,7 @@ type connection struct {
 
 // handshake starts a session on raw. It closes raw if that fails.
 func (c *Client) handshake(ctx context.Context, raw mcp.Connection, explainLoss func(error) error) (*connection, error) {
-	conn := &connection{Connection: raw, client: c, explainLoss: explainLoss}
+	conn := &connection{Connection: raw, client: c, explainLoss: explainLoss, pingAnswered: make(chan struct{}, 1)}
 	capabilities := &mcp.ClientCapabilities{Experimental: map[string]any{exact.Capability: struct{}{}}}
 	if c.answer != nil {
 		capabilities.Elicitation = &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}}
@@ -46,7 +47,10 @@ func (c *Client) handshake(ctx context.Context, raw mcp.Connection, explainLoss 
 	for _, method := range taskwire.Methods {
 		_ = mcp.AddSendingCustomMethod[*taskwire.Params, *taskwire.Result](sdk, method) // It fails only for a standard method.
 	}
-	sdk.AddSendingMiddleware(keepRawJSON)
+	sdk.AddSendingMiddleware(keepRawJSON, refuseUnknownResults)
+	if _, isHTTP := raw.(*streamableConn); !isHTTP && c.revision == "" { // HTTP has a response to every request
+		sdk.AddSendingMiddleware(conn.abandonIgnoredDiscover)
+	}
 	sdk.AddReceivingMiddleware(conn.answerElicitRequests)
 	var err error
 	if conn.session, err = sdk.Connect(ctx, conn, &mcp.ClientSessionOptions{ProtocolVersion: c.revision}); err != nil {
@@ -94,6 +98,8 @@ func (conn *connection) Connect(context.Context) (mcp.Connection, error) { retur
 func (conn *connection) Write(ctx context.Context, msg jsonrpc.Message) error {
 	req, isRequest := msg.(*jsonrpc.Request)
 	switch a := attemptFrom(ctx); {
+	case isRequest && !req.IsCall() && ctx.Value(discoveringKey{}) != nil:
+		return nil // An older server expects no cancel notice before initialize.
 	case a == nil || !isRequest:
 	case req.IsCall():
 		a.sent.Store(true)
@@ -113,6 +119,9 @@ func (conn *connection) Read(ctx context.Context) (jsonrpc.Message, error) {
 	}
 	switch msg := msg.(type) {
 	case *jsonrpc.Response:
+		if msg.ID == pingID && len(conn.pingAnswered) == 0 {
+			conn.pingAnswered <- struct{}{}
+		}
 		// The SDK reports a stream that broke as a response with another type of error.
 		_, refused := errors.AsType[*jsonrpc.Error](msg.Error)
 		if a, ok := conn.waiting.LoadAndDelete(msg.ID); ok && (msg.Error == nil || refused) {

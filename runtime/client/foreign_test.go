@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -73,4 +75,70 @@ func TestAnswersOnTheWire(t *testing.T) {
 		_, err := c.Call(t.Context(), "ask", nil)
 		is(t, `{"q":{"action":"accept","content":`+test.want+`}}`)(string(sent.InputResponses), err)
 	}
+}
+
+func TestServerThatExitsOnDiscoverIsStartedAgain(t *testing.T) {
+	t.Parallel()
+	cmd := child("fragile", "")
+	c, err := client.Start(t.Context(), cmd)
+	if err != nil {
+		t.Fatal(err)
+	}
+	is(t, "2025-11-25")(c.Server().ProtocolVersion, nil)
+	result, err := c.Call(t.Context(), "echo", json.RawMessage(`{"a":"b"}`))
+	is(t, `{"a":"b"}`)(string(result.Structured()), err)
+	c.Close()
+	if !cmd.ProcessState.Success() {
+		t.Errorf("the command does not describe the second child: %v", cmd.ProcessState)
+	}
+}
+
+func TestIgnoredDiscoverFallsBackToInitialize(t *testing.T) {
+	const (
+		initialized = `{"protocolVersion":"2025-03-26","capabilities":{},"serverInfo":{"name":"old","version":"1"}}`
+		discovered  = `{"resultType":"complete","supportedVersions":["2026-07-28"],"capabilities":{}}`
+	)
+	for want, server := range map[string]struct {
+		startup time.Duration
+		results map[string]string
+	}{
+		"2025-03-26 after 2s":  {0, map[string]string{"ping": `{}`, "initialize": initialized}},
+		"2025-03-26 after 10s": {0, map[string]string{"initialize": initialized}},
+		"2026-07-28 after 9s":  {9 * time.Second, map[string]string{"ping": `{}`, "initialize": initialized, "server/discover": discovered}},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			start := time.Now()
+			c, err := client.Connect(t.Context(), scripted(t, func(req *jsonrpc.Request) string {
+				time.Sleep(server.startup - time.Since(start))
+				return server.results[req.Method]
+			}))
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer c.Close()
+			is(t, want)(fmt.Sprint(c.Server().ProtocolVersion, " after ", time.Since(start)), nil)
+		})
+	}
+}
+
+func TestUnknownResultTypeIsAnError(t *testing.T) {
+	for resultType, isValid := range map[string]bool{`"complete"`: true, `"deferred"`: false, `"Complete"`: false, `7`: false} {
+		c := connectScripted(t, func(*jsonrpc.Request) string {
+			return `{"resultType":` + resultType + `,"content":[],"contents":[],"messages":[],"tools":[]}`
+		})
+		_, callErr := c.Call(t.Context(), "a", nil)
+		_, readErr := c.Read(t.Context(), "a://b")
+		_, promptErr := c.Prompt(t.Context(), "a", nil)
+		_, listErr := c.Tools(t.Context())
+		for _, err := range []error{callErr, readErr, promptErr, listErr} {
+			if !isValid {
+				wantError(t, err, "the server's reply breaks the protocol")
+			} else if err != nil {
+				t.Error(err)
+			}
+		}
+	}
+	c := connectScripted(t, func(*jsonrpc.Request) string { return `{"resultType":"task","taskId":"a"}` })
+	_, err := c.Prompt(t.Context(), "a", nil)
+	wantError(t, err, `it has the unexpected resultType "task"`)
 }

@@ -23,8 +23,31 @@ const exitTimeout = 5 * time.Second
 // Start runs cmd and connects to it over stdio. It sets the command's Stdin
 // and Stdout; Stderr is the caller's to set. The context bounds connecting, not
 // the life of the child.
+//
+// Some older servers exit when they are sent server/discover. So if the child
+// exits before it has connected, Start runs the command once more and begins
+// with initialize, unless [WithRevision] has chosen the revision.
 func Start(ctx context.Context, cmd *exec.Cmd, opts ...Option) (*Client, error) {
-	c := newClient(opts)
+	c, unstarted := newClient(opts), *cmd
+	conn, err := c.startChild(ctx, cmd)
+	if errors.Is(err, errExited) && c.revision == "" {
+		// The caller, and cmd.Cancel, know the command by this pointer.
+		*cmd, c.revision = unstarted, lastSessionRevision
+		firstErr := err
+		if conn, err = c.startChild(ctx, cmd); cmd.Process == nil {
+			err = firstErr // The command cannot run twice, as when it has a StderrPipe.
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.conn.Store(conn)
+	return c, nil
+}
+
+var errExited = errors.New("the server exited without answering")
+
+func (c *Client) startChild(ctx context.Context, cmd *exec.Cmd) (*connection, error) {
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -53,8 +76,7 @@ func Start(ctx context.Context, cmd *exec.Cmd, opts ...Option) (*Client, error) 
 	if err != nil {
 		return nil, p.explainLoss(err)
 	}
-	c.conn.Store(conn)
-	return c, nil
+	return conn, nil
 }
 
 // process is the connection to a child process.
@@ -93,7 +115,7 @@ func (p *process) readAll(stdout io.ReadCloser, stray func(string)) {
 		if errors.Is(lines.Err(), bufio.ErrTooLong) {
 			p.outputErr = errTooLarge
 		} else {
-			p.outputErr = fmt.Errorf("the server exited without answering (%s)", p.cmd.ProcessState)
+			p.outputErr = fmt.Errorf("%w (%s)", errExited, p.cmd.ProcessState)
 		}
 	}
 }

@@ -43,7 +43,7 @@ func (c *Client) followTask(ctx context.Context, task *taskwire.Result) (*mcp.Ca
 		return nil, fmt.Errorf("%w: the task has %s, but does not say with what", errProtocol, end.Status)
 	}
 	result := new(mcp.CallToolResult)
-	if err := errors.Join(json.Unmarshal(end.Result, result), restoreRawJSON(result, end.Result)); err != nil {
+	if err := errors.Join(checkResultType(end.Result), json.Unmarshal(end.Result, result), restoreRawJSON(result, end.Result)); err != nil {
 		return nil, fmt.Errorf("%w: %w", errProtocol, err)
 	}
 	return result, nil

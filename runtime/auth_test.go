@@ -48,7 +48,7 @@ func TestTokensAndChallenges(t *testing.T) {
 			"Bearer " + token + "1": `401 Bearer error="invalid_token", ` + metadataParam + `, error_description="the token is unknown or has been revoked`,
 			"Bearer " + token + "2": `error_description="'[withheld]' is?suspended"`,
 			"Bearer " + token + "3": `error_description="the token has expired`,
-			"Bearer " + token + "4": `503  {"jsonrpc":"2.0","error":{"code":-32000,"message":"the token could not be checked`,
+			"Bearer " + token + "4": `503  {"jsonrpc":"2.0","error":{"code":503,"message":"the token could not be checked`,
 			"Bearer " + token + "5": "503 ",
 			"Bearer " + token + "6": "503 ",
 			"bearer  " + token:      "id=ada local=false",

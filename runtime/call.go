@@ -33,6 +33,7 @@ import (
 //	pages.go         readCursor, callFunction and takePage, for a tool that has //mcp:page
 //	results.go       encode, for a function that has succeeded
 //	errors.go        explain, for one that has failed
+//	revisions.go     translate, which suits the reply to an older client
 //	interrupt.go     the reply to a call that times out or is cancelled
 
 // core is what the calls of one server, or of one [Service.AddTo], have in common.
@@ -173,10 +174,16 @@ func (k *call) prepare(e *entry) *reply {
 		return k.prepareCompletion()
 	case e.resource != nil:
 		return k.prepareResource(e)
-	case e.task&bind.TaskRequired != 0 && k.startTask == nil && k.job == nil:
-		return needsTasks(e.Name + " did not run: it")
+	case e.Kind == KindPrompt:
+		return k.preparePlaceholders(e)
+	case e.task&bind.TaskRequired == 0 || k.startTask != nil || k.job != nil:
+		return nil
 	}
-	return nil
+	rep := needsTasks(e.Name + " did not run: it")
+	if !k.isNewer { // its revision does not demand that error, so the model can be told in the result
+		return failed("%v.", rep.err)
+	}
+	return rep
 }
 
 func (k *call) decode(e *entry) (args any, _ *reply) {
@@ -185,7 +192,7 @@ func (k *call) decode(e *entry) (args any, _ *reply) {
 	switch opts := k.decoding(e.Hints); {
 	case e.handwritten != nil:
 		problems = e.handwritten(k.json, opts, read)
-	case e.Kind == KindTool:
+	case e.Kind == KindTool || k.json != nil:
 		problems = codec.Decode(e.schema, k.json, opts, read)
 	default:
 		problems = codec.DecodeStrings(e.schema, k.strings, opts, read)
@@ -234,6 +241,8 @@ func (k *call) finish(ctx context.Context, rep *reply) {
 		k.overdue.remove(k)
 	}
 	rep = k.inProtocolForm(rep)
+	k.addPostscript(rep)
+	k.translate(rep)
 	if k.observed != nil {
 		rep = k.reportEnd(ctx, rep)
 	}

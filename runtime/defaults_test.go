@@ -141,7 +141,7 @@ func TestFullServerStillHearsCancelNotices(t *testing.T) {
 		p.awaitLog("wait started", 2)
 		for range 3 {
 			refusal := p.call("echo", nil)
-			contains(t, refusal.text(), "error -32000: the server is busy")
+			contains(t, refusal.text(), "error 503: the server is busy")
 			if p.url != "" {
 				equal(t, refusal.status, http.StatusTooManyRequests)
 			}

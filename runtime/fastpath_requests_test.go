@@ -46,7 +46,7 @@ func pages(ctx context.Context, req *bind.Request, in *testservice.Args) (bind.R
 		return bind.PromptResult{GetPromptResult: &mcp.GetPromptResult{RequestState: "again"}}, nil
 	case "resource-state":
 		return bind.ResourceResult{ReadResourceResult: &mcp.ReadResourceResult{RequestState: "again"}}, nil
-	case "code":
+	case "code", "link":
 		return shapes(ctx, req, in)
 	case "panic":
 		panic("no page")
@@ -65,6 +65,8 @@ func shapes(_ context.Context, _ *bind.Request, in *testservice.Args) (bind.Resu
 		return own(mcp.CallToolResult{Content: text, StructuredContent: json.RawMessage("{\n\"a\":\r1}")})
 	case "annotated":
 		return bind.Blocks(&mcp.TextContent{Text: "a", Annotations: &mcp.Annotations{Priority: 1}}), nil
+	case "link":
+		return bind.Blocks[mcp.Content](&mcp.ResourceLink{URI: "shop://policy", Name: "policy", Description: "Returns."}, &mcp.AudioContent{MIMEType: "audio/wav", Data: []byte{1}}), nil
 	case "own name":
 		return own(mcp.CallToolResult{Content: text, IsError: true, Meta: mcp.Meta{mcp.MetaKeyServerInfo: object{"name": "b"}}})
 	case "state":
@@ -95,7 +97,7 @@ func (r route) requests() (all []string) {
 	call("delete", `"n":0`)
 	call("fail", `"text":"huge","n":70000`)
 	call("shapes", `"text":"code","n":32602`, `"text":"code","n":32601`, `"text":"code","n":32021`, `"text":"code","n":32022`)
-	texts("shapes", "not UTF-8", "lines", "annotated", "own name", "state")
+	texts("shapes", "not UTF-8", "lines", "annotated", "link", "own name", "state")
 	texts("fail", "panic", "exit", "public", "private", "protocol")
 	texts("blocks", "image", "no blocks", "nil block")
 	texts("result", "nil result", "shared", "own NaN")
@@ -114,15 +116,15 @@ func (r route) requests() (all []string) {
 			all = append(all, r.request("prompts/get", `"name":"`+name+`","arguments":{`+members+`}`, `"progressToken":3`))
 		}
 	}
-	read("shop://policy", `shop:\/\/logo`, "shop://gone", "shop://broken", "shop://parts", "shop://none", "office://ledger", "desk://ada", "desk://bob",
+	read("shop://policy", `shop:\/\/logo`, "SHOP://%70olicy", "shop://gone", "shop://broken", "shop://parts", "shop://none", "office://ledger", "desk://ada", "desk://bob",
 		"account://a", "sample://a", "item://%3C?n=2&list=a", "item://a?n=x", "item://a?m=1", "file:///é", "file:///\xff", `file:///\ud83c`, "=?base64?YQ==?=", "")
-	prompt("review", `"text":"<é\n","n":"2"`, ``, `"text":"a","n":"9","m":""`, `"text":"a","n":2`, `"text":null,"n":"1"`,
+	prompt("review", `"text":"<é\n","n":"2"`, ``, `"text":"a","n":"9","m":""`, `"text":"a","n":2`, `"n":"$2","text":"$1"`, `"text":null,"n":"1"`,
 		`"text":"a","n":"1","\u006e":"2"`, `"text":"\ud83c\ud83c\udf81","n":"1"`, "\"text\":\"\xff\xfe\",\"n\":\"1\"")
 	for _, name := range []string{"odd", "balance", "total", "reviews"} {
 		prompt(name, ``)
 	}
 	for _, page := range [][2]string{
-		{"prompt", "0"}, {"resource", "0"}, {"prompt-state", "0"}, {"resource-state", "0"}, {"panic", "0"},
+		{"prompt", "0"}, {"resource", "0"}, {"prompt-state", "0"}, {"resource-state", "0"}, {"panic", "0"}, {"link", "0"},
 		{"code", "32602"}, {"code", "32601"}, {"code", "32002"}, {"x", "70000"},
 	} {
 		read("page://" + page[0] + "?n=" + page[1])

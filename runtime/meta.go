@@ -3,6 +3,7 @@ package runtime
 import (
 	"encoding/json"
 	"hash/maphash"
+	"slices"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -32,6 +33,8 @@ func (c *metaChecker) check(meta []byte, isNewer bool) bool {
 			ok = isValid[mcp.Implementation](c.infos[:], value)
 		case string(key) == mcp.MetaKeyClientCapabilities:
 			ok, hasCapabilities = isValid[mcp.ClientCapabilities](c.capabilities[:], value), true
+		case string(key) == mcp.MetaKeyLogLevel: //nolint:staticcheck // logging is deprecated, and still in the protocol
+			ok = slices.Contains(levelNames, logLevel(wire.Text(value)))
 		default:
 			ok = value[0] == '"' || json.Unmarshal(value, new(any)) == nil
 		}

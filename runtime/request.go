@@ -41,9 +41,10 @@ type request struct {
 	name  string
 	entry *entry
 
-	json             []byte            // a tool's arguments
+	json             []byte            // a tool's arguments, or a prompt's that are not all strings
 	strings          map[string]string // the arguments of anything else
 	argument, prefix string            // for a completion: which argument, and what has been typed
+	postscript       string            // for a prompt: a last message, about placeholders that were left out
 
 	// What a client sends when it calls again with answers.
 	responses mcp.InputResponseMap

@@ -31,6 +31,9 @@ func (s *Server) adaptSDK(next mcp.MethodHandler) mcp.MethodHandler {
 				return nil, context.Canceled // the connection has closed
 			}
 			req.source, req.memory, req.from, req.caller = source, source, source.Sender, s.callerOf(source.Sender)
+			if method == methodGetPrompt {
+				req.useTypedArguments()
+			}
 		}
 		s.chooseHandler(ctx, req, conn)
 		rep := s.await(ctx, req)
@@ -44,7 +47,9 @@ func (s *Server) adaptSDK(next mcp.MethodHandler) mcp.MethodHandler {
 // chooseHandler sets req.handle for a request that does not go to a generated function.
 func (s *Server) chooseHandler(ctx context.Context, req *request, conn *connection) {
 	toSDK := func(ctx context.Context) *reply { return replyOf(s.sdkHandler(ctx, req.method, req.sdkRequest)) }
-	switch params := req.sdkRequest.GetParams(); {
+	switch params, badLevel := req.sdkRequest.GetParams(), req.checkLogLevel(); {
+	case badLevel != nil:
+		req.entry, req.handle = nil, func(context.Context) *reply { return badLevel }
 	case req.method == methodSubscribe && conn.isSessionless():
 		req.entry, req.handle = nil, needsSession
 	case req.method == methodComplete && (req.kind == "" || req.argument == "" || !s.registry.Load().completes):
@@ -67,6 +72,9 @@ func (s *Server) chooseHandler(ctx context.Context, req *request, conn *connecti
 		}
 	case req.method == methodListen:
 		req.handle = func(ctx context.Context) *reply {
+			if s.registry.Load().hasTasks && req.listensToTasks() && !takesTasks(req) {
+				return needsTasks("listening to taskIds")
+			}
 			s.filterSubscriptions(ctx, req)
 			return toSDK(ctx)
 		}

@@ -61,7 +61,7 @@ func (c *sdkConn) serve(r *transport.Request) {
 		r.Fail(transport.ErrConnectionEnded)
 		return
 	}
-	c.forward(&jsonrpc.Request{ID: r.ID, Method: r.Method, Params: r.Params(), Extra: extraOf(r.Sender)})
+	c.forward(&jsonrpc.Request{ID: r.ID, Method: r.Method, Params: paramsForSDK(r), Extra: extraOf(r.Sender)})
 }
 
 // keep charges for the largest of the requests that might be the first.
@@ -193,6 +193,9 @@ func (c *sdkConn) Close() error {
 func refusalOf(method string, err error) *transport.Refusal {
 	if refusal, ok := errors.AsType[*transport.Refusal](err); ok {
 		return refusal
+	}
+	if malformed := malformedParams(method, err); malformed != nil {
+		return &transport.Refusal{Err: malformed}
 	}
 	protocol, ok := errors.AsType[*jsonrpc.Error](err)
 	switch {

@@ -121,9 +121,6 @@ func (s *Server) answerTask(ctx context.Context, req *request, params *taskwire.
 	if params == nil || !takesTasks(req) {
 		return needsTasks(req.method)
 	}
-	if name := strings.TrimSpace(req.from.Header.Get("Mcp-Name")); name != "" && name != params.ID {
-		return refused(OutcomeInvalid, wire.Errorf(mcp.CodeHeaderMismatch, "the header Mcp-Name is %.80q, which is not the taskId", name))
-	}
 	var e *entry
 	rep := replyOf(s.tasks.Answer(ctx, digest(req.from.Account()), req.method, params, func(t *taskstore.Task) error {
 		if t.Caller.Owner != req.caller.owner() {

@@ -115,9 +115,43 @@ func TestOtherClientsGetThePlainCallUnlessRequired(t *testing.T) {
 	o := taskOffice(t, testservice.Tasks())
 	contains(t, o.as("ada").ask("server/discover", object{}).raw, `"extensions":{"`+taskwire.Extension+`":{}}`)
 	contains(t, o.as("ada").ask(taskwire.Get, object{"taskId": "A"}).text(), "error -32021: tasks/get needs a client")
-	for _, o.revision = range []string{newer, older} {
+	for revision, kind := range map[string]string{newer: "error -32021", older: "failed"} {
+		o.revision = revision
 		equal(t, o.as("ada").call("wait", nil).text(), "waited")
-		contains(t, o.as("ada").call("export", nil).text(), "error -32021: export did not run: it needs a client")
+		contains(t, o.as("ada").call("export", nil).text(), kind+": export did not run: it needs a client")
+	}
+}
+
+func TestListeningToTasksNeedsTheExtension(t *testing.T) {
+	p := taskOffice(t, testservice.Tasks()).as("ada")
+	listen := func() object { return object{"notifications": object{"taskIds": []string{"A"}}} }
+	refusal := p.ask("subscriptions/listen", listen())
+	equal(t, refusal.status, 400)
+	contains(t, refusal.raw, `"code":-32021`, `{"extensions":{"`+taskwire.Extension)
+
+	params := listen()
+	params["_meta"] = object{mcp.MetaKeyClientCapabilities: object{"extensions": object{taskwire.Extension: object{}}}}
+	_, body := p.request("subscriptions/listen", params)
+	p.send(body)
+	first := p.next()
+	equal(t, first.Error, nil)
+	lacks(t, first.raw, "taskIds") // no notices of tasks are sent
+}
+
+func TestTaskHeaderMustRepeatTheID(t *testing.T) {
+	p := taskOffice(t, testservice.Tasks()).as("ada")
+	for _, method := range taskwire.Methods {
+		for _, test := range []struct {
+			names []string
+			want  string
+		}{
+			{[]string{"A"}, "400 -32602"}, {[]string{"=?base64?QQ==?="}, "400 -32602"}, {nil, "400 -32602"}, // there is no such task
+			{[]string{"B"}, "400 -32020"}, {[]string{"A", "B"}, "400 -32020"}, {[]string{"", "B"}, "400 -32020"},
+		} {
+			p.header["Mcp-Name"] = test.names
+			reply := p.aboutTask(method, "A")
+			equal(t, fmt.Sprint(reply.status, reply.Error.Code), test.want)
+		}
 	}
 }
 
@@ -305,7 +339,7 @@ func TestTaskAndClientOutlastAnOutage(t *testing.T) {
 	}()
 	eventually(t, "more polls than retries", func() bool { return store.refused.Load() > 2 })
 	bob := o.as("bob")
-	equal(t, bob.aboutTask(taskwire.Get, "A").text(), "error -32000: the server cannot reach its tasks just now; try again in a second")
+	equal(t, bob.aboutTask(taskwire.Get, "A").text(), "error 503: the server cannot reach its tasks just now; try again in a second")
 	contains(t, bob.tryTask("echo", nil).text(), "echo could not be stored as a task (reference ")
 	store.down.Store(false)
 	equal(t, <-outcome, exact)

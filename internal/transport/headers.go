@@ -102,11 +102,17 @@ func checkRouting(h http.Header, m *wire.Message) *Refusal {
 	case "resources/read":
 		name = m.URI
 	case "tools/call", "prompts/get":
+	case "tasks/get", "tasks/update", "tasks/cancel":
+		// An SDK that lacks the tasks extension sends no such header, which misleads no proxy.
+		if strings.Join(h["Mcp-Name"], "") == "" {
+			return nil
+		}
+		name = wire.Text(wire.Member(m.Params(), "taskId"))
 	default:
 		return nil
 	}
 	if sent, ok := onlyValue(h["Mcp-Name"]); !ok || sent != name {
-		return mismatch("the header Mcp-Name must be sent once, with the request's name or URI %.80q", name)
+		return mismatch("the header Mcp-Name must be sent once, with the request's name, URI or taskId %.80q", name)
 	}
 	return nil
 }

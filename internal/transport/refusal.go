@@ -55,16 +55,17 @@ func TooOften(wait time.Duration, why string) *Refusal {
 
 // Unverifiable refuses a token that could not be checked.
 func Unverifiable(reference string) *Refusal {
-	r := unavailable(http.StatusServiceUnavailable, "the token could not be checked, so the request did not run; try again shortly (reference "+reference+")")
+	r := Unavailable(http.StatusServiceUnavailable, "the token could not be checked, so the request did not run; try again shortly (reference "+reference+")")
 	r.Reference = reference
 	return r
 }
 
-// codeUnavailable is in the range that JSON-RPC leaves to servers.
-const codeUnavailable = -32000
-
-func unavailable(status int, why string) *Refusal {
-	return &Refusal{Err: &jsonrpc.Error{Code: codeUnavailable, Message: why}, Status: status, RetryAfter: time.Second}
+// Unavailable refuses a request that is likely to succeed in a second. Its code is
+// 503 even if its status is 429, so that it can be told from a rate limit.
+func Unavailable(status int, why string) *Refusal {
+	r := refusalWithStatus(http.StatusServiceUnavailable, why)
+	r.Status, r.RetryAfter = status, time.Second
+	return r
 }
 
 func invalid(status int, why string) *Refusal {
@@ -73,11 +74,11 @@ func invalid(status int, why string) *Refusal {
 
 var (
 	// ErrBusy refuses a request that does not fit in its caller's share.
-	ErrBusy = unavailable(http.StatusTooManyRequests, "the server is busy and did not run the request; try again in a second")
+	ErrBusy = Unavailable(http.StatusTooManyRequests, "the server is busy and did not run the request; try again in a second")
 	// ErrConnectionEnded is for a request whose session has ended.
 	ErrConnectionEnded = invalid(http.StatusNotFound, "the session has ended; start a new one with initialize")
 
-	errClosing = unavailable(http.StatusServiceUnavailable, "the server is shutting down and did not run the request")
+	errClosing = Unavailable(http.StatusServiceUnavailable, "the server is shutting down and did not run the request")
 	errSameID  = invalid(http.StatusBadRequest, "an earlier request with this id is still running; this one was not run")
 
 	// errUnreadReplies replaces a reply that fits neither in its caller's share of memory nor on disk.

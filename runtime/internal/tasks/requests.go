@@ -63,7 +63,7 @@ func (e *Engine) Create(ctx context.Context, t taskstore.Task) (*taskwire.Result
 }
 
 func unavailable(why string) *transport.Refusal {
-	return &transport.Refusal{Err: &jsonrpc.Error{Code: -32000, Message: why}, Status: http.StatusServiceUnavailable, RetryAfter: retryDelay}
+	return transport.Unavailable(http.StatusServiceUnavailable, why)
 }
 
 // Answer answers a request about a task. allow returns [taskstore.ErrNotFound],

@@ -23,16 +23,17 @@ type Option func(*config)
 type config struct {
 	transport.Config
 	deployment
-	version     string
-	middleware  []Middleware
-	strict      bool
-	ignoredKeys []string
-	localCaller bool
-	sessions    *bool // nil: if older clients need them
-	routes      []route
-	stateKey    seal.Key
-	pageSize    int
-	tasks       tasks.Config
+	version      string
+	middleware   []Middleware
+	strict       bool
+	ignoredKeys  []string
+	localCaller  bool
+	sessions     *bool // nil: if older clients need them
+	routes       []route
+	stateKey     seal.Key
+	pageSize     int
+	resultBudget int
+	tasks        tasks.Config
 
 	callTimeout, answerTimeout time.Duration
 
@@ -58,6 +59,7 @@ func newConfig(opts []Option) config {
 		version:       buildVersion(),
 		stateKey:      seal.Key(rand.Text()),
 		pageSize:      1000,
+		resultBudget:  24_000,
 		callTimeout:   10 * time.Minute,
 		answerTimeout: 30 * time.Minute,
 	}

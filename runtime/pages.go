@@ -15,7 +15,13 @@ import (
 
 // This file joins package paging to the path of a call, for tools that have //mcp:page.
 
-const defaultResultBudget = 24_000
+// WithResultBudget sets the most bytes of JSON or text on a page of a tool that has
+// //mcp:page. An item that is larger is sent alone. The results of other tools are
+// never cut, but the first of each tool that is over the budget is logged.
+// The default is 24,000, or about 8,000 tokens.
+func WithResultBudget(bytes int) Option {
+	return limit("WithResultBudget", bytes, func(c *config) *int { return &c.resultBudget })
+}
 
 // pageState is what a call to a paged tool keeps between its steps.
 type pageState struct {
@@ -68,7 +74,7 @@ func (k *call) takePage(ctx context.Context, result *bind.Page) {
 	req := paging.Request{
 		Tool: k.entry.Name, Cursor: k.paging.cursor,
 		// A page is sent twice, as JSON and as text, and must fit in a message whatever has to be escaped.
-		Budget: min(defaultResultBudget, room/(2*longestEscape)),
+		Budget: min(k.config.resultBudget, room/(2*longestEscape)),
 	}
 	if result.Write == nil {
 		k.paging.page, k.paging.err = paging.OfText(req, firstField(result.Results).String())
@@ -125,7 +131,7 @@ func (k *call) logIfOverBudget(ctx context.Context, rep *reply) {
 			}
 		}
 	}
-	if size <= defaultResultBudget {
+	if size <= k.config.resultBudget {
 		return
 	}
 	if _, logged := k.overBudget.LoadOrStore(k.entry.Name, true); logged {
@@ -139,5 +145,5 @@ func (k *call) logIfOverBudget(ctx context.Context, rep *reply) {
 		remedy = "send fewer fields with //mcp:view, or return an ID by which a readonly tool with //mcp:page reads the rest"
 	}
 	k.config.Logger.WarnContext(ctx, "a result is over the budget, and hosts may cut it; this is logged once for each tool",
-		k.logAttr(), "bytes", size, "budget", defaultResultBudget, "hint", remedy)
+		k.logAttr(), "bytes", size, "budget", k.config.resultBudget, "hint", remedy)
 }

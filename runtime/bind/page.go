@@ -79,7 +79,7 @@ func Seq[T any](seq func(yield func(T) bool)) Items {
 	})
 }
 
-// contextCheckInterval is how many items are skipped between two looks at the context.
+// contextCheckInterval is how many items are drawn between two looks at the context.
 const contextCheckInterval = 256
 
 // Seq2 returns the items of an iter.Seq2 whose second value is an error. A nil one has none.
@@ -94,12 +94,10 @@ func Seq2[T any](seq func(yield func(T, error) bool)) Items {
 			switch {
 			case err != nil:
 				return err
-			case drawn > skip:
-				if !visit(new(item)) {
-					return nil
-				}
 			case drawn%contextCheckInterval == 0 && ctx.Err() != nil:
 				return ctx.Err()
+			case drawn > skip && !visit(new(item)):
+				return nil
 			}
 		}
 		// An iterator that watches the context may have stopped before its end.

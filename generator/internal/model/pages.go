@@ -33,10 +33,11 @@ const (
 	PagedSeq2
 )
 
-// Untied returns the arguments that may change from one page to the next.
+// Untied returns the arguments that may change from one page to the next. The function's own limit is not
+// among them if it also has its own cursor, which may count pages of that size.
 func (f *Func) Untied() (names []string) {
 	for _, field := range f.Arguments() {
-		if field.Added != "" || field == f.Page.Limit {
+		if field.Added != "" || field == f.Page.Limit && f.Page.After == nil {
 			names = append(names, field.Name)
 		}
 	}

@@ -51,11 +51,13 @@ const (
 
 // OfList returns a page of a list. An error that is none of this package's comes from Encode.
 func OfList(ctx context.Context, req Request, list *bind.Page) (Page, error) {
-	if list.Items.IsIterator && req.Cursor.Skip > MaxSkip {
-		return Page{}, ErrTooFar
-	}
 	others, err := encodeOthers(req, list)
+	if list.Items.IsIterator && req.Cursor.Skip > MaxSkip {
+		err = ErrTooFar
+	}
 	if err != nil {
+		// An iterator must run all the same, since it may be what closes the rows or the file that the function opened.
+		_ = list.Items.Each(ctx, 0, func(any) bool { return false })
 		return Page{}, err
 	}
 	b := newBuilder(req, itemsStart, ",", len("]")+len(others)+len(cursorStart)+len(`"}`))
@@ -209,7 +211,8 @@ func (b *builder) add(whole, sent []byte) bool {
 		run += b.run
 	}
 	switch taken := b.position - b.start.Skip; {
-	case taken == -1 && (run != b.start.Run || digestOf(whole) != b.start.Last):
+	case taken < 0 && taken > -b.start.Run && run == 1, // the run of equal items is broken
+		taken == -1 && (run != b.start.Run || digestOf(whole) != b.start.Last):
 		b.hasChanged = true
 		return false
 	case taken < 0:

@@ -19,6 +19,7 @@ func newCall() *cobra.Command {
 		flags  requestFlags
 		config configFlags
 		object string
+		all    bool
 	)
 	cmd := &cobra.Command{
 		Use:   "call TARGET TOOL [key=value...]",
@@ -56,16 +57,17 @@ func newCall() *cobra.Command {
 					return err
 				}
 			}
-			return call(cmd, &flags, server, name, input)
+			return call(cmd, &flags, server, name, input, all)
 		},
 	}
 	flags.register(cmd)
 	config.register(cmd)
 	registerArgs(cmd, &object)
+	cmd.Flags().BoolVar(&all, "all", false, "follow a paged tool's cursors, and print its pages as one result")
 	return cmd
 }
 
-func call(cmd *cobra.Command, flags *requestFlags, server *target.Target, name string, input *arguments.Arguments) error {
+func call(cmd *cobra.Command, flags *requestFlags, server *target.Target, name string, input *arguments.Arguments, all bool) error {
 	var unknown error // the server decides, because it may accept a name that it does not list
 	return request(cmd, flags, server, func(c *client.Client) (client.Result, error) {
 		tools, err := c.Tools(cmd.Context())
@@ -79,7 +81,11 @@ func call(cmd *cobra.Command, flags *requestFlags, server *target.Target, name s
 		} else {
 			unknown = notListedError("tool", name, names)
 		}
-		result, err := c.Call(cmd.Context(), name, input.JSON(schema))
+		send := c.Call
+		if all {
+			send = c.CallAll
+		}
+		result, err := send(cmd.Context(), name, input.JSON(schema))
 		if isUnknownName(err) {
 			err = cmp.Or(unknown, err)
 		}

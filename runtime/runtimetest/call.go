@@ -43,9 +43,34 @@ type Result struct {
 // its zero fields too, so use a map or JSON to leave one to its default.
 func (c *Client) Call(tool string, args any) Result {
 	c.t.Helper()
+	return c.call(c.client.Call, tool, args)
+}
+
+// CallAll is like [Client.Call], but follows the pages of a tool that has //mcp:page, and joins their
+// items or text in one result. If a page is an error, the result is that error.
+func (c *Client) CallAll(tool string, args any) Result {
+	c.t.Helper()
+	return c.call(c.client.CallAll, tool, args)
+}
+
+// Items returns the items on all the pages of a tool's list, read by [json.Unmarshal].
+// It fails the test if a call fails.
+func Items[T any](c *Client, tool string, args any) (items []T) {
+	c.t.Helper()
+	for item, err := range client.Items[T](c.context(new(Result)), c.client, tool, c.toJSON(args)) {
+		if err != nil {
+			c.t.Fatalf("following the pages of %s: %v", tool, err)
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+func (c *Client) call(send func(context.Context, string, json.RawMessage) (client.Result, error), tool string, args any) Result {
+	c.t.Helper()
 	var res Result
 	polling := &taskwire.Polling{MaxInterval: 2 * time.Millisecond}
-	out, err := c.client.Call(taskwire.WithPolling(c.context(&res), polling), tool, c.toJSON(args))
+	out, err := send(taskwire.WithPolling(c.context(&res), polling), tool, c.toJSON(args))
 	res.Task = polling.Started
 	if err != nil {
 		return c.withError(res, err)
@@ -72,9 +97,13 @@ func Call[T any](c *Client, tool string, args any) (result T) {
 	}
 	data := res.JSON
 	var members map[string]json.RawMessage
-	if data == nil {
+	switch {
+	case data == nil:
 		data, _ = json.Marshal(res.Text) // A string cannot fail.
-	} else if json.Unmarshal(data, &members) == nil && len(members) == 1 && members["result"] != nil && isWrapped(reflect.TypeFor[T]()) {
+		if json.Unmarshal(data, new(T)) != nil && json.Valid([]byte(res.Text)) {
+			data = []byte(res.Text) // The tool has //mcp:output text.
+		}
+	case json.Unmarshal(data, &members) == nil && len(members) == 1 && members["result"] != nil && isWrapped(reflect.TypeFor[T]()):
 		data = members["result"]
 	}
 	if err := json.Unmarshal(data, &result); err != nil {

@@ -41,6 +41,11 @@ func Client(header string, c *contract.Contract, pkg Package) ([]byte, error) {
 		fn.describe("gets", p.Description)
 		requests = append(requests, request{fn, "Prompt", p.Name})
 	}
+	for i, t := range c.Tools { // last, so that no entry's own method has to take another name
+		if all, ok := im.iterator(t, requests[i]); ok {
+			requests = append(requests, all)
+		}
+	}
 
 	var methods []*method
 	for _, r := range requests {
@@ -112,7 +117,11 @@ func (r request) code() jen.Code {
 	if r.in != nil {
 		arguments = jen.Id("in")
 	}
-	return comments(r.doc).Add(clientMethod()).Add(r.signature()).Block(
+	signature := r.signature()
+	if r.helper == "Items" {
+		signature = r.iteratorSignature()
+	}
+	return comments(r.doc).Add(clientMethod()).Add(signature).Block(
 		jen.Return(helper.Call(jen.Id("ctx"), conn(), jen.Lit(r.target), arguments)))
 }
 

@@ -242,6 +242,10 @@ func render(f *jen.File, decls []jen.Code) ([]byte, error) {
 
 // signature writes a method's name, parameters and results.
 func (fn *method) signature() *jen.Statement {
+	return jen.Id(fn.name).Params(fn.params()...).Params(fn.out.code(), jen.Error())
+}
+
+func (fn *method) params() []jen.Code {
 	params := []jen.Code{jen.Id("ctx").Qual("context", "Context")}
 	if fn.in != nil {
 		params = append(params, jen.Id("in").Add(fn.in.code()))
@@ -249,7 +253,7 @@ func (fn *method) signature() *jen.Statement {
 	for _, a := range fn.answers {
 		params = append(params, jen.Id(a.param).Add(a.typ.code()))
 	}
-	return jen.Id(fn.name).Params(params...).Params(fn.out.code(), jen.Error())
+	return params
 }
 
 func typesOf(methods []*method) (types []goType) {

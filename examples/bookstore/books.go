@@ -71,6 +71,30 @@ func (s *Store) SearchBooks(ctx context.Context, in Search) ([]Book, error) {
 		ORDER BY title LIMIT ?`, in.Genre, string(words), in.Limit)
 }
 
+// Shelf says which part of the catalogue to list.
+type Shelf struct {
+	Genre Genre `json:"genre,omitempty"`
+	// The most books on a page.
+	Limit int `json:"limit" jsonschema:"minimum=1,maximum=200,default=50"`
+}
+
+// ListBooks lists the whole catalogue, or one genre, a page at a time.
+//
+//mcp:tool
+//mcp:hints readonly closedworld
+//mcp:view sku title author genre price_paise stock
+//mcp:select sku title author
+//mcp:page after
+func (s *Store) ListBooks(ctx context.Context, in Shelf, after SKU) (books []Book, next SKU, err error) {
+	// A page begins after a key, so books that are added or sold meanwhile do not move it.
+	// One book more than the limit shows whether there is another page.
+	books, err = s.books(ctx, `WHERE ? IN ('', genre) AND sku > ? ORDER BY sku LIMIT ?`, in.Genre, after, in.Limit+1)
+	if len(books) > in.Limit {
+		books, next = books[:in.Limit], books[in.Limit-1].SKU
+	}
+	return books, next, err
+}
+
 // Book is the catalogue's entry for an ISBN.
 //
 //mcp:resource books://{isbn}

@@ -56,6 +56,34 @@ func MCPService(store *Store) *runtime.Service {
 				},
 			},
 			{
+				Name:         "list_books",
+				Description:  "Lists the whole catalogue, or one genre, a page at a time.",
+				Meta:         bind.Meta{"mcpgen/page": `"items"`},
+				Hints:        bind.ReadOnly | bind.ClosedWorld,
+				InputSchema:  mcpListBooksInput,
+				Published:    mcpListBooksInputPublished,
+				Loggable:     "genre,limit,fields",
+				OutputSchema: mcpListBooksOutput,
+				Func: bind.Func{
+					Reader: bind.Reader{Like: (*Shelf)(nil), Read: mcpReadListBooksArgs},
+					Paging: &bind.Paging{Untied: "fields,cursor", After: (*SKU)(nil)},
+					Call: func(ctx context.Context, req *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Shelf)
+						var out mcpListBooksResults
+						var err error
+						out.Items, out.Next, err = store.ListBooks(ctx, *in, req.After.(SKU))
+						return &bind.Page{
+							Results:   &out,
+							Items:     bind.Slice(&out.Items),
+							Write:     mcpWriteSelectedBook,
+							WriteSent: codec.Selecting(req.Added.Fields, mcpWriteSelectedBook),
+							Limit:     &in.Limit,
+							Next:      &out.Next,
+						}, err
+					},
+				},
+			},
+			{
 				Name:         "order_status",
 				Description:  "Reports where an order is and when it will arrive.",
 				Hints:        bind.ReadOnly | bind.ClosedWorld,
@@ -224,6 +252,32 @@ const mcpReasonForm = `{"type":"object","properties":{
 	"reason":{"type":"string","description":"A few words for the shop.","minLength":1,"maxLength":500}
 },"required":["reason"]}`
 
+const mcpListBooksInput = `{"type":"object","properties":{
+	"genre":{"type":"string","description":"The shelf that a book stands on.","enum":["fiction","mystery","poetry","science"]},
+	"limit":{"type":"integer","description":"The most books on a page.","minimum":1,"maximum":200,"default":50},
+	"fields":{"type":"array","description":"The fields to return.","minItems":1,"default":["sku","title","author"],"items":{"type":"string","enum":["sku","title","author","genre","price_paise","stock"]}},
+	"cursor":{"type":"string","description":"The next_cursor of the previous page, to get the next one. Keep the other arguments the same."}
+},"additionalProperties":false}`
+
+const mcpListBooksInputPublished = `{"type":"object","properties":{
+	"genre":{"type":"string","description":"The shelf that a book stands on.","enum":["fiction","mystery","poetry","science"]},
+	"limit":{"type":"integer","description":"The most books on a page. (1 to 200; default 50)","minimum":1,"maximum":200,"default":50},
+	"fields":{"type":"array","description":"The fields to return. (not empty; default [\"sku\",\"title\",\"author\"])","minItems":1,"default":["sku","title","author"],"items":{"type":"string","enum":["sku","title","author","genre","price_paise","stock"]}},
+	"cursor":{"type":"string","description":"The next_cursor of the previous page, to get the next one. Keep the other arguments the same."}
+},"additionalProperties":false}`
+
+const mcpListBooksOutput = `{"type":"object","properties":{
+	"items":{"type":"array","items":{"type":"object","description":"A title in the catalogue.","properties":{
+		"sku":{"type":"string","description":"A book's code in the catalogue."},
+		"title":{"type":"string"},
+		"author":{"type":"string"},
+		"genre":{"type":"string","description":"The shelf that a book stands on.","enum":["fiction","mystery","poetry","science"]},
+		"price_paise":{"description":"An amount in hundredths of a rupee.","anyOf":[{"type":"integer"},{"type":"string"}]},
+		"stock":{"description":"How many copies can be ordered now.","anyOf":[{"type":"integer"},{"type":"string"}]}
+	}}},
+	"next_cursor":{"type":"string","description":"The cursor of the next page. The last page has none."}
+},"required":["items"],"description":"Huge integers are quoted."}`
+
 const mcpOrderStatusInput = `{"type":"object","properties":{
 	"order_id":{"type":"string","description":"The number on the receipt.","pattern":"^PT-[0-9]{4,}$","examples":["PT-1041"]}
 },"required":["order_id"],"additionalProperties":false}`
@@ -285,6 +339,11 @@ const mcpRecommendInput = `{"type":"object","properties":{
 
 type mcpCancelOrderArgs struct {
 	OrderID OrderID `json:"order_id"`
+}
+
+type mcpListBooksResults struct {
+	Items []Book
+	Next  SKU
 }
 
 type mcpOrderStatusArgs struct {
@@ -365,6 +424,52 @@ func mcpWriteOrderLine(e *codec.Encoder, p any) {
 	e.Close()
 }
 
+func mcpReadListBooksArgs(d *codec.Decoder, p any) {
+	v := p.(*Shelf)
+	for d.Object(); d.Next(); {
+		switch d.Field {
+		case "genre":
+			codec.String(d, &v.Genre)
+		case "limit":
+			codec.Int(d, &v.Limit)
+		case "fields":
+			codec.Slice(d, &bind.AddedTo(d).Fields, codec.String)
+		case "cursor":
+			codec.String(d, &bind.AddedTo(d).Cursor)
+		}
+	}
+}
+
+func mcpWriteSelectedBook(e *codec.Encoder, p any) {
+	v := p.(*Book)
+	e.Open()
+	if e.Selects("sku") {
+		codec.WriteString(e.Key("sku"), &v.SKU)
+	}
+	if e.Selects("title") {
+		codec.WriteString(e.Key("title"), &v.Title)
+	}
+	if e.Selects("author") {
+		codec.WriteString(e.Key("author"), &v.Author)
+	}
+	if e.Selects("genre") {
+		mcpWriteGenre(e.Key("genre"), &v.Genre)
+	}
+	if e.Selects("price_paise") {
+		codec.WriteInt(e.Key("price_paise"), &v.Price)
+	}
+	if e.Selects("stock") {
+		codec.WriteInt(e.Key("stock"), &v.Stock)
+	}
+	e.Close()
+}
+
+func mcpWriteGenre(e *codec.Encoder, p any) {
+	v := p.(*Genre)
+	codec.WriteString(e, v)
+	e.OneOf(`"fiction"`, `"mystery"`, `"poetry"`, `"science"`)
+}
+
 func mcpReadOrderStatusArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpOrderStatusArgs)
 	for d.Object(); d.Next(); {
@@ -437,12 +542,6 @@ func mcpWriteBook(e *codec.Encoder, p any) {
 	codec.WriteInt(e.Key("price_paise"), &v.Price)
 	codec.WriteInt(e.Key("stock"), &v.Stock)
 	e.Close()
-}
-
-func mcpWriteGenre(e *codec.Encoder, p any) {
-	v := p.(*Genre)
-	codec.WriteString(e, v)
-	e.OneOf(`"fiction"`, `"mystery"`, `"poetry"`, `"science"`)
 }
 
 func mcpReadBookArgs(d *codec.Decoder, p any) {

@@ -26,6 +26,24 @@ func TestShippingIsStandardByDefault(t *testing.T) {
 	}
 }
 
+func TestListingBooksAPageAtATime(t *testing.T) {
+	c := runtimetest.New(t, MCPService(open(t, "")))
+	first := c.Call("list_books", `{"genre": "poetry", "limit": 1}`).Text
+	if !strings.HasPrefix(first, `{"items":[{"sku":"BK-201","title":"Gitanjali","author":"Rabindranath Tagore"}],"next_cursor":`) {
+		t.Errorf("the first page is %s", first)
+	}
+	poetry := runtimetest.Items[Book](c, "list_books", `{"genre": "poetry", "limit": 1, "fields": ["sku", "stock"]}`)
+	if !slices.Equal(poetry, []Book{{SKU: "BK-201", Stock: 12}, {SKU: "BK-203", Stock: 4}}) {
+		t.Errorf("the pages have %+v", poetry)
+	}
+	if all := runtimetest.Items[Book](c, "list_books", `{"limit": 3}`); len(all) != 8 {
+		t.Errorf("the whole catalogue is %+v", all)
+	}
+	if got := c.Call("list_books", `{"fields": ["isbn"]}`); len(got.Problems) != 1 {
+		t.Errorf("a field outside the view gives %s", got.Text)
+	}
+}
+
 func TestModelIsToldWhatToMend(t *testing.T) {
 	c := runtimetest.New(t, MCPService(open(t, "")))
 	for _, call := range []struct{ tool, args, want string }{

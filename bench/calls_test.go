@@ -2,6 +2,7 @@ package main
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -24,6 +25,14 @@ func TestEveryServerAnswersEveryCallRightly(t *testing.T) {
 		if _, err := b.contest(c, newer, libraries, 0); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+func TestEveryPageHasTheRightRows(t *testing.T) {
+	b := &bench{dir: t.TempDir()}
+	near := slices.DeleteFunc(slices.Clone(pageCases), func(c pageCase) bool { return c.skip > 1000 })
+	if _, err := b.measurePages(near); err != nil {
+		t.Error(err)
 	}
 }
 

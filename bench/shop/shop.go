@@ -81,6 +81,13 @@ var stock = func() []Line {
 // ListStock returns many rows.
 func ListStock(in Page) Listing { return Listing{stock[:in.Limit]} }
 
+// NumberedLine returns row i of a list that has no end.
+func NumberedLine(i int) Line {
+	line := stock[i%len(stock)]
+	line.Price = i
+	return line
+}
+
 // Policy is the text of a resource.
 const Policy = "Unread books may be returned within thirty days."
 

@@ -55,7 +55,7 @@ func isOpaque(keyword string) bool {
 }
 
 func readSchema(schema json.RawMessage) *document {
-	value, _ := jsonschema.Parse(schema) // it is valid JSON or empty
+	value := parseUpgraded(schema)
 	d := &document{missing: value.Missing() || value.Type == jsonschema.Null, nodes: map[*jsonschema.Schema]*node{}}
 	if d.missing {
 		value = jsonschema.Value{Type: jsonschema.Object}

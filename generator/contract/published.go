@@ -17,8 +17,8 @@ func asPublished(before, now *Contract) (_, _ *Contract) {
 		c.Tools = slices.Clone(c.Tools)
 		for i := range c.Tools {
 			t := &c.Tools[i]
-			if !handWritten[t.Name] {
-				t.InputSchema = publish.Restore(publish.Input(t.InputSchema))
+			if input := parseUpgraded(t.InputSchema); !handWritten[t.Name] && !input.Missing() {
+				t.InputSchema = publish.Restore(publish.Input([]byte(input.JSON())))
 			}
 			t.OutputSchema = publish.Output(t.OutputSchema, nil)
 		}

@@ -29,8 +29,12 @@ func UTC(d *Decoder, v any) {
 
 // Duration reads a duration as Go spells it.
 func Duration(d *Decoder, v any) {
-	d.parse(v, func(s string) (err error) {
-		*v.(*time.Duration), err = time.ParseDuration(s)
+	d.parse(v, func(s string) error {
+		duration, err := time.ParseDuration(s)
+		*v.(*time.Duration) = duration
+		if err == nil && duration == 0 && d.node.zero != nil {
+			d.excluded() // in another spelling
+		}
 		return err
 	})
 }

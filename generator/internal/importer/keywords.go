@@ -107,8 +107,6 @@ func (m *mapper) addAssertions(v *value, c choice, kind jsonschema.Type) {
 			continue
 		case k.Name == "format" && formats.Lookup(k.Text) == nil:
 			m.allowed[diag.UnknownFormat] = true
-		case strings.HasPrefix(k.Name, "exclusive") && kind == jsonschema.Number:
-			m.allowed[diag.ExclusiveBound] = m.allowed[diag.ExclusiveBound] || m.input
 		}
 		m.add(v, k.Name, k.Text)
 	}

@@ -162,7 +162,7 @@ func (s *server) tool(t contract.Tool, index int) *method {
 	t.InputSchema, t.OutputSchema = []byte(input.tree.JSON()), nil
 	for _, f := range contract.CheckHosts(s.name, 0, t) {
 		// Any other finding goes away once the schema is made from tags, or the mapper has already allowed it.
-		fn.allowed[f.Rule] = fn.allowed[f.Rule] || inFile || f.Part == "" || f.Rule == diag.PropertyName || f.Rule == diag.HugeBound
+		fn.allowed[f.Rule] = fn.allowed[f.Rule] || inFile || f.Part == "" || f.Rule == diag.PropertyName
 	}
 	for _, f := range contract.CheckHosts("", index, contract.Tool{Name: "a"}) {
 		s.allowed = append(s.allowed, f.Rule.Name)

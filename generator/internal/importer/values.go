@@ -127,7 +127,6 @@ func (m *mapper) typed(v *value, at label, choices []choice, kind jsonschema.Typ
 		for _, value := range values {
 			m.add(v, "enum", value.Text)
 		}
-		m.allowed[diag.NumericEnum] = m.allowed[diag.NumericEnum] || m.input
 		v.typ = m.number(choices, kind)
 		return
 	case values != nil, !jsonschema.First("enum", choices[0]...).Missing(), !jsonschema.First("const", choices[0]...).Missing():

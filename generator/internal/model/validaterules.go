@@ -13,11 +13,15 @@ import (
 // urlAuthority matches those authorities of RFC 3986 that net/url accepts.
 const urlAuthority = `//([^/?#@]*@)?([\w.-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?([/?#]|$)`
 
+// notFileScheme matches any scheme but "file", without the lookahead that RE2 lacks.
+const notFileScheme = `(([^:Ff]|[Ff]([^:Ii]|[Ii]([^:Ll]|[Ll]([^:Ee]|[Ee][^:]))))[^:]*|[^:]{1,3})`
+
 // stringRules maps the validator's rules for strings to keywords. The keywords
-// never accept a value that the rule would refuse.
+// never accept a value that the rule would refuse. A pattern is stored in users'
+// contracts, so a change to one needs a row in formerPatterns, in package contract.
 var stringRules = map[string]string{
 	"email":            `format=email,pattern=^[^"]+@([A-Za-z0-9-]+\.)+[A-Za-z]([A-Za-z0-9-]*[A-Za-z])?$`,
-	"url":              `format=uri,pattern=^([^:Ff][^:]*|ftps?):(` + urlAuthority + `|[^/?#])|^file:///[^/?#]`,
+	"url":              `format=uri,pattern=^` + notFileScheme + `:(` + urlAuthority + `|[^/?#])|^[Ff][Ii][Ll][Ee]:(//[\w.-]*)?/[^/?#]`,
 	"http_url":         `format=uri,pattern=^[Hh][Tt][Tt][Pp][Ss]?:` + urlAuthority,
 	"uri":              `format=uri,pattern=^[^:]+:(` + urlAuthority + `|///|/?[^/])`,
 	"uuid":             "format=uuid",

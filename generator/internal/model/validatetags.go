@@ -196,6 +196,8 @@ func (r *resolver) excludeZero(v *Value, keywords annotations.Keywords, pos toke
 	case *types.Basic:
 		switch isString := u.Info()&types.IsString != 0; {
 		case s.Codec == "Number", sameInGoAndJSON(v) && s.Codec != "Bool" && rejectsZero(s.Kind, keywords):
+		case s.Codec == "Duration":
+			v.Rules.Excluded = quote("0s") // the codec refuses its other spellings too
 		case s.Quoted && s.Codec != "Float":
 			v.Rules.Excluded = quote(map[string]string{"Bool": "false", "String": `""`, "Int": "0"}[s.Codec])
 		case isString && s.Kind == annotations.String:

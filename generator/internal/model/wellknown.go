@@ -46,8 +46,7 @@ var (
 	knownScalars = map[string]known{
 		"time.Time": knownTime,
 		"time.Duration": knownString("Duration",
-			`pattern=^[-+]?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)`+durationUnit+`)+)$,example=1h30m`,
-			`^[-+]?[1-9][0-9]*(\.[0-9]+)?`+durationUnit+`([0-9]+(\.[0-9]+)?`+durationUnit+`)*$`),
+			`pattern=^[-+]?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)`+durationUnit+`)+)$,example=1h30m`, ""),
 		"net/url.URL":                           knownString("URL", "format=uri", ""),
 		"encoding/json.RawMessage":              knownJSON("Raw", annotations.Any),
 		"encoding/json/jsontext.Value":          knownJSON("Raw", annotations.Any),

@@ -189,9 +189,9 @@ func (k *call) prepare(e *entry) *reply {
 func (k *call) decode(e *entry) (args any, _ *reply) {
 	read := func(d *codec.Decoder) { args = e.fn.Decode(d) }
 	var problems *codec.Problems
-	switch opts := k.decoding(e.Hints); {
+	switch opts := k.decoding(e.sourceHints); {
 	case e.handwritten != nil:
-		problems = e.handwritten(k.json, opts, read)
+		problems = e.handwritten.Decode(k.json, opts, read)
 	case e.Kind == KindTool || k.json != nil:
 		problems = codec.Decode(e.schema, k.json, opts, read)
 	default:

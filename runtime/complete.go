@@ -14,6 +14,8 @@ import (
 type completion struct {
 	entry
 	others []bind.Argument // the owner's arguments that it takes
+	// narrowed holds those of them that an edit has narrowed. One is required if the function must not get its default.
+	narrowed []bind.Argument
 }
 
 func newCompletions(owner *entry, decls []bind.Completion) map[string]*completion {
@@ -26,7 +28,7 @@ func newCompletions(owner *entry, decls []bind.Completion) map[string]*completio
 		about.Kind = KindCompletion
 		completions[decl.Argument] = &completion{
 			entry: entry{
-				Entry: about, service: owner.service,
+				Entry: about, service: owner.service, sourceHints: about.Hints,
 				schema: newSchema(decl.InputSchema), timeout: decl.Timeout, fn: decl.Func,
 			},
 			others: decl.Arguments,
@@ -70,8 +72,25 @@ func (k *call) prepareCompletion() *reply {
 			valid[other.Name] = value
 		}
 	}
+	for _, other := range c.narrowed {
+		value, ok := valid[other.Name]
+		if ok && k.ownerAccepts(other.Name, value) {
+			continue
+		}
+		if other.Required {
+			return replyOf(completionResult(nil), nil)
+		}
+		delete(valid, other.Name)
+	}
 	k.strings = valid
 	return nil
+}
+
+// ownerAccepts checks one argument by the owner's rules. It makes no repair, since the completion gets the value as it is.
+func (k *call) ownerAccepts(argument, value string) bool {
+	opts := k.decoding(ReadOnly)
+	opts.Repair, opts.Probe = codec.Strict, []string{argument}
+	return codec.DecodeStrings(k.entry.schema, map[string]string{argument: value}, opts, func(d *codec.Decoder) { k.entry.fn.Decode(d) }) == nil
 }
 
 // mayHold applies the rules for a template's variables, since a function that

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,10 @@ type deployment struct {
 	groups       []string // nil means that every entry is served
 	readOnly     bool
 	publicErrors bool
+
+	edits []func(*Draft)
+	// edited is set by WithEdit, so that only the servers that use it link its code.
+	edited func(*deployment, *entry) (_ *entry, isHidden bool, _ error)
 }
 
 // WithName replaces the name that the source gives the server.
@@ -56,13 +61,26 @@ func WithPublicErrors() Option { return func(c *config) { c.publicErrors = true 
 func (d *deployment) deploy(source *Service) *Service {
 	s := *source
 	s.source, s.entries = source, nil
+	var errs []error
 	for _, e := range source.entries {
-		if d.hasGroupOf(e) && !d.refusesWrites(e) {
+		isHidden := false
+		s.groups = append(s.groups, e.Groups...)
+		if d.edited != nil {
+			var err error
+			e, isHidden, err = d.edited(d, e)
+			s.groups, errs = append(s.groups, e.Groups...), append(errs, err)
+		}
+		if !isHidden && d.serves(e) {
 			s.entries = append(s.entries, e)
 		}
 	}
+	if err := errors.Join(errs...); err != nil {
+		panic(err)
+	}
 	return &s
 }
+
+func (d *deployment) serves(e *entry) bool { return d.hasGroupOf(e) && !d.refusesWrites(e) }
 
 func (d *deployment) hasGroupOf(e *entry) bool {
 	return d.groups == nil || slices.ContainsFunc(e.Groups, func(group string) bool { return slices.Contains(d.groups, group) })

@@ -35,7 +35,7 @@ type pageState struct {
 // readCursor checks the cursor against the other arguments, which are valid.
 func (k *call) readCursor(e *entry) *codec.Problems {
 	decl := e.fn.Paging
-	arguments := codec.Fingerprint(e.schema, k.json, k.decoding(e.Hints), decl.Untied.Has)
+	arguments := codec.Fingerprint(e.schema, k.json, k.decoding(e.sourceHints), decl.Untied.Has)
 	text := strings.TrimSpace(k.added.Cursor)
 	if text == "null" && !k.config.strict { // some hosts send that for an argument that the model left out
 		text = ""

@@ -44,8 +44,8 @@ func (r *registry) with(services []*Service) *registry {
 	for _, service := range services {
 		for _, e := range service.source.entries { // with those that options leave out
 			next.everHad[e.Kind] = true
-			next.groups = append(next.groups, e.Groups...)
 		}
+		next.groups = append(next.groups, service.groups...)
 		for _, e := range service.entries {
 			for _, name := range e.names() {
 				next.entries[entryKey{e.Kind, name}] = e

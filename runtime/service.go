@@ -20,7 +20,10 @@ type Service struct {
 	publicErrors            []bind.PublicError
 	decl                    bind.Service
 	entries                 []*entry // with those of included packages, which belong to services of their own
-	source                  *Service // in a server's own copy, the service that was added
+
+	// These are set in a server's own copy.
+	source *Service // the service that was added
+	groups []string // those of its entries, with the ones that are left out
 }
 
 // entry is a function, ready to be called.
@@ -30,8 +33,10 @@ type entry struct {
 	listing      any      // the SDK's Tool, Resource, ResourceTemplate or Prompt
 	aliases      []string
 	rate         rate.Limit
+	inputSchema  string
 	schema       *codec.Schema
-	handwritten  bind.Decode // takes the place of schema, if set
+	sourceHints  Hints        // repair follows these, since an edit does not change what the function does with a blank
+	handwritten  bind.Decoder // takes the place of schema, if set
 	timeout      time.Duration
 	task         bind.Task
 	wantsRequest bool
@@ -52,7 +57,8 @@ func NewService(decl bind.Service) *Service {
 	add := func(about Entry, policy bind.Policy, listing any, schema string, timeout time.Duration, wantsRequest bool, fn bind.Func) *entry {
 		about.Groups, about.Scopes = policy.Groups, policy.Scopes
 		e := &entry{
-			Entry: about, service: s, listing: listing, schema: newSchema(schema),
+			Entry: about, service: s, listing: listing, sourceHints: about.Hints,
+			inputSchema: cmp.Or(schema, noArguments), schema: newSchema(schema),
 			timeout: timeout, wantsRequest: wantsRequest, fn: fn, rate: rate.Limit(policy.Rate),
 		}
 		s.entries = append(s.entries, e)
@@ -62,7 +68,7 @@ func NewService(decl bind.Service) *Service {
 		e := add(Entry{Kind: KindTool, Name: t.Name, Hints: t.Hints}, t.Policy, t.Entry(), t.InputSchema, t.Timeout, t.WantsRequest, t.Func)
 		e.aliases, e.questions, e.task = t.Aliases, newQuestions(t.Questions), t.Task
 		e.handwritten, e.headers, e.loggable = t.Decode, t.Headers, t.Loggable
-		e.listed = sync.OnceValues(func() ([]byte, error) { return json.Marshal(e.listing) })
+		e.listed = marshalOnce(e.listing)
 	}
 	for _, p := range decl.Prompts {
 		e := add(Entry{Kind: KindPrompt, Name: p.Name, Hints: ReadOnly}, p.Policy, p.Entry(), p.InputSchema, p.Timeout, p.WantsRequest, p.Func)
@@ -92,6 +98,10 @@ func NewService(decl bind.Service) *Service {
 // Declaration is for generated code, which passes it an included package's service.
 func Declaration(s *Service) bind.Service { return s.decl }
 
-func newSchema(json string) *codec.Schema {
-	return codec.NewSchema(cmp.Or(json, `{"type":"object","properties":{},"additionalProperties":false}`))
+const noArguments = `{"type":"object","properties":{},"additionalProperties":false}`
+
+func newSchema(json string) *codec.Schema { return codec.NewSchema(cmp.Or(json, noArguments)) }
+
+func marshalOnce(listing any) func() ([]byte, error) {
+	return sync.OnceValues(func() ([]byte, error) { return json.Marshal(listing) })
 }

@@ -37,6 +37,15 @@ type Member struct {
 // NewString returns a JSON string.
 func NewString(s string) Value { return Value{Type: String, Text: s} }
 
+// NewStrings returns a JSON array of strings.
+func NewStrings(texts []string) Value {
+	v := Value{Type: Array}
+	for _, text := range texts {
+		v.Items = append(v.Items, NewString(text))
+	}
+	return v
+}
+
 // NewBoolean returns true or false as JSON.
 func NewBoolean(b bool) Value { return Value{Type: Boolean, Text: strconv.FormatBool(b)} }
 
@@ -115,6 +124,21 @@ func (v Value) index(key string) int {
 
 // Add appends a member to an object.
 func (v *Value) Add(key string, value Value) { v.Members = append(v.Members, Member{key, value}) }
+
+// With returns an object in which key has the value, or is left out if the value is missing. It does not change v.
+func (v Value) With(key string, value Value) Value {
+	i := v.index(key)
+	v.Members = slices.Clone(v.Members)
+	switch {
+	case value.Missing():
+		v.Members = slices.DeleteFunc(v.Members, func(m Member) bool { return m.Key == key })
+	case i < 0:
+		v.Add(key, value)
+	default:
+		v.Members[i].Value = value
+	}
+	return v
+}
 
 // Texts returns the Text of each item of an array.
 func (v Value) Texts() (texts []string) {

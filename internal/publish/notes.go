@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
@@ -16,14 +17,16 @@ type note struct {
 	facts       []string
 }
 
-var wordOrNumber = regexp.MustCompile(`\B-[0-9]+(\.[0-9]+)?|[0-9]+(\.[0-9]+)?|[a-z]+|[<>≤≥–]`)
+var wordOrNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\B-[0-9]+(\.[0-9]+)?|[0-9]+(\.[0-9]+)?|[a-z]+|[<>≤≥–]`)
+})
 
 // addNote ends the description of s with the range, form and default of its
 // value, as in "(1 to 50; default 10)". Codex and opencode drop those keywords.
 func addNote(s *schema, rules schema) {
 	description := s.Get("description").Text
 	n := note{description: strings.ToLower(description), words: map[string]bool{}}
-	for _, word := range wordOrNumber.FindAllString(strings.ReplaceAll(n.description, ",000", "000"), -1) {
+	for _, word := range wordOrNumber().FindAllString(strings.ReplaceAll(n.description, ",000", "000"), -1) {
 		n.words[word] = true
 	}
 	n.addNumberRules(rules)
@@ -68,7 +71,7 @@ func (n *note) hasValue(v jsonschema.Value) bool {
 		return n.words[v.Text]
 	}
 	text := strings.ToLower(cmp.Or(v.Text, v.JSON()))
-	return n.words[text] || wordOrNumber.FindString(text) != text && strings.Contains(n.description, text)
+	return n.words[text] || wordOrNumber().FindString(text) != text && strings.Contains(n.description, text)
 }
 
 func (n *note) addNumberRules(rules schema) {

@@ -36,11 +36,15 @@ type Tool struct {
 	Questions    []Question
 	WantsRequest bool // the function takes the SDK's request
 	Func         Func
-	Decode       Decode // nil unless InputSchema is hand-written
+	Decode       Decoder // nil unless InputSchema is hand-written
 }
 
-// Decode stands in for codec.Decode where the codec alone cannot enforce a schema.
-type Decode func(args []byte, opts codec.Options, read func(*codec.Decoder)) *codec.Problems
+// Decoder stands in for codec.Decode where the codec alone cannot enforce a schema.
+type Decoder interface {
+	Decode(args []byte, opts codec.Options, read func(*codec.Decoder)) *codec.Problems
+	// Edited returns a Decoder for the same function under a narrower schema.
+	Edited(schema string) Decoder
+}
 
 // Entry returns the tool as tools/list has it. The schemas are a [json.RawMessage].
 func (t *Tool) Entry() *mcp.Tool {

@@ -52,6 +52,10 @@ type Options struct {
 	// value and returns true, or else leaves the key to be reported.
 	Other func(d *Decoder, key string) bool
 
+	// Probe, if set, holds the keys that lead to the only value that is to be checked.
+	// Any key stands for an item of an array.
+	Probe []string
+
 	// Added points to where a reader stores the arguments that are not the function's own.
 	Added any
 }
@@ -83,6 +87,7 @@ type Decoder struct {
 	trying      bool // an array is being checked before it is given memory; no user code runs
 	tried       bool // the value at hand is inside an array that passed that check
 	nested      int  // levels of JSON text being read from within strings
+	defaults    int  // levels of defaults being read
 	hashing     int  // enclosing arrays whose items must be unique
 	validating  int  // enclosing values that have a Validate method
 	tolerated   int  // the problems found before the innermost value with a Validate method began

@@ -83,6 +83,7 @@ func (d *Decoder) Next() bool {
 			return true
 		}
 	case inDefault:
+		d.defaults--
 		d.leave()
 	}
 	return d.nextUnsent()
@@ -102,10 +103,10 @@ func (d *Decoder) nextSent(f *frame) bool {
 		o.stage = inSent
 		i := o.next
 		// Models mostly keep the schema's order, which saves parsing the key and looking it up.
-		if i >= len(n.fields) || !d.in.consume(n.fields[i].prefix) {
+		if i >= n.shown || !d.in.consume(n.fields[i].prefix) {
 			key := d.nextKey()
 			var known bool
-			if i, known = n.field(key, o.aliases); !known {
+			if i, known = n.field(key, o.aliases); !known || i >= n.shown && d.defaults == 0 {
 				d.stray(view(key))
 				f = d.top // reading the value may have moved the frames
 				o = &f.object
@@ -148,6 +149,7 @@ func (d *Decoder) nextUnsent() bool {
 			d.Field, o.next, d.filling = f.name, i+1, f.fallback == nil
 			if !d.filling {
 				o.stage = inDefault
+				d.defaults++
 				d.enter(f.fallback)
 			}
 			return true

@@ -132,6 +132,9 @@ type finding struct {
 
 // report records a problem at the current place.
 func (d *Decoder) report(code string, message func() string) {
+	if d.isOutsideProbe() {
+		return
+	}
 	f := &d.found
 	f.total++
 	f.path = slices.Grow(f.path[:0], len(d.frames))

@@ -74,6 +74,7 @@ type node struct {
 	keys   *node // of a map
 
 	fields   []field
+	shown    int // the fields after this many are hidden: they take their defaults, and cannot be sent
 	byName   map[string]int
 	variants []*node
 	tag      func() field // names the variant; its enum is in the order of variants
@@ -149,7 +150,7 @@ func (p *schemaParser) node(raw []byte) *node {
 // apply adds the keywords of a schema object to n, and returns the name of
 // the definition that it refers to, if any.
 func (p *schemaParser) apply(n *node, raw []byte) (def string) {
-	var required []jx.Raw
+	var required, hidden []jx.Raw
 	eachMember(raw, func(keyword string, value jx.Raw) {
 		switch keyword {
 		case "$ref":
@@ -160,12 +161,15 @@ func (p *schemaParser) apply(n *node, raw []byte) (def string) {
 			def = p.applyAnyOf(n, elements(value))
 		case "required":
 			required = elements(value)
+		case HiddenKeyword:
+			hidden = elements(value)
 		case "properties":
 			n.byName = map[string]int{}
 			eachMember(value, func(name string, schema jx.Raw) {
 				n.byName[name] = len(n.fields)
 				n.fields = append(n.fields, field{name: name, prefix: quote(name) + ":", node: p.node(schema)})
 			})
+			n.shown = len(n.fields)
 		case "items", "additionalProperties":
 			if value.Type() == jx.Object {
 				n.items = p.node(value)
@@ -183,7 +187,27 @@ func (p *schemaParser) apply(n *node, raw []byte) (def string) {
 	for _, name := range required {
 		n.fields[n.byName[plain(name)]].required = true
 	}
+	for _, name := range hidden {
+		n.hide(plain(name))
+	}
 	return def
+}
+
+// An edit adds these keywords to an object's schema. They are never published.
+const (
+	HiddenKeyword = "x-mcpgen-hidden" // lists the properties that it has hidden
+	EditedKeyword = "x-mcpgen-edited" // lists those, and the ones that it has narrowed
+)
+
+// hide moves a field behind those that are shown.
+func (n *node) hide(name string) {
+	i := n.byName[name]
+	f := n.fields[i]
+	n.fields = append(slices.Delete(n.fields, i, i+1), f)
+	n.shown--
+	for i, f := range n.fields {
+		n.byName[f.name] = i
+	}
 }
 
 // applyAnyOf reads the keyword's two uses: a value or null, and a union.

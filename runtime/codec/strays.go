@@ -33,13 +33,16 @@ func (d *Decoder) reportStrays() {
 	d.strays = d.strays[:o.strays]
 	if len(d.frames) == 1 {
 		n8n := slices.Contains(keys, n8nKey)
-		keys = slices.DeleteFunc(keys, func(key string) bool { return d.isHostKey(key, n8n) })
+		keys = slices.DeleteFunc(keys, func(key string) bool {
+			_, isHidden := o.node.field([]byte(key), o.aliases) // a function that takes the request would see it
+			return !isHidden && d.isHostKey(key, n8n)
+		})
 	}
 	slices.Sort(keys)
 	keys = slices.Compact(keys)
 	o.count += len(keys)
 	wanting := make([]string, 0, 16)
-	for i := range fields {
+	for i := range o.node.shown {
 		if fields[i] == unsent {
 			wanting = append(wanting, o.node.fields[i].name)
 		}
@@ -98,11 +101,11 @@ func (d *Decoder) unknown(n *node, key, meant string) {
 		if meant != "" {
 			return what + "did you mean " + quote(meant) + "?"
 		}
-		if len(n.fields) == 0 {
+		if n.shown == 0 {
 			return what + "none are taken"
 		}
-		names := make([]string, len(n.fields))
-		for i, f := range n.fields {
+		names := make([]string, n.shown)
+		for i, f := range n.fields[:n.shown] {
 			names[i] = f.name
 		}
 		return what + "the known ones are " + listed(names, quote)

@@ -39,7 +39,7 @@ func (d *Decoder) Passed(m Mark) bool {
 // expose reports whether user code may run. If so, it notes that the value at
 // hand must never be reused, since that code may keep its address.
 func (d *Decoder) expose() bool {
-	if d.trying {
+	if d.trying || d.isOutsideProbe() {
 		return false
 	}
 	d.exposures++

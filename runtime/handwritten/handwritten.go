@@ -13,29 +13,39 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 )
 
-// Decoder returns the function that replaces [codec.Decode] for a hand-written
-// schema. The second schema describes the function's Go types.
-func Decoder(written, goTypes string) func([]byte, codec.Options, func(*codec.Decoder)) *codec.Problems {
-	// A validator is slow to compile and not safe for concurrent use.
-	readers := sync.Pool{New: func() any { return newReader(written, goTypes) }}
-	typed := codec.NewSchema(goTypes)
-	return func(args []byte, opts codec.Options, read func(*codec.Decoder)) *codec.Problems {
-		r := readers.Get().(*reader)
-		repaired, problems := r.decode(args, opts)
-		readers.Put(r)
-		if problems != nil {
-			return problems
-		}
-		// Any key that is left and that no field takes is one that the schema allows.
-		opts.Repair, opts.Other = codec.Strict, func(d *codec.Decoder, _ string) bool {
-			d.Skip()
-			return true
-		}
-		return codec.Decode(typed, repaired, opts, read)
+// Decoder returns what replaces [codec.Decode] for a hand-written schema. The
+// second schema describes the function's Go types.
+func Decoder(written, goTypes string) bind.Decoder {
+	d := &decoder{goTypes: goTypes, typed: codec.NewSchema(goTypes)}
+	d.readers.New = func() any { return newReader(written, goTypes) }
+	return d
+}
+
+type decoder struct {
+	goTypes string
+	typed   *codec.Schema
+	readers sync.Pool // a validator is slow to compile and not safe for concurrent use
+}
+
+func (d *decoder) Edited(schema string) bind.Decoder { return Decoder(schema, d.goTypes) }
+
+func (d *decoder) Decode(args []byte, opts codec.Options, read func(*codec.Decoder)) *codec.Problems {
+	r := d.readers.Get().(*reader)
+	repaired, problems := r.decode(args, opts)
+	d.readers.Put(r)
+	if problems != nil {
+		return problems
 	}
+	// Any key that is left and that no field takes is one that the schema allows.
+	opts.Repair, opts.Other = codec.Strict, func(d *codec.Decoder, _ string) bool {
+		d.Skip()
+		return true
+	}
+	return codec.Decode(d.typed, repaired, opts, read)
 }
 
 func marshal(value any) []byte {

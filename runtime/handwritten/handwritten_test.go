@@ -15,7 +15,7 @@ import (
 
 // caller returns a function that gives the arguments as the tool gets them, or else the problems.
 func caller(schema string, repair codec.Repair) func(args string) (string, bool) {
-	decode := handwritten.Decoder(schema, `{}`)
+	decode := handwritten.Decoder(schema, `{}`).Decode
 	return func(args string) (string, bool) {
 		var got json.RawMessage
 		problems := decode([]byte(args), codec.Options{Repair: repair}, func(d *codec.Decoder) { codec.Raw(d, &got) })
@@ -108,7 +108,7 @@ func TestKeysThatNothingReads(t *testing.T) {
 		{`,"allOf":[{"unevaluatedProperties":{}}]`, `{"other":1}`, ""},
 		{`,"additionalProperties":true`, `{"rows":[{"x":1}]}`, "1 problem.\n- rows[0].x: unknown field; the known ones are \"id\""},
 	} {
-		decode := handwritten.Decoder(`{"type":"object",`+properties+c.more+`}`, goTypes)
+		decode := handwritten.Decoder(`{"type":"object",`+properties+c.more+`}`, goTypes).Decode
 		got := ""
 		if problems := decode([]byte(c.args), codec.Options{Repair: codec.RepairValues}, readByRules); problems != nil {
 			got = strings.TrimPrefix(problems.Text("t"), "Invalid arguments for t: ")
@@ -142,7 +142,7 @@ func TestLargeArguments(t *testing.T) {
 	} {
 		reserved := 0
 		opts := codec.Options{Reserve: func(n int) bool { reserved += n; return true }}
-		problems := handwritten.Decoder(c.schema, `{}`)([]byte(c.args), opts, (*codec.Decoder).Check)
+		problems := handwritten.Decoder(c.schema, `{}`).Decode([]byte(c.args), opts, (*codec.Decoder).Check)
 		if (problems == nil) != c.valid || reserved > c.maxReserved || c.valid && reserved < len(c.args) {
 			t.Errorf("%s: reserved %d bytes, and got %.200v", c.schema, reserved, fmt.Sprint(problems))
 		}

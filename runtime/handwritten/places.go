@@ -19,6 +19,8 @@ type place struct {
 	types    jsonschema.Type
 	unions   []union  // the unions that have no chosen branch
 	names    []string // the names of an object's properties
+	hidden   []string // the names that an edit has hidden
+	edited   []string // those, and the names that it has narrowed
 	wording  bool     // set while its unions are being described, to stop recursion
 
 	// These are filled when first needed, since a schema may be recursive.
@@ -62,6 +64,8 @@ func (r *reader) placeOf(certain, chosen, goTypes schemas) *place {
 				p.unions, optional = append(p.unions, union{keyword, branches}), append(optional, branches...)
 			}
 		}
+		p.hidden = append(p.hidden, s.Get(codec.HiddenKeyword).Texts()...)
+		p.edited = append(p.edited, s.Get(codec.EditedKeyword).Texts()...)
 		for _, d := range s.Dependencies() {
 			optional = append(optional, d.Schema)
 		}
@@ -107,6 +111,12 @@ func (p *place) admits(key string) bool {
 	return !anyOf(jsonschema.Property(key, p.certain...), isFalse) && !anyOf(p.certain, func(s *jsonschema.Schema) bool {
 		return isFalse(s.Sub("unevaluatedProperties")) && !mentions(jsonschema.Possible(s), key)
 	})
+}
+
+// evadesEdit reports whether a key is an edited property's name, in any letter case. A
+// function that is given JSON may pass it to encoding/json, which ignores the case.
+func (p *place) evadesEdit(key string) bool {
+	return slices.ContainsFunc(p.edited, func(name string) bool { return strings.EqualFold(name, key) })
 }
 
 // loses reports whether a key would go to a struct that has no field for it,

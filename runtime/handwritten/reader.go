@@ -178,7 +178,7 @@ func (r *reader) object(p *place) any {
 		isHostKey = d.HostKeys()
 	}
 	r.other = func(key string) bool {
-		if isHostKey(key) || !p.admits(key) || p.loses(key) {
+		if isHostKey(key) || !p.admits(key) || p.loses(key) || p.evadesEdit(key) {
 			return false
 		}
 		if _, again := members[key]; again {

@@ -65,6 +65,7 @@ func (r *reader) translate(p *place, types jsonschema.Type, levels int) jsonsche
 		}
 		rules.Add("properties", properties)
 		rules.Add("required", required)
+		rules.Add(codec.HiddenKeyword, jsonschema.NewStrings(p.hidden))
 	}
 	return rules
 }

@@ -5,6 +5,7 @@ go 1.26.0
 // Each version here is the oldest that works, because adding mcpgen to a module raises that module to it.
 // The workspace takes the newest versions from internal/newest.
 require (
+	github.com/BurntSushi/toml v1.6.0 // older ones refuse TOML 1.1, which Codex reads
 	github.com/aymanbagabas/go-udiff v0.2.0
 	github.com/coder/websocket v1.8.16 // older ones allocate for each token of a header, and drop a long reason for closing
 	github.com/dave/jennifer v1.6.0

@@ -29,7 +29,7 @@ func newInstall() *cobra.Command {
 			"file as it is. HOST is one of " + strings.Join(hosts.Names(), ", ") + ".\n\n" +
 			"TARGET is a URL, --command, or a Go package (by default the current one), which\n" +
 			"is built into ~/.mcpgen/servers. Install again to give the host a newer build.\n" +
-			"A header's value is never written: the entry refers to a variable or an input.",
+			"A header's value is never written: the entry refers to an environment variable.",
 		Example: "  mcpgen install vscode\n  mcpgen install cursor https://shop.example.com/mcp -H 'Authorization: Bearer ${SHOP_KEY}'",
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 0 {

@@ -6,7 +6,8 @@
 package newest
 
 import (
-	_ "github.com/aymanbagabas/go-udiff" // Nothing calls these. They are imported for their versions.
+	_ "github.com/BurntSushi/toml" // Nothing calls these. They are imported for their versions.
+	_ "github.com/aymanbagabas/go-udiff"
 	_ "github.com/coder/websocket"
 	_ "github.com/coreos/go-oidc/v3/oidc"
 	_ "github.com/dave/jennifer/jen"

@@ -18,6 +18,7 @@ var checkout = os.DirFS("../../..")
 // rootLibraries is all that the root module may require directly. A new or higher entry raises that
 // library in every module that uses mcpgen, and can stop such a module from building.
 var rootLibraries = []string{
+	"github.com/BurntSushi/toml@v1.6.0",
 	"github.com/aymanbagabas/go-udiff@v0.2.0",
 	"github.com/coder/websocket@v1.8.16",
 	"github.com/dave/jennifer@v1.6.0",

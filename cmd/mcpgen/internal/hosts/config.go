@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,130 +29,113 @@ func (h Host) Open(path string) (*Config, error) {
 
 // Blank returns a configuration without servers.
 func (h Host) Blank(path string) *Config {
-	f, _ := parseFile(path, "") // blank text is an empty object
+	f, _ := parseFile(path, "") // blank text is an empty document
 	return &Config{h, f}
 }
 
 // String returns the file's text.
-func (c *Config) String() string { return c.file.text }
+func (c *Config) String() string { return c.file.String() }
 
 // Save writes the file, unless it is unchanged.
 func (c *Config) Save() (changed bool, err error) { return c.file.save() }
 
 // Add adds an entry, or updates it and keeps the keys that the user added. It fails if a different
-// server has the name.
+// server has the name, or if the host could not read the file.
 func (c *Config) Add(e *Entry) error { return c.file.withPath(c.add(e)) }
 
 func (c *Config) add(e *Entry) error {
-	old, err := c.file.get(c.host.section, e.Name)
+	h, f := c.host, c.file
+	if h.notInName != nil && h.notInName.MatchString(e.Name) {
+		return fmt.Errorf("%s refuses %q in a server's name; give this one another --name", h.Name, h.notInName.FindString(e.Name))
+	}
+	if d, ok := f.document.(*jsonDocument); ok {
+		if err := d.checkSyntax(h.syntax); err != nil {
+			return err
+		}
+	}
+	if f.hasMark && h.refusesMark {
+		f.hasMark = false
+		e.Notes = append(e.Notes, "The file's byte order mark was removed, because the host cannot read a file that has one.")
+	}
+	servers, err := f.members(h.section)
 	if err != nil {
 		return err
 	}
-	if old != nil {
-		var have fileEntry
-		if decode(old, &have) != nil || !have.isSameServer(e) {
-			return fmt.Errorf("it has another server named %q; give this one a --name, or --remove that one first", e.Name)
-		}
+	old := find(servers, e.Name)
+	var have fileEntry
+	if old != nil && (json.Unmarshal(old, &have) != nil || !have.isSameServer(e)) {
+		return fmt.Errorf("it has another server named %q; give this one a --name, or --remove that one first", e.Name)
 	}
 	set := func(value any, path ...string) {
 		if err == nil {
-			err = c.file.set(value, append([]string{c.host.section, e.Name}, path...)...)
+			err = f.set(value, append([]string{h.section, e.Name}, path...)...)
 		}
 	}
-	kind, key, value := "http", c.host.urlKey, e.url
+	kind := h.urlType
 	if e.command != nil {
-		kind, key, value = "stdio", "command", e.command[0]
+		kind = h.commandType
 	}
-	if c.host.hasType && old == nil {
+	if kind != "" && old == nil {
 		set(kind, "type")
 	}
-	set(value, key)
-	if len(e.command) > 1 {
-		set(e.command[1:], "args")
+	switch {
+	case e.command == nil:
+		set(e.url, h.urlKey)
+	case h.commandIsList && old != nil: // it keeps the arguments that the user added
+		set(slices.Concat(e.command[:1], have.commandLine()[1:]), "command")
+	case h.commandIsList:
+		set(e.command, "command")
+	default:
+		set(e.command[0], "command")
+		if len(e.command) > 1 {
+			set(e.command[1:], "args")
+		}
 	}
-	for _, pair := range e.headers {
-		set(pair[1], "headers", c.headerName(e.Name, pair[0]))
-	}
-	for _, in := range e.inputs {
-		err = cmp.Or(err, c.addInput(in))
+	for _, header := range e.headers {
+		switch {
+		case !h.headersNameVariables:
+			set(header.scheme+fmt.Sprintf(h.reference, header.variable), "headers", spellingIn(have.Headers, header.name))
+		case header.scheme != "":
+			set(header.variable, "bearer_token_env_var")
+		default:
+			set(header.variable, "env_http_headers", spellingIn(have.HeaderVariables, header.name))
+		}
 	}
 	return err
 }
 
-// headerName returns a header's name in the letter case that the existing entry uses.
-func (c *Config) headerName(name, header string) string {
-	if headers, _ := c.file.get(c.host.section, name, "headers"); headers != nil {
-		for _, m := range membersOf(headers) {
-			if strings.EqualFold(m.key, header) {
-				return m.key
-			}
+// spellingIn returns a header's name in the letter case that an existing entry uses.
+func spellingIn(headers map[string]scalar, name string) string {
+	for key := range headers {
+		if strings.EqualFold(key, name) {
+			return key
 		}
 	}
-	return header
+	return name
 }
 
 func (l fileEntry) isSameServer(e *Entry) bool {
 	if e.command == nil {
-		return cmp.Or(l.URL, l.ServerURL) == e.url
+		return l.address() == e.url
 	}
-	return l.Command == e.command[0] && slices.Equal(l.Args, e.command[1:]) || areBuildsOfSamePackage(l.Command, e.command[0])
+	command := l.commandLine()
+	return slices.Equal(command, e.command) || command != nil && areBuildsOfSamePackage(command[0], e.command[0])
 }
 
-func (c *Config) addInput(in input) error {
-	inputs, err := c.file.get("inputs")
-	switch {
-	case err != nil:
-		return err
-	case inputs == nil:
-		return c.file.set([]input{in}, "inputs")
-	case inputs.Value.Kind() != '[':
-		return errors.New(`"inputs" must be an array`)
-	case slices.ContainsFunc(membersOf(inputs), func(m member) bool { return inputID(m) == in.ID }):
-		return nil
-	}
-	return c.file.add(inputs, "", in)
-}
-
-func inputID(m member) string {
-	var in input
-	_ = decode(m.value, &in) // a malformed input has no ID
-	return in.ID
-}
-
-// Remove removes an entry, and the inputs that no other entry refers to.
+// Remove removes an entry.
 func (c *Config) Remove(name string) error { return c.file.withPath(c.remove(name)) }
 
 func (c *Config) remove(name string) error {
-	f := c.file
-	entry, err := f.get(c.host.section, name)
+	servers, err := c.file.members(c.host.section)
 	if err != nil {
 		return err
 	}
+	if find(servers, name) != nil {
+		return c.file.remove(c.host.section, name)
+	}
 	var names []string
-	servers, _ := f.get(c.host.section) // getting the entry would have failed first
-	if servers != nil {
-		for _, m := range membersOf(servers) {
-			names = append(names, m.key)
-		}
+	for _, m := range servers {
+		names = append(names, m.key)
 	}
-	if entry == nil {
-		return fmt.Errorf("it has no server named %q%s", name, cmp.Or(suggest.Clause(name, names), "; --name says which to remove"))
-	}
-	removed := f.text[entry.StartOffset:entry.EndOffset]
-	err = f.remove(servers, slices.Index(names, name))
-	for err == nil {
-		inputs, _ := f.get("inputs")
-		if inputs == nil {
-			break
-		}
-		i := slices.IndexFunc(membersOf(inputs), func(m member) bool {
-			reference := "${input:" + inputID(m) + "}"
-			return strings.Contains(removed, reference) && !strings.Contains(f.text, reference)
-		})
-		if i < 0 {
-			break
-		}
-		err = f.remove(inputs, i)
-	}
-	return err
+	return fmt.Errorf("it has no server named %q%s", name, cmp.Or(suggest.Clause(name, names), "; --name says which to remove"))
 }

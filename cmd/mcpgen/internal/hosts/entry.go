@@ -1,8 +1,10 @@
 package hosts
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -18,19 +20,17 @@ type Entry struct {
 
 	command []string
 	url     string
-	headers [][2]string
-	inputs  []input
+	headers []header
 }
 
 // Program returns what the entry of a command starts.
 func (e *Entry) Program() string { return e.command[0] }
 
-// input declares a secret that VS Code asks the user for and stores.
-type input struct {
-	Type        string `json:"type"`
-	ID          string `json:"id"`
-	Description string `json:"description"`
-	Password    bool   `json:"password"`
+// header is a header whose value the host takes from an environment variable.
+type header struct {
+	name     string
+	scheme   string // what comes before the variable's value, such as "Bearer "
+	variable string
 }
 
 // Command returns the entry of a server that the host starts.
@@ -47,13 +47,16 @@ func (h Host) Command(name string, command ...string) (*Entry, error) {
 		if h.projectFile != "" && (looksSecret(label, value) || passwordInText.MatchString(variable.ReplaceAllString(command[i], ""))) {
 			return nil, h.refuseSecret(fmt.Sprintf("argument %d of the command", i))
 		}
-		e.command[i] = h.toHostSyntax(command[i])
+		var err error
+		if e.command[i], err = h.toHostSyntax(command[i]); err != nil {
+			return nil, err
+		}
 	}
 	return e, nil
 }
 
 // URL returns the entry of a running server. Each header's value becomes a reference.
-func (h Host) URL(name, address string, header http.Header) (*Entry, error) {
+func (h Host) URL(name, address string, headers http.Header) (*Entry, error) {
 	if h.urlKey == "" {
 		return nil, fmt.Errorf("%s takes only programs in its file; add a URL in its settings, under Connectors", h.Name)
 	}
@@ -67,16 +70,17 @@ func (h Host) URL(name, address string, header http.Header) (*Entry, error) {
 	case h.projectFile != "" && hasSecret(u):
 		return nil, h.refuseSecret("a part of the URL")
 	}
-	e := &Entry{Name: name, url: h.toHostSyntax(address)}
-	for key, values := range header {
-		if len(values) > 1 {
+	e := &Entry{Name: name}
+	if e.url, err = h.toHostSyntax(address); err != nil {
+		return nil, err
+	}
+	for _, key := range slices.Sorted(maps.Keys(headers)) {
+		if len(headers[key]) > 1 {
 			return nil, fmt.Errorf("the header %s is given twice, and a host keeps one value", key)
 		}
-		e.headers = append(e.headers, [2]string{key, values[0]})
-	}
-	slices.SortFunc(e.headers, func(a, b [2]string) int { return strings.Compare(a[0], b[0]) })
-	for i, pair := range e.headers {
-		e.headers[i][1] = h.headerReference(e, pair[0], pair[1])
+		if err := h.addHeader(e, key, headers[key][0]); err != nil {
+			return nil, err
+		}
 	}
 	return e, nil
 }
@@ -88,29 +92,29 @@ var (
 	notInVariable = regexp.MustCompile(`[^A-Z0-9]+`)
 )
 
-// headerReference returns the reference that replaces a header's value in the file. No value is ever written,
-// because there is no way to tell which ones are secret.
-func (h Host) headerReference(e *Entry, key, value string) string {
+// addHeader adds a header with a variable in place of its value. No value is ever written, because there
+// is no way to tell which ones are secret.
+func (h Host) addHeader(e *Entry, key, value string) error {
 	prefix := scheme.FindString(value)
-	value = value[len(prefix):]
+	named := wholeVariable.FindStringSubmatch(value[len(prefix):])
 	if prefix != "" {
 		prefix = strings.TrimSpace(prefix) + " "
 	}
-	if match := wholeVariable.FindStringSubmatch(value); match != nil {
-		return prefix + fmt.Sprintf(h.reference, match[1]+match[2])
+	if h.headersNameVariables && prefix != "" && (key != "Authorization" || !strings.EqualFold(prefix, "Bearer ")) {
+		return fmt.Errorf("%s cannot put %q before a variable; write --header '%s: ${NAME}', and set NAME to the whole value", h.Name, prefix, key)
+	}
+	if named != nil {
+		e.headers = append(e.headers, header{key, prefix, named[1] + named[2]})
+		return nil
 	}
 	what := strings.TrimPrefix(key, "X-")
 	if key == "Authorization" {
 		what = "token"
 	}
-	id := e.Name + "-" + strings.ToLower(what)
-	if h.hasInputs {
-		e.inputs = append(e.inputs, input{"promptString", id, key + " for " + e.Name, true})
-		e.Notes = append(e.Notes, fmt.Sprintf("The value of %s is not in the file. The host will ask for it.", key))
-		return prefix + "${input:" + id + "}"
-	}
-	e.Notes = append(e.Notes, fmt.Sprintf("The value of %s is not in the file. Set %s where the host starts.", key, variableFor(id)))
-	return prefix + fmt.Sprintf(h.reference, variableFor(id))
+	name := variableFor(e.Name + "-" + what)
+	e.headers = append(e.headers, header{key, prefix, name})
+	e.Notes = append(e.Notes, fmt.Sprintf("The value of %s is not in the file. Set %s where the host starts.", key, name))
+	return nil
 }
 
 // variableFor returns the name of the environment variable that goes with id.
@@ -122,15 +126,23 @@ func variableFor(id string) string {
 	return name
 }
 
-// toHostSyntax rewrites each ${NAME} in the host's own syntax.
-func (h Host) toHostSyntax(text string) string {
-	return variable.ReplaceAllStringFunc(text, func(found string) string {
-		name := variable.FindStringSubmatch(found)[1]
-		if h.reference == "" || isPredefined(name) {
-			return found
+// toHostSyntax rewrites each ${NAME} in the host's own syntax. It refuses a reference that the server
+// would receive as it is written.
+func (h Host) toHostSyntax(text string) (_ string, err error) {
+	text = reference.ReplaceAllStringFunc(text, func(found string) string {
+		inner := found[2 : len(found)-1]
+		switch match := variable.FindStringSubmatch(found); {
+		case h.reference == "":
+			err = cmp.Or(err, fmt.Errorf("%s does not fill in %s; %s", h.Name, found, h.secretAdvice))
+		case isPredefined(inner) && h.hasPredefined, strings.Contains(inner, ":-") && h.hasFallbacks:
+		case match != nil && !isPredefined(inner):
+			return fmt.Sprintf(h.reference, match[1])
+		default:
+			err = cmp.Or(err, fmt.Errorf("%s does not work in an entry for %s; write the value itself, or ${NAME} for an environment variable", found, h.Name))
 		}
-		return fmt.Sprintf(h.reference, name)
+		return found
 	})
+	return text, err
 }
 
 var (
@@ -157,5 +169,6 @@ func hasSecret(u *url.URL) bool {
 }
 
 func (h Host) refuseSecret(what string) error {
-	return fmt.Errorf("%s looks like a secret, and %s is shared with the project; write ${NAME} in its place, in single quotes, and set that variable where the host starts", what, h.projectFile)
+	advice := cmp.Or(h.secretAdvice, "write ${NAME} in its place, in single quotes, and set that variable where the host starts")
+	return fmt.Errorf("%s looks like a secret, and %s is shared with the project; %s", what, h.projectFile, advice)
 }

@@ -24,6 +24,7 @@ const byteOrderMark = "\ufeff"
 type file struct {
 	document
 	path, original string
+	hasMark        bool // it is saved with a byte order mark
 }
 
 func readFile(path string) (*file, error) {
@@ -41,7 +42,7 @@ func readFile(path string) (*file, error) {
 
 func parseFile(path, text string) (*file, error) {
 	f := &file{path: path, original: text}
-	text = strings.TrimPrefix(text, byteOrderMark)
+	text, f.hasMark = strings.CutPrefix(text, byteOrderMark)
 	switch {
 	case len(f.original) > maxFileSize:
 		return nil, f.withPath(errors.New("it is larger than 1 MiB"))
@@ -49,10 +50,16 @@ func parseFile(path, text string) (*file, error) {
 		return nil, f.withPath(fmt.Errorf("it has more than %d objects and arrays", maxBrackets))
 	case strings.Contains(text, "\x00"):
 		return nil, f.withPath(errors.New("it is UTF-16, or not text; save it as UTF-8"))
+	case strings.EqualFold(filepath.Ext(path), ".toml"):
+		d := new(tomlDocument)
+		f.document = d
+		return f, f.withPath(d.parse(text))
 	case strings.TrimSpace(text) == "":
 		text = "{}" + cmp.Or(text, "\n")
 	}
-	return f, f.withPath(f.parse(text))
+	d := new(jsonDocument)
+	f.document = d
+	return f, f.withPath(d.parse(text))
 }
 
 // withPath prefixes err with the file's path.
@@ -66,8 +73,8 @@ func (f *file) withPath(err error) error {
 // save replaces the file atomically, if it has changed. If the path is a symbolic link, it replaces
 // the link's target.
 func (f *file) save() (changed bool, err error) {
-	text := f.text
-	if strings.HasPrefix(f.original, byteOrderMark) {
+	text := f.String()
+	if f.hasMark {
 		text = byteOrderMark + text
 	}
 	if text == f.original {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 
@@ -20,36 +21,79 @@ type Host struct {
 	// A host has one of these.
 	projectFile string
 	userFile    func() (string, error)
+	// otherProjectFile is used in place of projectFile if it exists.
+	otherProjectFile string
 
-	section   string // the key that holds the servers
-	urlKey    string // empty if the file takes no URL
-	hasType   bool   // an entry has a type, "stdio" or "http"
-	reference string // the format of a reference to an environment variable
-	hasInputs bool   // it asks the user for secrets that are declared under "inputs"
+	syntax      syntax
+	refusesMark bool // it cannot read a file that starts with a byte order mark
+
+	section              string         // the key that holds the servers
+	notInName            *regexp.Regexp // matches a character that it refuses in a name
+	commandType, urlType string         // an entry's "type", if it has one
+	commandIsList        bool           // "command" holds the arguments too
+	urlKey               string         // empty if the file takes no URL
+	headersNameVariables bool           // a header has the name of a variable, and no text
+
+	reference     string // the format of a reference to an environment variable, if it fills those in
+	hasFallbacks  bool   // it fills in ${NAME:-default}
+	hasPredefined bool   // it fills in ${workspaceFolder} and the like
+	secretAdvice  string // how to give a server a secret, if not by a reference
 }
+
+// syntax is what a host accepts in a JSON file.
+type syntax int
+
+const (
+	jsonWithCommas   syntax = iota // comments and trailing commas
+	jsonWithComments               // comments only
+	plainJSON
+)
 
 const desktopFile = "claude_desktop_config.json"
 
 var all = []Host{
 	{
 		Name: "claude-code", Next: "Start Claude Code in the project, and approve the server.",
-		projectFile: ".mcp.json", section: "mcpServers", urlKey: "url", hasType: true, reference: "${%s}",
+		projectFile: ".mcp.json", syntax: plainJSON, section: "mcpServers", commandType: "stdio", urlType: "http", urlKey: "url",
+		reference: "${%s}", hasFallbacks: true,
 	},
 	{
 		Name: "claude-desktop", Next: "Quit Claude Desktop and start it again.",
-		userFile: claudeDesktopFile, section: "mcpServers",
+		userFile: claudeDesktopFile, syntax: plainJSON, refusesMark: true, section: "mcpServers",
+		secretAdvice: "write the value itself, since its file is yours alone",
+	},
+	{
+		Name: "codex", Next: "Start Codex in the project, and trust the project.",
+		projectFile: ".codex/config.toml", section: "mcp_servers", urlKey: "url", headersNameVariables: true,
+		notInName:    regexp.MustCompile(`[^\w:@/.-]`),
+		secretAdvice: `give a secret with --header, or have the program read a variable and add env_vars = ["NAME"] to its entry`,
 	},
 	{
 		Name: "cursor", Next: "Open the project in Cursor, and turn the server on in its MCP settings.",
-		projectFile: ".cursor/mcp.json", section: "mcpServers", urlKey: "url", reference: "${env:%s}",
+		projectFile: ".cursor/mcp.json", section: "mcpServers", urlKey: "url",
+		reference: "${env:%s}", hasPredefined: true,
 	},
 	{
+		Name: "gemini", Next: "Start Gemini CLI in the project, and trust the folder.",
+		projectFile: ".gemini/settings.json", syntax: jsonWithComments, refusesMark: true, section: "mcpServers", urlType: "http", urlKey: "url",
+		reference: "${%s}", hasFallbacks: true,
+	},
+	{
+		Name: "opencode", Next: "Start opencode in the project.",
+		projectFile: "opencode.json", otherProjectFile: "opencode.jsonc",
+		section: "mcp", commandType: "local", urlType: "remote", commandIsList: true, urlKey: "url",
+		reference: "{env:%s}",
+	},
+	{
+		// VS Code could ask for a secret with ${input:ID}, but then keeps the server from its agent sessions.
 		Name: "vscode", Next: `Open the project in VS Code, and start the server from "MCP: List Servers".`,
-		projectFile: ".vscode/mcp.json", section: "servers", urlKey: "url", hasType: true, reference: "${env:%s}", hasInputs: true,
+		projectFile: ".vscode/mcp.json", section: "servers", commandType: "stdio", urlType: "http", urlKey: "url",
+		reference: "${env:%s}", hasPredefined: true,
 	},
 	{
 		Name: "windsurf", Next: "Refresh the MCP servers in Windsurf.",
-		userFile: windsurfFile, section: "mcpServers", urlKey: "serverUrl", reference: "${env:%s}",
+		userFile: windsurfFile, section: "mcpServers", urlKey: "serverUrl",
+		reference: "${env:%s}",
 	},
 }
 
@@ -78,16 +122,23 @@ func (h Host) File() (string, error) {
 		return h.userFile()
 	}
 	dir, err := os.Getwd()
-	return filepath.Join(projectRoot(dir, h.projectFile), h.projectFile), err
+	return h.fileIn(h.projectRoot(dir)), err
+}
+
+func (h Host) fileIn(dir string) string {
+	if other := filepath.Join(dir, h.otherProjectFile); h.otherProjectFile != "" && exists(other) {
+		return other
+	}
+	return filepath.Join(dir, h.projectFile)
 }
 
 // projectRoot guesses which folder the user opens in the host. That is the nearest folder with the
 // host's file or a repository, or else the module's root, or else dir.
-func projectRoot(dir, file string) string {
+func (h Host) projectRoot(dir string) string {
 	home, _ := os.UserHomeDir() // files in the home directory belong to no project
 	var module string
 	for d := dir; d != home && d != filepath.Dir(d); d = filepath.Dir(d) {
-		if exists(filepath.Join(d, file)) || exists(filepath.Join(d, ".git")) {
+		if exists(h.fileIn(d)) || exists(filepath.Join(d, ".git")) {
 			return d
 		}
 		if module == "" && exists(filepath.Join(d, "go.mod")) {

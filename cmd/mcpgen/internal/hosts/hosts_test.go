@@ -1,11 +1,14 @@
 package hosts
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 func must[T any](v T, err error) T {
@@ -17,8 +20,10 @@ func must[T any](v T, err error) T {
 
 var cursor = must(Find("cursor"))
 
-func edit(path string, change func(*Config) error) error {
-	c, err := cursor.Open(path)
+func edit(path string, change func(*Config) error) error { return editFor(cursor, path, change) }
+
+func editFor(host Host, path string, change func(*Config) error) error {
+	c, err := host.Open(path)
 	if err == nil {
 		err = change(c)
 	}
@@ -171,11 +176,93 @@ func TestSecretsInAProjectFile(t *testing.T) {
 func TestReferencesAreFilledIn(t *testing.T) {
 	t.Setenv("SET", "${SET}")
 	project := t.TempDir()
-	s := must(newExpander(filepath.Join(project, ".vscode", "mcp.json"))).server("shop", fileEntry{
-		Command: "${workspaceFolder}", Args: []string{"${SET}", "${env:SET}", "${NOT_SET_ANYWHERE:-x}", "$SET"}, Cwd: "sub",
+	s := must(newExpander(filepath.Join(project, ".vscode", "mcp.json"), "servers")).server("shop", fileEntry{
+		Command: words{"${workspaceFolder}"}, Args: []string{"${SET}", "${env:SET}", "${NOT_SET_ANYWHERE:-x}", "$SET"}, Cwd: "sub",
 	})
 	if got, want := strings.Join(s.Command, " "), project+" ${SET} ${SET} x $SET"; s.Err != nil || got != want || s.Dir != filepath.Join(project, "sub") {
 		t.Errorf("got %+v, want the command %s", s, want)
+	}
+}
+
+func TestEachHostsFileIsReadAsThatHostReadsIt(t *testing.T) {
+	t.Setenv("SET", "x")
+	for name, test := range map[string]struct{ text, want string }{
+		".codex/config.toml": {`
+			[mcp_servers]
+			z = { command = "z", args = ["${SET}"], env = { N = "1" }, cwd = "sub" }
+			off = { command = "off", enabled = false }
+			[mcp_servers.a]
+			url = "http://a/"
+			bearer_token_env_var = "SET"
+			http_headers = { x-plain = "$SET" }
+			env_http_headers = { X-Set = "SET", X-Unset = "NOT_SET_ANYWHERE" }`,
+			"[{z <nil> [z ${SET}] [N=1] PROJECT/sub  []} {a <nil> [] []  http://a/ [Authorization: Bearer x X-Plain: $SET X-Set: x]}]",
+		},
+		".gemini/settings.json": {`{"mcp": {"allowed": ["a"]}, "mcpServers": {
+			"z": {"command": "z", "args": ["$SET", "${SET}", "$NOT_SET_ANYWHERE"]}, "a": {"httpUrl": "http://a/"}}}`,
+			"[{z <nil> [z x x $NOT_SET_ANYWHERE] [] PROJECT  []} {a <nil> [] []  http://a/ []}]",
+		},
+		"opencode.json": {`{"mcp": {
+			"z": {"type": "local", "command": ["z", "{env:SET}", "${SET}"], "environment": {"N": "{file:key}"}},
+			"off": {"enabled": false}}}`,
+			"[{z <nil> [z x ${SET}] [N=secret] PROJECT  []}]",
+		},
+	} {
+		project := t.TempDir()
+		files := fstest.MapFS{name: {Data: []byte(test.text)}, "key": {Data: []byte("secret\r\n")}}
+		if err := os.CopyFS(project, files); err != nil {
+			t.Fatal(err)
+		}
+		got := fmt.Sprint(must(Servers(filepath.Join(project, name))))
+		if got = filepath.ToSlash(strings.ReplaceAll(got, project, "PROJECT")); got != test.want {
+			t.Errorf("%s:\n got %s\nwant %s", name, got, test.want)
+		}
+	}
+}
+
+func TestAReferenceWorksInTheHostOrIsRefused(t *testing.T) {
+	for _, test := range []struct{ host, argument, want string }{
+		{"opencode", "${DB}", "{env:DB}"},
+		{"gemini", "${env:DB}", "${DB}"},
+		{"claude-code", "${DB:-shop.db}", "${DB:-shop.db}"},
+		{"vscode", "${workspaceFolder}/${DB}", "${workspaceFolder}/${env:DB}"},
+		{"claude-desktop", "${TOK}", "claude-desktop does not fill in ${TOK}; write the value itself"},
+		{"codex", "${TOK}", "codex does not fill in ${TOK}; give a secret with --header"},
+		{"vscode", "${input:db}", "${input:db} does not work in an entry for vscode"},
+		{"opencode", "${DB:-shop.db}", "${DB:-shop.db} does not work in an entry for opencode"},
+		{"gemini", "${userHome}", "${userHome} does not work in an entry for gemini"},
+	} {
+		e, err := must(Find(test.host)).Command("shop", "shop", test.argument)
+		if err == nil && e.command[1] != test.want || err != nil && (!strings.HasPrefix(err.Error(), test.want) || !strings.Contains(test.want, " ")) {
+			t.Errorf("%s %s: got %v, %v; want %s", test.host, test.argument, e, err, test.want)
+		}
+	}
+}
+
+func TestTheHostCanReadWhatIsSaved(t *testing.T) {
+	for _, test := range []struct{ host, text, wantStart, wantErr string }{
+		{"claude-desktop", "\ufeff{}", "{", ""},
+		{"gemini", "\ufeff{/* a, b, */ // c,\n}", "{/* a, b, */ // c,\n", ""},
+		{"claude-code", "\ufeff{\"a\": \"//,}\"}", "\ufeff{", ""},
+		{"claude-desktop", "{\n// why\n}", "{\n// why\n}", "line 2: the host cannot read a file with a comment"},
+		{"claude-code", "{\"a\": [1,]}", "{\"a\": [1,]}", "line 1: the host cannot read a file with a trailing comma"},
+		{"gemini", "{ // why\n\"a\": 1, /**/}", "{ // why\n\"a\": 1, /**/}", "line 2: the host cannot read a file with a trailing comma"},
+	} {
+		host, path := must(Find(test.host)), write(t, test.text)
+		err := editFor(host, path, func(c *Config) error { return c.Add(must(host.Command("shop", "shop"))) })
+		got := string(must(os.ReadFile(path)))
+		if (err == nil) != (test.wantErr == "") || !strings.Contains(fmt.Sprint(err), test.wantErr) || !strings.HasPrefix(got, test.wantStart) {
+			t.Errorf("%s, %q: got %q, %v", test.host, test.text, got, err)
+		}
+	}
+}
+
+func TestANewBuildKeepsTheArgumentsInOpencodesCommand(t *testing.T) {
+	opencode, path := must(Find("opencode")), write(t, `{"mcp":{"shop":{"command":["/ada/.mcpgen/servers/shop-00000000-12345678","-v"]}}}`)
+	const program = "/bob/.mcpgen/servers/shop-11111111-12345678"
+	err := editFor(opencode, path, func(c *Config) error { return c.Add(must(opencode.Command("shop", program))) })
+	if got := must(Servers(path))[0].Command; err != nil || !slices.Equal(got, []string{program, "-v"}) {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -28,15 +28,43 @@ type Server struct {
 
 // fileEntry is an entry in the format of any host.
 type fileEntry struct {
-	Command   string            `json:"command"`
-	Args      []string          `json:"args"`
-	Env       map[string]scalar `json:"env"`
-	EnvFile   string            `json:"envFile"`
-	Cwd       string            `json:"cwd"`
-	URL       string            `json:"url"`
-	ServerURL string            `json:"serverUrl"`
-	Headers   map[string]scalar `json:"headers"`
-	Disabled  bool              `json:"disabled"`
+	Command     words             `json:"command"`
+	Args        []string          `json:"args"`
+	Env         map[string]scalar `json:"env"`
+	Environment map[string]scalar `json:"environment"`
+	EnvFile     string            `json:"envFile"`
+	Cwd         string            `json:"cwd"`
+
+	URL             string            `json:"url"`
+	ServerURL       string            `json:"serverUrl"`
+	HTTPURL         string            `json:"httpUrl"`
+	Headers         map[string]scalar `json:"headers"`
+	HTTPHeaders     map[string]scalar `json:"http_headers"`
+	HeaderVariables map[string]scalar `json:"env_http_headers"`
+	TokenVariable   string            `json:"bearer_token_env_var"`
+
+	Disabled bool  `json:"disabled"`
+	Enabled  *bool `json:"enabled"`
+}
+
+func (l fileEntry) address() string { return cmp.Or(l.HTTPURL, l.URL, l.ServerURL) }
+
+// commandLine returns the program and its arguments, or nil.
+func (l fileEntry) commandLine() []string {
+	if len(l.Command) == 0 || l.Command[0] == "" {
+		return nil
+	}
+	return slices.Concat([]string(l.Command), l.Args)
+}
+
+// words is a list of strings, or one string.
+type words []string
+
+func (w *words) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		data = slices.Concat([]byte("["), data, []byte("]"))
+	}
+	return json.Unmarshal(data, (*[]string)(w))
 }
 
 // scalar is a string, or the text of a number or boolean.
@@ -56,67 +84,57 @@ func Servers(path string) ([]Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	env, err := newExpander(path)
+	entries, section, err := f.entries()
+	if err != nil {
+		return nil, f.withPath(err)
+	}
+	x, err := newExpander(path, section)
 	if err != nil {
 		return nil, err
 	}
 	var servers []Server
 	seen := map[string]bool{}
-	for _, section := range []string{"mcpServers", "servers"} {
-		entries, err := f.get(section)
-		if err != nil {
-			return nil, f.withPath(err)
+	for _, m := range entries {
+		if seen[m.key] {
+			return nil, f.withPath(fmt.Errorf("line %d: two servers are named %q", lineAt(f.String(), m.start), m.key))
 		}
-		if entries == nil || entries.Value.Kind() != '{' {
-			continue
-		}
-		for _, m := range membersOf(entries) {
-			if seen[m.key] {
-				return nil, f.withPath(fmt.Errorf("line %d: two servers are named %q", f.line(m.start), m.key))
-			}
-			seen[m.key] = true
-			var l fileEntry
-			if wrong, ok := errors.AsType[*json.UnmarshalTypeError](decode(m.value, &l)); ok {
-				servers = append(servers, Server{Name: m.key, Err: fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the entry"), wrong.Value)})
-			} else if !l.Disabled {
-				servers = append(servers, env.server(m.key, l))
-			}
+		seen[m.key] = true
+		var l fileEntry
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(m.value, &l)); ok {
+			servers = append(servers, Server{Name: m.key, Err: fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the entry"), wrong.Value)})
+		} else if !l.Disabled && (l.Enabled == nil || *l.Enabled) {
+			servers = append(servers, x.server(m.key, l))
 		}
 	}
 	if len(servers) == 0 {
-		return nil, f.withPath(errors.New(`it has no enabled server under "mcpServers" or "servers"`))
+		return nil, f.withPath(errors.New(`it has no enabled server under "mcpServers", "servers", "mcp_servers" or "mcp"`))
 	}
 	return servers, nil
 }
 
-// expander expands the references in a file's entries. Its fields follow from the file's path.
-type expander struct {
-	project string // where its servers start
-	literal bool   // the host expands no references
-}
-
-func newExpander(path string) (expander, error) {
-	path, err := filepath.Abs(path)
-	dir := filepath.Dir(path)
-	if base := filepath.Base(dir); base == ".vscode" || base == ".cursor" {
-		dir = filepath.Dir(dir)
+// entries returns the entries of the servers, and the last key under which it found any.
+func (f *file) entries() (entries []member, section string, err error) {
+	for _, key := range []string{"mcpServers", "servers", "mcp_servers", "mcp"} {
+		if key == "mcp" && entries != nil { // Gemini CLI keeps other settings there
+			break
+		}
+		found, err := f.members(key)
+		if err != nil {
+			return nil, "", err
+		}
+		if found != nil {
+			entries, section = append(entries, found...), key
+		}
 	}
-	return expander{dir, filepath.Base(path) == desktopFile}, err
+	return entries, section, nil
 }
-
-var reference = regexp.MustCompile(`\$\{([^{}]+)\}`)
 
 func (x expander) server(name string, l fileEntry) Server {
 	s := Server{Name: name}
 	fill := func(text string) string {
-		if x.literal {
-			return text
-		}
-		return reference.ReplaceAllStringFunc(text, func(found string) string {
-			value, err := x.lookUp(found[2 : len(found)-1])
-			s.Err = cmp.Or(s.Err, err)
-			return value
-		})
+		text, err := x.expand(text)
+		s.Err = cmp.Or(s.Err, err)
+		return text
 	}
 	pairs := func(values map[string]scalar, separator string) (lines []string) {
 		for _, key := range slices.Sorted(maps.Keys(values)) {
@@ -124,20 +142,23 @@ func (x expander) server(name string, l fileEntry) Server {
 		}
 		return lines
 	}
-	switch address := cmp.Or(l.URL, l.ServerURL); {
+	switch {
 	case l.EnvFile != "":
 		s.Err = errors.New(`mcpgen does not read envFile; name the variables under "env"`)
-	case l.Command != "":
-		for _, word := range append([]string{l.Command}, l.Args...) {
+	case l.commandLine() != nil:
+		for _, word := range l.commandLine() {
 			s.Command = append(s.Command, fill(word))
 		}
-		s.Env = pairs(l.Env, "=")
+		s.Env = append(pairs(l.Env, "="), pairs(l.Environment, "=")...)
 		s.Dir = fill(l.Cwd)
 		if !filepath.IsAbs(s.Dir) {
 			s.Dir = filepath.Join(x.project, s.Dir)
 		}
-	case address != "":
-		s.URL, s.Headers = fill(address), pairs(l.Headers, ": ")
+	case l.address() != "":
+		s.URL = fill(l.address())
+		headers, err := l.codexHeaders()
+		s.Headers = append(pairs(l.Headers, ": "), pairs(headers, ": ")...)
+		s.Err = cmp.Or(s.Err, err)
 		if !strings.Contains(s.URL, "://") {
 			s.Err = cmp.Or(s.Err, errors.New("the URL must start with http:// or https://"))
 		}
@@ -147,34 +168,21 @@ func (x expander) server(name string, l fileEntry) Server {
 	return s
 }
 
-// predefined holds the references of VS Code and Cursor that are not environment variables.
-var predefined = map[string]func(expander) (string, error){
-	"workspaceFolder":         func(x expander) (string, error) { return x.project, nil },
-	"workspaceFolderBasename": func(x expander) (string, error) { return filepath.Base(x.project), nil },
-	"userHome":                func(expander) (string, error) { return os.UserHomeDir() },
-	"pathSeparator":           func(expander) (string, error) { return string(filepath.Separator), nil },
-	"/":                       func(expander) (string, error) { return string(filepath.Separator), nil },
-}
-
-func isPredefined(name string) bool { return predefined[name] != nil }
-
-// lookUp returns the value of the reference ${name}.
-func (x expander) lookUp(name string) (string, error) {
-	if isPredefined(name) {
-		return predefined[name](x)
+// codexHeaders returns the headers that Codex would send. It leaves out one whose variable is unset, unless that is the token.
+func (l fileEntry) codexHeaders() (map[string]scalar, error) {
+	headers := map[string]scalar{}
+	for key, value := range l.HTTPHeaders {
+		headers[http.CanonicalHeaderKey(key)] = value
 	}
-	if id, ok := strings.CutPrefix(name, "input:"); ok {
-		name = variableFor(id)
+	for key, name := range l.HeaderVariables {
+		if value := os.Getenv(string(name)); value != "" {
+			headers[http.CanonicalHeaderKey(key)] = scalar(value)
+		}
 	}
-	name, fallback, hasFallback := strings.Cut(strings.TrimPrefix(name, "env:"), ":-")
-	value, isSet := os.LookupEnv(name)
-	switch {
-	case hasFallback:
-		return cmp.Or(value, fallback), nil
-	case strings.Contains(name, ":"):
-		return "", fmt.Errorf("mcpgen cannot fill in ${%s}", name)
-	case !isSet:
-		return "", fmt.Errorf("set the environment variable %s", name)
+	if l.TokenVariable == "" {
+		return headers, nil
 	}
-	return value, nil
+	token, err := lookUpVariable(l.TokenVariable)
+	headers["Authorization"] = scalar("Bearer " + token)
+	return headers, err
 }

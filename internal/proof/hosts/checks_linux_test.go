@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -12,10 +13,17 @@ var checks = []struct {
 	run  func(*conversation)
 }{
 	{"tools", checkEveryToolArrives},
+	{"rules", checkRulesAreReadable},
 	{"revision", noteRevision},
 	{"good call", checkGoodCall},
 	{"nested arguments", checkNestedArguments},
 	{"bad call", checkBadCall},
+	{"price", checkPrice},
+	{"large ID", checkLargeID},
+	{"unusual result", checkUnusualResult},
+	{"nullable", checkNullable},
+	{"pages", checkPages},
+	{"task", checkTask},
 	{"confirmation", checkConfirmation},
 }
 
@@ -58,7 +66,16 @@ func checkEveryToolArrives(c *conversation) {
 			c.t.Errorf("%s arrives without its description or its schema: %+v", name, tool)
 		}
 	}
-	c.found.keepsKeywords = bytes.Contains(c.tool("place_order").Schema, []byte(`"maximum"`))
+}
+
+func checkRulesAreReadable(c *conversation) {
+	schema := c.tool("place_order").Schema
+	for _, rule := range []string{"1 to 37", "default 2", "matches ^BK-[0-9]+$", `"express"`} {
+		if !bytes.Contains(schema, []byte(rule)) {
+			c.t.Errorf("the model cannot read %q in %s", rule, schema)
+		}
+	}
+	c.found.keepsKeywords = bytes.Contains(schema, []byte(`"maximum"`))
 }
 
 func noteRevision(c *conversation) {
@@ -101,11 +118,85 @@ func kindOfMessage(text string) message {
 	return ""
 }
 
-// No user is present, so nobody can have confirmed.
+// In floating point, 19.99 is not a multiple of 0.01.
+func checkPrice(c *conversation) {
+	c.expect("set_price", `{"amount": 19.99}`, "set_price 19.99", "Changed.")
+	c.expect("set_price", `{"amount": 19.999}`, "", "amount: must be a multiple of 0.01")
+}
+
+// A float64 holds this ID as 9007199254740992.
+func checkLargeID(c *conversation) {
+	const id = "9007199254740993"
+	got := c.call("track_parcel", `{"id": `+id+`}`)
+	c.found.largeID = "Exact"
+	if got.ran == "" && strings.Contains(got.text, "must be sent in quotes") {
+		got = c.call("track_parcel", `{"id": "`+id+`"}`)
+		c.found.largeID = "Exact, once quoted"
+	}
+	switch {
+	case got.ran == "" && c.host.badCall != ourMessage: // it validates first, and the schema says integer
+		c.found.largeID = "Refused"
+	case got.ran != "track_parcel "+id || !strings.Contains(got.text, id):
+		c.t.Errorf("the journal has %q, and the model is told:\n%s", got.ran, got.text)
+	}
+	c.expect("track_shipment", `{"id": "`+id+`"}`, "track_shipment "+id, id)
+}
+
+// A host that checks format=email would report this write as failed.
+func checkUnusualResult(c *conversation) {
+	got := c.expect("open_account", `{"user": "root"}`, "open_account root")
+	var account struct{ Email string }
+	if c.decodeResult(got.text, &account); account.Email != "root@localhost" {
+		c.t.Errorf("the model is told:\n%s", got.text)
+	}
+}
+
+func checkNullable(c *conversation) {
+	c.expect("update_customer", `{"name": "Ada"}`, "update_customer keeps the note")
+	c.expect("update_customer", `{"name": "Ada", "note": null}`, "update_customer clears the note")
+}
+
+// Hosts cut a result of this size, or give the model only the path of a file.
+func checkPages(c *conversation) {
+	books, size := 0, 0
+	for arguments := `{"limit": 400}`; ; {
+		var page struct {
+			Items []struct{ SKU, Blurb string }
+			Next  string `json:"next_cursor"`
+		}
+		size += c.decodeResult(c.call("list_catalog", arguments).text, &page)
+		for _, book := range page.Items {
+			if book.SKU != fmt.Sprintf("BK-%d", books) || book.Blurb != strings.Repeat(fmt.Sprintf(`Tale %03d of the "sea". `, books), 20) {
+				c.t.Fatalf("book %d arrives as %+v", books, book)
+			}
+			books++
+		}
+		if page.Next == "" || len(page.Items) == 0 {
+			break
+		}
+		arguments = fmt.Sprintf(`{"limit": 400, "cursor": %q}`, page.Next)
+	}
+	if books != 400 || size < 200_000 {
+		c.t.Errorf("the model is sent %d books in %d bytes, want 400 in over 200 KB", books, size)
+	}
+}
+
+// None of the hosts has the tasks extension.
+func checkTask(c *conversation) {
+	text := c.expect("count_stock", `{}`, "").text
+	hidesErrors := c.host.name == openAIAgents.name // it replaces each JSON-RPC error with "Please try again"
+	if strings.Contains(text, "io.modelcontextprotocol/tasks") == hidesErrors {
+		c.t.Errorf("the manual says otherwise, but the model is told:\n%s", text)
+	}
+}
+
+// No user is present, so nobody can have confirmed. Codex would accept a form without fields by itself.
 func checkConfirmation(c *conversation) {
 	switch text := c.expect("empty_shelf", `{"shelf": "poetry"}`, "").text; {
 	case strings.Contains(text, "No answer was given"):
 		c.found.questions = "Cancelled"
+	case strings.Contains(text, "The user declined"):
+		c.found.questions = "Declined"
 	case strings.Contains(text, "this client cannot ask"):
 		c.found.questions = "Not supported"
 	case strings.Contains(text, "requested user input") && strings.Contains(text, "checkpointer"):

@@ -40,6 +40,7 @@ type conversation struct {
 	t      *testing.T // the test that is running, which may be a subtest
 	host   host
 	server server
+	prompt string // what the user types
 
 	home, project, journal string
 	env                    []string // all that any process here has
@@ -58,12 +59,12 @@ func newConversation(t *testing.T, h host) *conversation {
 	t.Helper()
 	dir := filepath.Join(work, t.Name())
 	c := &conversation{
-		t: t, host: h, api: model.New(),
+		t: t, host: h, prompt: "Help me in the shop.", api: model.New(),
 		home: filepath.Join(dir, "home"), project: filepath.Join(dir, "project"), journal: filepath.Join(dir, "journal"),
 	}
 	temp := filepath.Join(dir, "tmp")
 	c.must(errors.Join(os.MkdirAll(c.home, 0o700), os.Mkdir(c.project, 0o700), os.Mkdir(temp, 0o700), os.WriteFile(c.journal, nil, 0o600)))
-	c.env = []string{"HOME=" + c.home, "TMPDIR=" + temp, "PATH=" + filepath.Join(work, "bin") + ":/usr/bin:/bin", "SHOP_KEY=" + serverKey}
+	c.env = []string{"HOME=" + c.home, "TMPDIR=" + temp, "PATH=" + filepath.Join(work, "bin") + ":/usr/bin:/bin", "SHOP_TOKEN=" + serverKey}
 	api := httptest.NewServer(c.api)
 	t.Cleanup(api.Close)
 	c.apiURL = api.URL
@@ -77,8 +78,8 @@ func (c *conversation) must(err error) {
 	}
 }
 
-func (c *conversation) writeHomeFile(name, text string) {
-	path := filepath.Join(c.home, name)
+func (c *conversation) writeFile(dir, name, text string) {
+	path := filepath.Join(dir, name)
 	c.must(errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)))
 }
 
@@ -113,12 +114,18 @@ func (c *conversation) useShop(transport string) {
 // use gives the host a server, with mcpgen install if the host has a configuration file.
 func (c *conversation) use(s server) {
 	c.server = s
-	switch {
-	case c.host.isLibrary:
-	case s.URL != "":
-		c.mcpgen("install", c.host.name, "--name", "shop", s.URL, "--header", "Authorization: Bearer ${SHOP_KEY}")
-	default:
+	if c.host.file == "" {
+		return
+	}
+	// The file is as an editor on Windows may save it.
+	c.writeFile(c.project, c.host.file, "\ufeff"+strings.ReplaceAll(c.host.fileText, "\n", "\r\n"))
+	if s.URL != "" {
+		c.mcpgen("install", c.host.name, "--name", "shop", s.URL, "--header", "Authorization: Bearer "+s.Key)
+	} else {
 		c.mcpgen("install", c.host.name, "--name", "shop", "--command", "'"+strings.Join(s.Command, "' '")+"'")
+	}
+	if output := c.mcpgen("call", "--config", c.host.file, "shop/revision"); !strings.Contains(output, "Noted.") {
+		c.t.Errorf("mcpgen call --config printed:\n%s", output)
 	}
 }
 
@@ -163,7 +170,10 @@ func (c *conversation) start(moreArgs ...string) {
 		}
 	})
 	c.wait()
-	if c.host.name == claudeCode.name { // it sends only the names of MCP tools, until the model asks for more
+	switch c.host.name { // these two keep back the definitions of MCP tools until the model asks for them
+	case codex.name:
+		c.call("tool_search", `{"query": "shop", "limit": 50}`)
+	case claudeCode.name:
 		c.call("ToolSearch", fmt.Sprintf(`{"query": "select:mcp__shop__%s"}`, strings.Join(c.shopTools(), ",mcp__shop__")))
 	}
 }
@@ -244,6 +254,22 @@ func (c *conversation) call(name, arguments string) outcome {
 	ran, err := os.ReadFile(c.journal)
 	c.must(err)
 	return outcome{c.turn.Results[before], strings.TrimSpace(string(ran))}
+}
+
+// decodeResult decodes the JSON object in what the model is told, and returns its size. Hosts put words
+// around a result, and some send the JSON of its block of text.
+func (c *conversation) decodeResult(text string, into any) (size int) {
+	c.t.Helper()
+	var object json.RawMessage
+	if err := json.NewDecoder(strings.NewReader(text[max(0, strings.IndexByte(text, '{')):])).Decode(&object); err != nil {
+		c.t.Fatalf("the result does not reach the model whole: %v\n%.1000s", err, text)
+	}
+	var block struct{ Text string }
+	if json.Unmarshal(object, &block) == nil && block.Text != "" {
+		return c.decodeResult(block.Text, into)
+	}
+	c.must(json.Unmarshal(object, into))
+	return len(object)
 }
 
 // expect has the model call a tool. It checks the journal, and that the model is told each of the texts.

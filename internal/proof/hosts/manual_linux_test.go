@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -21,19 +22,21 @@ var manualLock sync.Mutex
 type findings struct {
 	revision      string
 	keepsKeywords bool
+	largeID       string // what becomes of an integer argument past 2^53
 	questions     string // what becomes of them when no user is present
 }
 
 // checkManualRow checks that the host's row in the manual says what this run found.
 func checkManualRow(t *testing.T, h host, stdio, http findings) {
 	var pinned struct{ Version string }
-	readJSON(t, packageFile(h.npmName+"/package.json"), &pinned)
+	readJSON(t, packageFile(cmp.Or(h.programPackage, h.npmName)+"/package.json"), &pinned)
 	rules := "Descriptions only"
 	if stdio.keepsKeywords && http.keepsKeywords {
 		rules = "Keywords and descriptions"
 	}
-	want := fmt.Sprintf("| %s | `%s` %s | %s | %s | %s | %s |", h.title, h.npmName, pinned.Version,
-		onEachTransport(stdio.revision, http.revision), rules, h.badCall, onEachTransport(stdio.questions, http.questions))
+	want := fmt.Sprintf("| %s | `%s` %s | %s | %s | %s | %s | %s |", h.title, h.npmName, pinned.Version,
+		onEachTransport(stdio.revision, http.revision), rules, h.badCall,
+		onEachTransport(stdio.largeID, http.largeID), onEachTransport(stdio.questions, http.questions))
 
 	manualLock.Lock()
 	defer manualLock.Unlock()

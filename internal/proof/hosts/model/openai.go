@@ -13,11 +13,16 @@ type openAITool struct {
 	Tools                   []openAITool
 }
 
+// toolSearch is the type of the tool by which a model asks Codex for the definitions of others.
+const toolSearch = "tool_search"
+
 func (t *Turn) addOpenAITools(namespace string, tools []openAITool) {
 	for _, tool := range tools {
 		switch tool.Type {
 		case "function":
 			t.Tools = append(t.Tools, Tool{tool.Name, namespace, tool.Description, tool.Parameters, tool.Strict})
+		case toolSearch:
+			t.Tools = append(t.Tools, Tool{Name: toolSearch})
 		case "namespace":
 			t.addOpenAITools(tool.Name, tool.Tools)
 		}
@@ -31,6 +36,7 @@ func readOpenAI(_ *http.Request, turn *Turn) error {
 		Input  []struct {
 			Type   string
 			Output text
+			Tools  []openAITool
 		}
 	}
 	if err := json.Unmarshal(turn.Body, &request); err != nil {
@@ -39,7 +45,8 @@ func readOpenAI(_ *http.Request, turn *Turn) error {
 	turn.stream = request.Stream
 	turn.addOpenAITools("", request.Tools)
 	for _, item := range request.Input {
-		if item.Type == "function_call_output" {
+		if item.Type == "function_call_output" || item.Type == toolSearch+"_output" {
+			turn.addOpenAITools("", item.Tools)
 			turn.Results = append(turn.Results, string(item.Output))
 		}
 	}
@@ -60,6 +67,9 @@ func writeOpenAI(w http.ResponseWriter, turn *Turn, reply *call) {
 		}
 		if reply.tool.Namespace != "" {
 			item["namespace"] = reply.tool.Namespace
+		}
+		if reply.tool.Name == toolSearch {
+			item = object{"type": toolSearch + "_call", "status": "completed", "execution": "client", "call_id": id, "arguments": reply.arguments}
 		}
 	}
 	response := object{

@@ -76,6 +76,30 @@ func MCPService(shop Shop) *runtime.Service {
 				},
 			},
 			{
+				Name:         "list_catalog",
+				Description:  "Lists every book.",
+				Meta:         bind.Meta{"mcpgen/page": `"items"`},
+				Hints:        bind.ReadOnly,
+				InputSchema:  mcpListCatalogInput,
+				Published:    mcpListCatalogInputPublished,
+				Loggable:     "limit",
+				OutputSchema: mcpListCatalogOutput,
+				Func: bind.Func{
+					Reader: bind.Reader{Like: (*mcpListCatalogArgs)(nil), Read: mcpReadListCatalogArgs},
+					Paging: &bind.Paging{Untied: "limit,cursor"},
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						var out mcpListCatalogResults
+						out.Items = shop.ListCatalog()
+						return &bind.Page{
+							Results: &out,
+							Items:   bind.Slice(&out.Items),
+							Write:   mcpWriteBook,
+							Limit:   &req.Added.Limit,
+						}, nil
+					},
+				},
+			},
+			{
 				Name:         "open_account",
 				Description:  "Opens an account for a user of this machine.",
 				Hints:        bind.Additive,
@@ -154,6 +178,23 @@ func MCPService(shop Shop) *runtime.Service {
 				},
 			},
 			{
+				Name:         "track_shipment",
+				Description:  "Looks up a shipment.",
+				Hints:        bind.ReadOnly,
+				InputSchema:  mcpShipmentInput,
+				Published:    mcpShipmentInputPublished,
+				Loggable:     "id",
+				OutputSchema: mcpShipmentOutput,
+				Func: bind.Func{
+					Reader: bind.Reader{Like: (*Shipment)(nil), Read: mcpReadShipment},
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Shipment)
+						out := shop.TrackShipment(*in)
+						return bind.JSON(&out, mcpWriteShipment), nil
+					},
+				},
+			},
+			{
 				Name:        "update_customer",
 				Description: "Changes a customer's record.",
 				Hints:       bind.Idempotent,
@@ -185,6 +226,24 @@ func MCPService(shop Shop) *runtime.Service {
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*mcpRecommendArgs)
 						out := shop.Recommend(in.Topic, in.Count)
+						return bind.Text(out), nil
+					},
+				},
+			},
+			{
+				Name:        "review",
+				Description: "Review asks for a review of a book.",
+				InputSchema: mcpReviewInput,
+				Arguments: []bind.Argument{
+					{Name: "title", Required: true},
+					{Name: "words"},
+				},
+				Loggable: "title,words",
+				Func: bind.Func{
+					Reader: bind.Reader{Like: (*Review)(nil), Read: mcpReadReview},
+					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
+						in := args.(*Review)
+						out := shop.Review(*in)
 						return bind.Text(out), nil
 					},
 				},
@@ -231,6 +290,24 @@ const mcpEmptyShelfInput = `{"type":"object","properties":{
 	"shelf":{"type":"string"}
 },"required":["shelf"],"additionalProperties":false}`
 
+const mcpListCatalogInput = `{"type":"object","properties":{
+	"limit":{"type":"integer","description":"The most items on a page.","minimum":1,"default":50},
+	"cursor":{"type":"string","description":"The next_cursor of the previous page, to get the next one. Keep the other arguments the same."}
+},"additionalProperties":false}`
+
+const mcpListCatalogInputPublished = `{"type":"object","properties":{
+	"limit":{"type":"integer","description":"The most items on a page. (at least 1; default 50)","minimum":1,"default":50},
+	"cursor":{"type":"string","description":"The next_cursor of the previous page, to get the next one. Keep the other arguments the same."}
+},"additionalProperties":false}`
+
+const mcpListCatalogOutput = `{"type":"object","properties":{
+	"items":{"type":"array","items":{"type":"object","description":"An item of the catalog.","properties":{
+		"sku":{"type":"string"},
+		"blurb":{"type":"string"}
+	},"required":["sku","blurb"]}},
+	"next_cursor":{"type":"string","description":"The cursor of the next page. The last page has none."}
+},"required":["items"]}`
+
 const mcpOpenAccountInput = `{"type":"object","properties":{
 	"user":{"type":"string"}
 },"required":["user"],"additionalProperties":false}`
@@ -271,6 +348,18 @@ const mcpParcelOutput = `{"type":"object","properties":{
 	"id":{"description":"The parcel's ID.","anyOf":[{"type":"integer"},{"type":"string"}]}
 },"required":["id"],"description":"Huge integers are quoted."}`
 
+const mcpShipmentInput = `{"type":"object","properties":{
+	"id":{"type":"string","description":"The shipment's ID.","pattern":"^(0|-?[1-9][0-9]*)$","examples":["42"]}
+},"required":["id"],"additionalProperties":false}`
+
+const mcpShipmentInputPublished = `{"type":"object","properties":{
+	"id":{"type":"string","description":"The shipment's ID. (matches ^(0|-?[1-9][0-9]*)$; such as \"42\")","pattern":"^(0|-?[1-9][0-9]*)$","examples":["42"]}
+},"required":["id"],"additionalProperties":false}`
+
+const mcpShipmentOutput = `{"type":"object","properties":{
+	"id":{"type":"string","description":"The shipment's ID."}
+},"required":["id"]}`
+
 const mcpCustomerUpdateInput = `{"type":"object","properties":{
 	"name":{"type":"string","description":"The customer's name."},
 	"note":{"description":"A note about the customer.","anyOf":[{"type":"string"},{"type":"null"}]}
@@ -286,8 +375,19 @@ const mcpRecommendInput = `{"type":"object","properties":{
 	"count":{"type":"integer","minimum":1,"maximum":5}
 },"required":["topic","count"],"additionalProperties":false}`
 
+const mcpReviewInput = `{"type":"object","properties":{
+	"title":{"type":"string"},
+	"words":{"type":"integer","minimum":10,"default":100}
+},"required":["title"],"additionalProperties":false}`
+
 type mcpEmptyShelfArgs struct {
 	Shelf string `json:"shelf"`
+}
+
+type mcpListCatalogArgs struct{}
+
+type mcpListCatalogResults struct {
+	Items []Book
 }
 
 type mcpOpenAccountArgs struct {
@@ -375,6 +475,25 @@ func mcpReadEmptyShelfArgs(d *codec.Decoder, p any) {
 	}
 }
 
+func mcpReadListCatalogArgs(d *codec.Decoder, _ any) {
+	for d.Object(); d.Next(); {
+		switch d.Field {
+		case "limit":
+			codec.Int(d, &bind.AddedTo(d).Limit)
+		case "cursor":
+			codec.String(d, &bind.AddedTo(d).Cursor)
+		}
+	}
+}
+
+func mcpWriteBook(e *codec.Encoder, p any) {
+	v := p.(*Book)
+	e.Open()
+	codec.WriteString(e.Key("sku"), &v.SKU)
+	codec.WriteString(e.Key("blurb"), &v.Blurb)
+	e.Close()
+}
+
 func mcpReadOpenAccountArgs(d *codec.Decoder, p any) {
 	v := p.(*mcpOpenAccountArgs)
 	for d.Object(); d.Next(); {
@@ -426,6 +545,23 @@ func mcpWriteParcel(e *codec.Encoder, p any) {
 	e.Close()
 }
 
+func mcpReadShipment(d *codec.Decoder, p any) {
+	v := p.(*Shipment)
+	for d.Object(); d.Next(); {
+		switch d.Field {
+		case "id":
+			codec.Quoted(d, &v.ID, codec.Int)
+		}
+	}
+}
+
+func mcpWriteShipment(e *codec.Encoder, p any) {
+	v := p.(*Shipment)
+	e.Open()
+	codec.WriteQuoted(e.Key("id"), &v.ID, codec.WriteInt)
+	e.Close()
+}
+
 func mcpReadCustomerUpdate(d *codec.Decoder, p any) {
 	v := p.(*CustomerUpdate)
 	for d.Object(); d.Next(); {
@@ -446,6 +582,18 @@ func mcpReadRecommendArgs(d *codec.Decoder, p any) {
 			codec.String(d, &v.Topic)
 		case "count":
 			codec.Int(d, &v.Count)
+		}
+	}
+}
+
+func mcpReadReview(d *codec.Decoder, p any) {
+	v := p.(*Review)
+	for d.Object(); d.Next(); {
+		switch d.Field {
+		case "title":
+			codec.String(d, &v.Title)
+		case "words":
+			codec.Int(d, &v.Words)
 		}
 	}
 }

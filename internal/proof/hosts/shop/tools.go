@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"strings"
 
 	"github.com/mcpgen/mcpgen/runtime"
 )
@@ -108,6 +109,21 @@ func (s Shop) TrackParcel(parcel Parcel) Parcel {
 	return parcel
 }
 
+// Shipment has an ID that is always a string in JSON.
+type Shipment struct {
+	// The shipment's ID.
+	ID int64 `json:"id,string"`
+}
+
+// TrackShipment looks up a shipment.
+//
+//mcp:tool
+//mcp:hints readonly
+func (s Shop) TrackShipment(shipment Shipment) Shipment {
+	s.journal.Println("track_shipment", shipment.ID)
+	return shipment
+}
+
 // Account has an address that is valid, but that many validators refuse.
 type Account struct {
 	Email string `json:"email" jsonschema:"format=email"`
@@ -174,4 +190,37 @@ func (s Shop) CountStock() string {
 func (s Shop) Recommend(topic string, count int) string {
 	s.journal.Println("recommend", topic, count)
 	return fmt.Sprintf("Recommend %d books about %s.", count, topic)
+}
+
+// Review asks for a review of a book.
+//
+//mcp:prompt
+func (s Shop) Review(review Review) string {
+	s.journal.Println("review", review.Title, review.Words)
+	return fmt.Sprintf("Review %s in %d words.", review.Title, review.Words)
+}
+
+// Review has a typed argument that may be left out.
+type Review struct {
+	Title string `json:"title"`
+	Words int    `json:"words" jsonschema:"minimum=10,default=100"`
+}
+
+// Book is an item of the catalog.
+type Book struct {
+	SKU   string `json:"sku"`
+	Blurb string `json:"blurb"`
+}
+
+// ListCatalog lists every book.
+//
+//mcp:tool
+//mcp:hints readonly
+//mcp:page
+func (Shop) ListCatalog() []Book {
+	books := make([]Book, 400) // over 200 KB in all
+	for i := range books {
+		books[i] = Book{fmt.Sprintf("BK-%d", i), strings.Repeat(fmt.Sprintf("Tale %03d of the \"sea\". ", i), 20)}
+	}
+	return books
 }

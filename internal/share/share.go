@@ -27,6 +27,7 @@ type Pool struct {
 	shared   int                // what is taken, outside the reserve
 	reserved int                // what is taken from the reserve
 	accounts map[string]account // only those that hold something
+	user     account            // that of Everything
 
 	waiters []*waiter // the oldest hold first
 	stalled int       // what the waiters hold already
@@ -87,12 +88,12 @@ func (h *Hold) Overdraw(n int) bool {
 	if h.take(n) {
 		return true
 	}
-	a := p.accounts[h.account]
+	a := p.account(h.account)
 	if p.shared >= p.size || a.overdraft != nil && a.overdraft != h && h.account != Everything {
 		return false
 	}
 	a.overdraft = h
-	p.accounts[h.account] = a
+	p.setAccount(h.account, a)
 	h.book(h.capped(n), 0)
 	return true
 }
@@ -117,7 +118,7 @@ func (h *Hold) Release() { h.Give(int(^uint(0) >> 1)) }
 
 func (h *Hold) take(n int) bool {
 	p := h.pool
-	held := p.accounts[h.account].held
+	held := p.account(h.account).held
 	switch n = h.capped(n); {
 	case n == 0:
 	case p.perCaller > 0 && h.account != Everything && held+n > p.perCaller:
@@ -160,16 +161,31 @@ func (h *Hold) book(shared, reserved int) {
 	if max(change, -change) > max(1, p.reserve/littleParts) {
 		p.moved = time.Now()
 	}
-	a := p.accounts[h.account]
+	a := p.account(h.account)
 	if h.size() == 0 && a.overdraft == h {
 		a.overdraft = nil
 	}
 	if h.size() == 0 && p.leader == h {
 		p.leader = nil
 	}
-	if a.held += change; a.held == 0 {
-		delete(p.accounts, h.account)
-	} else {
-		p.accounts[h.account] = a
+	a.held += change
+	p.setAccount(h.account, a)
+}
+
+func (p *Pool) account(name string) account {
+	if name == Everything {
+		return p.user
+	}
+	return p.accounts[name]
+}
+
+func (p *Pool) setAccount(name string, a account) {
+	switch {
+	case name == Everything:
+		p.user = a
+	case a.held == 0:
+		delete(p.accounts, name)
+	default:
+		p.accounts[name] = a
 	}
 }

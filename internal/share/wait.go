@@ -64,9 +64,9 @@ func (p *Pool) dequeue(i int) {
 
 func (p *Pool) stall(name string, n int) {
 	p.stalled += n
-	if a, ok := p.accounts[name]; ok {
+	if a := p.account(name); a.held > 0 {
 		a.stalled += n
-		p.accounts[name] = a
+		p.setAccount(name, a)
 	}
 }
 
@@ -90,7 +90,7 @@ func (w *waiter) lead() bool {
 	if p.stalled == 0 || p.leader != nil && p.leader != h {
 		return false
 	}
-	a, n := p.accounts[h.account], h.capped(w.wants)
+	a, n := p.account(h.account), h.capped(w.wants)
 	if !h.fitsShared(n, a.held-a.stalled+w.has, p.shared-p.stalled+w.has) {
 		return false
 	}

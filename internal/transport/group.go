@@ -11,7 +11,7 @@ import (
 type group struct {
 	closing context.Context // ends when nothing new is accepted
 	alive   context.Context // ends when what was accepted must stop
-	close   context.CancelFunc
+	close   context.CancelCauseFunc
 	abort   context.CancelCauseFunc
 
 	mu      sync.RWMutex // orders join and close
@@ -25,7 +25,7 @@ func newGroup(ends bool) *group {
 		g.jobs = make(chan func())
 	}
 	g.alive, g.abort = context.WithCancelCause(context.Background())
-	g.closing, g.close = context.WithCancel(g.alive)
+	g.closing, g.close = context.WithCancelCause(g.alive)
 	return g
 }
 
@@ -46,7 +46,7 @@ func (g *group) leave() { g.members.Done() }
 // aborts those that are left, so that their clients still get a reply.
 func (g *group) drain(timeout time.Duration) {
 	g.mu.Lock()
-	g.close()
+	g.close(ErrShutdown)
 	g.mu.Unlock()
 	empty := make(chan struct{})
 	go func() {

@@ -23,6 +23,8 @@ type HTTPRequest struct {
 	group   *group
 	from    Sender
 	atEnd   []func()
+	// setsDeadline is false if the HTTP server has the same limit for the body, which costs less.
+	setsDeadline bool
 
 	writing sync.Mutex // held by WriteEvent
 	ended   bool       // the handler is returning, so w must not be used
@@ -30,8 +32,10 @@ type HTTPRequest struct {
 
 // Guard calls serve, unless r is refused. Every transport over HTTP begins here.
 func (s *Server) Guard(w http.ResponseWriter, r *http.Request, serve func(*HTTPRequest)) {
-	h := &HTTPRequest{Request: r, server: s, w: w, control: *http.NewResponseController(w), group: s.groupFor(r), from: s.senderOf(r)}
-	if r.ContentLength != 0 {
+	server := serverOf(r)
+	h := &HTTPRequest{Request: r, server: s, w: w, control: *http.NewResponseController(w), group: s.groupOf(server), from: s.senderOf(r)}
+	h.setsDeadline = r.ContentLength != 0 && (server == nil || server.ReadTimeout != s.TransferTimeout)
+	if h.setsDeadline {
 		_ = h.control.SetReadDeadline(time.Now().Add(s.TransferTimeout)) // not every ResponseWriter has deadlines
 	}
 	if s.shareWithOrigin(w.Header(), r) {
@@ -63,11 +67,12 @@ func (h *HTTPRequest) end() {
 }
 
 // Closing reports whether the HTTP server that r came to is shutting down.
-func (s *Server) Closing(r *http.Request) bool { return s.groupFor(r).closing.Err() != nil }
+func (s *Server) Closing(r *http.Request) bool { return s.groupOf(serverOf(r)).closing.Err() != nil }
 
-func (s *Server) groupFor(r *http.Request) *group {
+// serverOf returns nil for a request that no HTTP server has read, as in a test.
+func serverOf(r *http.Request) *http.Server {
 	server, _ := r.Context().Value(http.ServerContextKey).(*http.Server)
-	return s.groupOf(server)
+	return server
 }
 
 // groupOf returns the group that drains when server shuts down, which would
@@ -113,7 +118,9 @@ func (h *HTTPRequest) readBody(p *packet) bool {
 	if err != nil {
 		return false
 	}
-	_ = h.control.SetReadDeadline(time.Time{})
+	if h.setsDeadline {
+		_ = h.control.SetReadDeadline(time.Time{})
+	}
 
 	p.Packet = s.parse(body)
 	for i := range p.Messages {

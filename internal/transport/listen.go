@@ -38,6 +38,7 @@ func (s *Server) ListenAndServe(ctx context.Context, addr, path string, handler 
 		BaseContext:       func(net.Listener) context.Context { return context.WithoutCancel(ctx) },
 		ConnState:         in.track,
 		ReadHeaderTimeout: s.HeaderTimeout,
+		ReadTimeout:       s.TransferTimeout,
 		IdleTimeout:       s.IdleTimeout,
 		ErrorLog:          slog.NewLogLogger(s.Logger.Handler(), slog.LevelWarn),
 	}

@@ -52,7 +52,7 @@ func (c *Conn) newRequest(m *wire.Message, p *packet, out replier, slotTimeout t
 	}
 	r := &Request{Message: m, Sender: p.from, conn: c, group: p.group, out: out}
 	r.ctx = requestContext{values: p.values, request: r}
-	r.ctx.Context, r.cancel = context.WithCancelCause(p.group.alive)
+	r.ctx.Context, r.cancel = context.WithCancelCause(context.Background()) // see becomeSlow
 	r.references.Store(1)
 
 	// A request that listens for as long as its client likes must not use up the
@@ -78,11 +78,16 @@ func (c *Conn) newRequest(m *wire.Message, p *packet, out replier, slotTimeout t
 		r.Release()
 		return nil, errSameID
 	case m.Method == methodListen:
-		stop := context.AfterFunc(p.group.closing, func() { r.cancel(ErrShutdown) })
-		context.AfterFunc(&r.ctx, func() { stop() })
+		r.endWith(p.group.closing)
 	}
 	s.slow.add(r)
 	return r, nil
+}
+
+// endWith has the request's context end when the group's context does.
+func (r *Request) endWith(group context.Context) {
+	stop := context.AfterFunc(group, func() { r.cancel(context.Cause(group)) })
+	context.AfterFunc(&r.ctx, func() { stop() })
 }
 
 // Context has the values of the HTTP request or the connection that carried the

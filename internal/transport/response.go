@@ -131,11 +131,17 @@ func statusOf(failure *Refusal, newer bool) int {
 	return http.StatusOK
 }
 
+// shortBody is well within what net/http buffers before it sends the headers.
+const shortBody = 1 << 10
+
 // writeJSON writes a whole response. The deadline stays, since it must also
 // cover what net/http flushes after the handler has returned.
 func (h *HTTPRequest) writeJSON(status int, message []byte, failure *Refusal) (written bool) {
-	header, values := h.w.Header(), []string{"application/json", strconv.Itoa(len(message))}
-	header["Content-Type"], header["Content-Length"] = values[:1:1], values[1:]
+	header := h.w.Header()
+	header["Content-Type"] = []string{"application/json"}
+	if len(message) > shortBody { // net/http counts a short body itself, and more cheaply
+		header["Content-Length"] = []string{strconv.Itoa(len(message))}
+	}
 	if failure != nil {
 		h.explain(header, failure)
 	}

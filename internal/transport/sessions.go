@@ -122,7 +122,9 @@ func (ss *sessions) leave(s *session) {
 	defer ss.mu.Unlock()
 	s.users--
 	s.left.Done()
-	s.idleSince = time.Now()
+	if s.users == 0 {
+		s.idleSince = time.Now()
+	}
 }
 
 // expire ends s if it has been idle for long enough, and otherwise looks again later.

@@ -9,8 +9,8 @@ import (
 const slowAfter = 5 * time.Millisecond
 
 // slowWatch finds the requests that are slow. Only they need timers, for their
-// timeout and to keep their connection alive. Setting those for every request
-// would be a tenth of the cost of a small call.
+// timeout and to keep their connection alive, and only they need to be stopped at
+// shutdown. Arranging that for every request would be a tenth of the cost of a small call.
 type slowWatch struct {
 	mu      sync.Mutex
 	pending []*Request // those that are not answered and not yet slow
@@ -62,16 +62,22 @@ func (w *slowWatch) check() {
 			continue
 		}
 		w.removeLocked(r)
-		if out, ok := r.out.(*response); ok {
-			out.events <- isSlow
-		}
-		if r.whenSlow != nil {
-			r.whenSlow()
-		}
+		r.becomeSlow()
 	}
 	w.isSet = len(w.pending) > 0
 	if w.isSet {
 		time.AfterFunc(slowAfter, w.check)
+	}
+}
+
+// becomeSlow sets up what a quick request does without. It is called with the watch's lock held.
+func (r *Request) becomeSlow() {
+	r.endWith(r.group.alive)
+	if out, ok := r.out.(*response); ok {
+		out.events <- isSlow
+	}
+	if r.whenSlow != nil {
+		r.whenSlow()
 	}
 }
 

@@ -25,14 +25,13 @@ func (r *Request) Go(job func()) {
 
 func (g *group) work(job func()) {
 	job()
+	// When a worker's time is up, a nil job ends whichever is idle. A select would cost every job more.
 	working, cancel := context.WithTimeout(g.alive, workerLifetime)
-	defer cancel()
-	for {
-		select {
-		case job := <-g.jobs:
-			job()
-		case <-working.Done():
-			return
-		}
+	context.AfterFunc(working, func() {
+		cancel()
+		g.jobs <- nil
+	})
+	for job = <-g.jobs; job != nil; job = <-g.jobs {
+		job()
 	}
 }

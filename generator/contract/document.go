@@ -19,6 +19,8 @@ type document struct {
 	dependsOnDraft bool
 	// hiddenRefs is set if a reference may lead into the document in a way that the comparison does not follow.
 	hiddenRefs bool
+	// combinedKeys has the keys that are declared where several schemas apply to one object. It is made on first use.
+	combinedKeys map[string]bool
 }
 
 // node is a subschema with what the comparison has worked out about it.
@@ -30,11 +32,13 @@ type node struct {
 	aliases     []string // of the property that the node describes
 	size        int      // roughly the work of comparing the node, without its subschemas
 
-	types    jsonschema.Type    // from the type keyword
-	values   []jsonschema.Value // from enum and const; nil if it has neither
-	variants []*node            // from anyOf, or else from oneOf
+	types      jsonschema.Type    // from the type keyword
+	values     []jsonschema.Value // from enum and const; nil if it has neither
+	valueTypes jsonschema.Type    // of the values
+	variants   []*node            // from anyOf, or else from oneOf
+	labels     map[string]*node   // if the values were written as a union, the variant for each
 	// orNull is set if null is simply one more valid value. Null is then left out
-	// of the three fields above, so that all ways to write this compare as equal.
+	// of the types, values and variants, so that all ways to write this compare as equal.
 	orNull bool
 
 	view   *view
@@ -64,7 +68,14 @@ func readSchema(schema json.RawMessage) *document {
 	if !jsonschema.OneSchema.Fits(value) {
 		root.Malformed["schema"] = value
 	}
-	jsonschema.Walk([]*jsonschema.Schema{root}, d.addNode)
+	all := jsonschema.Walk([]*jsonschema.Schema{root}, d.addNode)
+	for _, s := range slices.Backward(all) { // variants before their unions
+		d.nodes[s].foldConstants()
+	}
+	for _, s := range all {
+		d.nodes[s].dropImpliedType()
+		d.nodes[s].separateNull()
+	}
 	d.root = d.nodes[root]
 	d.link()
 	return d
@@ -77,7 +88,7 @@ func (d *document) addNode(s *jsonschema.Schema) (subschemas []*jsonschema.Schem
 	for _, m := range s.Members {
 		if _, isKeyword := jsonschema.Keywords[m.Key]; isKeyword {
 			keywords[m.Key] = s.Malformed[m.Key].Missing()
-		} else {
+		} else if !saysNothing(m.Key, m.Value) {
 			n.annotations[m.Key] = m.Value
 		}
 	}
@@ -86,24 +97,11 @@ func (d *document) addNode(s *jsonschema.Schema) (subschemas []*jsonschema.Schem
 			subschemas = append(subschemas, s.Subs(keyword)...)
 		}
 	}
-	n.readTypes()
+	n.readValues()
 	n.size = len(n.annotations) + len(subschemas) + len(n.values) + len(n.Rules["required"].Items)
 	d.nodes[s] = n
 	d.size += 1 + n.size
 	return subschemas
-}
-
-func (n *node) readTypes() {
-	n.types, n.values = n.DeclaredTypes(), n.Values()
-	if enum, ok := n.Rules["enum"]; ok {
-		only := n.Rules["const"]
-		n.values = slices.DeleteFunc(append([]jsonschema.Value{}, enum.Items...), func(v jsonschema.Value) bool {
-			return !only.Missing() && !jsonschema.Equal(v, only)
-		})
-	}
-	if n.types != jsonschema.Any && n.types != jsonschema.Null && n.takesNull() {
-		n.orNull, n.types, n.values = true, n.types&^jsonschema.Null, slices.DeleteFunc(n.values, isNull)
-	}
 }
 
 func isNull(v jsonschema.Value) bool { return v.Type == jsonschema.Null }
@@ -114,14 +112,13 @@ func (n *node) takesNull() bool {
 		len(n.Malformed) == 0 && !n.hasRule(func(keyword string) bool { return !simpleRules[keyword] })
 }
 
-// link connects each node to its variants and to the target of its $ref.
+// link connects each node to the target of its $ref.
 func (d *document) link() {
 	rootID, innerID := !d.root.Get("$id").Missing(), false
 	for _, n := range d.nodes {
 		innerID = innerID || n != d.root && !n.Get("$id").Missing()
 	}
 	for _, n := range d.nodes {
-		n.readVariants()
 		ref, isRef := n.Rules["$ref"]
 		if ref.Text == "#" || strings.HasPrefix(ref.Text, "#/") {
 			n.target = d.nodes[n.Ref]
@@ -134,14 +131,6 @@ func (d *document) link() {
 }
 
 func mentionsRef(v jsonschema.Value) bool { return strings.Contains(v.JSON(), `"$ref":`) }
-
-func (n *node) readVariants() {
-	n.variants = n.list(n.unionKeyword())
-	others := slices.DeleteFunc(slices.Clone(n.variants), func(v *node) bool { return v.isOnly("type") && v.types == jsonschema.Null })
-	if n.isOnly("anyOf") && len(others) > 0 {
-		n.orNull, n.variants = len(others) < len(n.variants), others
-	}
-}
 
 func (n *node) unionKeyword() string {
 	if n.Has("anyOf") {
@@ -187,11 +176,11 @@ func (n *node) possibleTypes() jsonschema.Type {
 	if n.values == nil {
 		return n.types
 	}
-	return n.describe().valueTypes & n.types
+	return n.valueTypes
 }
 
 // view is a node with the wrappers around it removed. A wrapper has no rule of
-// its own: it is a bare $ref, an allOf of one schema, or an anyOf of one schema and null.
+// its own: it is a bare $ref, an allOf of one schema, or a union of one schema and null.
 type view struct {
 	*node
 	orNull bool
@@ -208,7 +197,7 @@ func (n *node) unwrap() view {
 	switch {
 	case n.isOnly("$ref"):
 		inner = n.target
-	case n.isOnly("anyOf") && len(n.variants) == 1:
+	case n.isUnion() && len(n.variants) == 1:
 		inner = n.variants[0]
 	case n.isOnly("allOf") && len(n.Rules["allOf"].Items) == 1:
 		inner = n.child("allOf")

@@ -2,6 +2,7 @@ package contract
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
@@ -90,13 +91,34 @@ func (s *schemaComparison) added(at location, oldObject, property *node) {
 	case oldObject.Has("patternProperties"):
 		v = undecided("the key may have been subject to patternProperties")
 	case open:
-		v = breaks("the object was open, so a call that already sends this undeclared key may be refused",
-			"confirm that none does; once an object has additionalProperties: false, additions are safe").
-			unless(s.output || property.unwrap().allowsAnything() || oldObject.possibleTypes()&jsonschema.Object == 0)
+		// Only calls that send declared keys are promised to stay valid, even though the object took others too.
+		isDeclared := slices.Contains(oldObject.Required(), property.Key) || oldObject.doc.declaresInCombination(property.Key)
+		v = s.incompatible().unless(!isDeclared || s.output || property.unwrap().allowsAnything() || oldObject.possibleTypes()&jsonschema.Object == 0)
 	case rest.unwrap().IsFalse() && !rest.unwrap().orNull:
 		v = breaks("the old schema was closed, so clients that check results will refuse it", "return it from a new tool").unless(!s.output)
 	default:
 		defer s.schema(at, rest, property)
 	}
 	at.record(v, "properties", "added", jsonschema.Value{}, property.Value)
+}
+
+// declaresInCombination reports whether a key is declared where several schemas apply
+// to one object, as under allOf. A key that is new to one of them may then be an old argument.
+func (d *document) declaresInCombination(key string) bool {
+	if d.combinedKeys == nil {
+		var combining []*jsonschema.Schema
+		for s, n := range d.nodes {
+			appliesOthers := n.hasRule(func(keyword string) bool { return !simpleRules[keyword] })
+			if appliesOthers && len(n.Rules) > 1 || len(n.list("allOf")) > 1 {
+				combining = append(combining, s)
+			}
+		}
+		d.combinedKeys = map[string]bool{}
+		for _, s := range jsonschema.Reachable(combining...) {
+			for _, name := range append(jsonschema.PropertyNames(s), s.Required()...) {
+				d.combinedKeys[name] = true
+			}
+		}
+	}
+	return d.combinedKeys[key]
 }

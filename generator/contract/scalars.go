@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"strings"
@@ -23,6 +24,26 @@ func (s *schemaComparison) values(at location, before, now *node) {
 		}
 		if gained := onlyIn(now.values, before.values); gained != "" {
 			at.record(s.incompatible().unless(!s.output), "enum", "enum gained "+gained, was, is)
+		}
+		compareLabels(at, before, now)
+	}
+}
+
+// compareLabels compares the titles and descriptions of the values that both versions have.
+func compareLabels(at location, before, now *node) {
+	if before.labels == nil && now.labels == nil {
+		return
+	}
+	kept := map[string]bool{}
+	for _, v := range now.values {
+		kept[v.Canonical()] = true
+	}
+	for _, v := range before.values {
+		if key := v.Canonical(); kept[key] {
+			was, is := cmp.Or(before.labels[key], new(node)).annotations, cmp.Or(now.labels[key], new(node)).annotations
+			for _, name := range sortedKeys(was, is) {
+				at.to("("+labelOf(v)+")").compare(wording, name, was[name], is[name])
+			}
 		}
 	}
 }

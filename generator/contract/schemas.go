@@ -19,6 +19,7 @@ type schemaComparison struct {
 	*comparison
 	output bool
 	seen   map[visit]bool
+	visits []visit  // the keys of seen, in order
 	queue  []func() // breadth first, so that paths are short and long chains of references use no stack
 	budget int
 }
@@ -58,9 +59,7 @@ func (s *schemaComparison) run(at location, before, now *document) {
 	}
 	at.compare(dialect, "$schema", was.Get("$schema"), is.Get("$schema"))
 	s.schema(at, before.root, now.root)
-	for ; len(s.queue) > 0 && s.budget >= 0; s.queue = s.queue[1:] {
-		s.queue[0]()
-	}
+	s.drain()
 	switch {
 	case same:
 	case s.budget < 0:
@@ -68,6 +67,26 @@ func (s *schemaComparison) run(at location, before, now *document) {
 	case before.hiddenRefs || now.hiddenRefs:
 		at.recordMessage(undecided("it has a reference that is not a plain pointer to one of its own schemas"), "$ref", "changed, perhaps behind a reference")
 	}
+}
+
+func (s *schemaComparison) drain() {
+	for ; len(s.queue) > 0 && s.budget >= 0; s.queue = s.queue[1:] {
+		s.queue[0]()
+	}
+}
+
+// fits reports whether comparing two schemas finds nothing that refuses a value. It records nothing.
+func (s *schemaComparison) fits(before, now view) bool {
+	var changes []Change
+	queue, start := s.queue, len(s.visits)
+	s.queue = nil
+	s.views(location{changes: &changes}, before, now, false)
+	s.drain()
+	for _, key := range s.visits[start:] {
+		delete(s.seen, key)
+	}
+	s.queue, s.visits = queue, s.visits[:start]
+	return !slices.ContainsFunc(changes, func(c Change) bool { return c.Impact == Breaking })
 }
 
 func (s *schemaComparison) schema(at location, before, now *node) {
@@ -91,7 +110,7 @@ func (s *schemaComparison) views(at location, before, now view, alwaysSent bool)
 		at.record(v, "null", message, valueOf(before.orNull), valueOf(now.orNull))
 	}
 	if key := (visit{before.node, now.node, at.whyUndecidable != ""}); !s.seen[key] {
-		s.seen[key] = true
+		s.seen[key], s.visits = true, append(s.visits, key)
 		s.overriddenAnnotations(at, before, now)
 		s.queue = append(s.queue, func() { s.nodes(at, before.node, now.node) })
 	}
@@ -107,7 +126,8 @@ func (s *schemaComparison) overriddenAnnotations(at location, before, now view) 
 	}
 }
 
-var wordingAnnotations = setOf([]string{"title", "description", "examples", "example", "deprecated", "$comment", "enumNames", "markdownDescription"})
+var wordingAnnotations = setOf(strings.Fields(`title description examples example deprecated $comment contentMediaType
+	enumNames enumDescriptions markdownDescription errorMessage discriminator externalDocs xml`))
 
 func (s *schemaComparison) annotation(at location, key string, before, now jsonschema.Value, alwaysSent bool) {
 	v := undecided("the keyword is not one that mcpgen knows")
@@ -139,7 +159,7 @@ func (s *schemaComparison) nodes(at location, before, now *node) {
 		s.union(at, before, now)
 		return
 	}
-	if before.types != now.types {
+	if before.types != now.types && (before.values == nil || now.values == nil) {
 		at.changed(s.incompatible().unless(inner.possibleTypes()&^outer.types == 0), "type", before.Rules["type"], now.Rules["type"])
 		if possible := inner.possibleTypes(); possible != 0 && possible&outer.types == 0 {
 			return // the rules of unrelated types would be noise

@@ -64,6 +64,9 @@ func TestWidening(t *testing.T) {
 		{`{"anyOf":[{"const":"a"},{"const":"b"}]}`, `{"type":"string"}`},
 		{`{"oneOf":[{"const":"a"},{"const":"b"}]}`, `{"oneOf":[{"const":"c"},{"const":"b"},{"const":"a"}]}`},
 		{`{"const":"a"}`, `{"enum":["b","a"]}`},
+		{`{"oneOf":[{"const":"a"},{"const":"b"}]}`, `{"type":"string","enum":["a","b","c"]}`},
+		{`{"type":"string"}`, `{"type":"string","nullable":true}`},
+		{`{"oneOf":[{"const":"a"},{"enum":["a","b"]}]}`, `{}`},
 		{`{"enum":["a"]}`, `{"type":"string"}`},
 		{`{"not":{"const":0}}`, `{}`},
 		{`{"maximum":9007199254740992}`, `{"maximum":9007199254740993}`},
@@ -118,12 +121,72 @@ func TestOtherSchemaChanges(t *testing.T) {
 		{`{}`, `{"readOnly":true}`, Breaking, Safe},
 		{`{"contentEncoding":"base64"}`, `{}`, Breaking, Breaking},
 		{`{"properties":{"a":{}}}`, `{}`, Breaking, Breaking},
-		{`{}`, `{"properties":{"a":{"type":"string"}}}`, Breaking, Safe},
+		{`{}`, `{"properties":{"a":{"type":"string"}}}`, Safe, Safe},
+		{`{"properties":{"b":{}},"additionalProperties":true}`, `{"properties":{"a":{"type":"string"},"b":{}},"additionalProperties":true}`, Safe, Safe},
+		{`{"required":["a"]}`, `{"required":["a"],"properties":{"a":{"type":"string"}}}`, Breaking, Safe},
+		{`{"allOf":[{"properties":{"a":{}}},{"type":"object"}]}`, `{"allOf":[{"properties":{"a":{}}},{"type":"object","properties":{"a":{"type":"string"}}}]}`, Breaking, Safe},
 		{`{}`, `{"properties":{"a":{"type":"string"}},"required":["a"]}`, Breaking, Safe},
 		{`{"additionalProperties":{"minimum":1}}`, `{"additionalProperties":{"minimum":1},"properties":{"a":{"minimum":0}}}`, Safe, Breaking},
 		{`{"multipleOf":1e9999999}`, `{"multipleOf":3}`, Breaking, Breaking},
 	} {
 		expect(t, c.before, c.now, c.input, c.output)
+	}
+}
+
+func TestOtherSpellingsAreNoChange(t *testing.T) {
+	const cat = `{"type":"object","required":["k"],"properties":{"k":{"const":"cat"}}}`
+	for _, spellings := range [][]string{
+		{`{"type":"string"}`, `{"type":"string","default":null}`, `{"type":"string","nullable":false,"readOnly":false}`, `{"type":"string","allOf":[{"type":"string"}]}`},
+		{
+			`{"enum":["a","b"]}`, `{"type":"string","enum":["b","a",1]}`, `{"oneOf":[{"const":"a"},{"const":"b"}]}`,
+			`{"type":"string","anyOf":[{"type":"string","const":"a"},{"enum":["b"]}]}`,
+		},
+		{
+			`{"enum":[1,2,null]}`, `{"oneOf":[{"const":1},{"const":2},{"type":"null"}]}`, `{"type":"integer","enum":[1,2],"nullable":true}`,
+			`{"anyOf":[{"oneOf":[{"const":1},{"const":2}]},{"type":"null"}],"default":null}`, `{"anyOf":[{"enum":[1,2]},{"const":null}]}`,
+		},
+		{`{"type":["string","null"]}`, `{"type":"string","nullable":true}`, `{"oneOf":[{"type":"null"},{"type":"string"}]}`, `{"allOf":[{"type":"string"}],"nullable":true}`},
+		{`{"anyOf":[` + cat + `,{"type":"object"}]}`, `{"type":"object","anyOf":[` + cat + `,{"type":"object"}]}`},
+	} {
+		for _, before := range spellings {
+			for _, now := range spellings {
+				expect(t, before, now, "", "")
+			}
+		}
+	}
+	expect(t, `{"oneOf":[{"const":1,"title":"Low"},{"const":2}]}`, `{"oneOf":[{"const":1,"title":"Least"},{"const":2}]}`, Wording, Wording)
+	expect(t, `{"default":1}`, `{"default":null}`, Breaking, Breaking)
+}
+
+func TestAnAddedVariantIsOneChange(t *testing.T) {
+	object := func(properties string) string {
+		return `{"type":"object","required":["type"],"properties":{` + properties + `},"additionalProperties":false}`
+	}
+	media := object(`"type":{"enum":["image","audio"]},"data":{"type":"string"}`)
+	reworded := object(`"type":{"enum":["image","audio"]},"data":{"type":"string","title":"Data"}`)
+	for _, added := range []string{
+		object(`"type":{"const":"resource"},"resource":{"type":"object"}`),
+		object(`"type":{"enum":["pdf","zip"]},"data":{"type":"string"}`),
+		object(`"type":{"type":"string"},"uri":{"type":"string"}`),
+		`{"type":"object","required":["error"],"properties":{"error":{"type":"string"}}}`,
+	} {
+		for _, union := range []string{`{"anyOf":[%s,%s]}`, `{"type":"object","anyOf":[%[2]s,%[1]s]}`} {
+			now := fmt.Sprintf(union, reworded, added)
+			for message, changes := range map[string][]Change{
+				"variant added":   Compare(withOutput(media), withOutput(now)),
+				"variant removed": Compare(withInput(now), withInput(media)),
+			} {
+				changes = slices.DeleteFunc(changes, func(c Change) bool { return c.Impact == Wording })
+				if len(changes) != 1 || changes[0].Impact != Breaking || changes[0].Message != message {
+					t.Errorf("%s: got %v, want only %q, as breaking", now, changes, message)
+				}
+			}
+		}
+	}
+	// A variant that is split in two allows nothing new.
+	split := fmt.Sprintf(`{"anyOf":[%s,%s]}`, strings.Replace(media, `"image",`, "", 1), strings.Replace(media, `,"audio"`, "", 1))
+	if changes := Compare(withOutput(media), withOutput(split)); worst(changes) != Safe {
+		t.Errorf("got %v", changes)
 	}
 }
 
@@ -139,7 +202,7 @@ func TestUndecided(t *testing.T) {
 		{`{"patternProperties":{"a":{}},"additionalProperties":false}`, `{"additionalProperties":false}`, "patternProperties"},
 		{`{"minimum":1,"exclusiveMinimum":true}`, `{"minimum":0,"exclusiveMinimum":true}`, "exclusiveMinimum is not written as"},
 		{`{"items":[{"type":"string"}]}`, `{"items":[{}]}`, "items is not written as"},
-		{`{"nullable":true}`, `{}`, "not one that mcpgen knows"},
+		{`{"divisibleBy":2}`, `{}`, "not one that mcpgen knows"},
 		{`{"$schema":"a","prefixItems":[{}]}`, `{"$schema":"b","prefixItems":[{}]}`, "drafts"},
 		{`7`, `8`, "schema is not written as"},
 	} {

@@ -91,27 +91,14 @@ func (s *schemaComparison) union(at location, before, now *node) {
 	if inner.variants != nil && outer.variants != nil && before.unionKeyword() != now.unionKeyword() {
 		at.recordMessage(safe, now.unionKeyword(), before.unionKeyword()+" changed to "+now.unionKeyword())
 	}
-	catchAll := map[jsonschema.Type]*view{}
-	for i, v := range outerChoices {
-		if v.describe().tag == "" && v.values == nil {
-			catchAll[v.family()] = &outerChoices[i]
-		}
-	}
 	for _, p := range pairVariants(was, is, false) {
 		at := at.to("(" + cmp.Or(p.now, p.before).describe().label + ")")
 		if p.before != nil && p.now != nil {
 			s.views(at, *p.before, *p.now, false)
 			continue
 		}
-		v := safe
-		if unpaired, _ := sides(s, p.before, p.now); unpaired != nil {
-			if fallback := cmp.Or(catchAll[unpaired.family()], catchAll[jsonschema.Any]); fallback == nil {
-				v = s.incompatible()
-			} else {
-				a, b := sides(s, view{node: unpaired.node, orNull: unpaired.orNull}, *fallback) // swaps them back for an output
-				s.views(at, a, b, false)
-			}
-		}
+		unpaired, _ := sides(s, p.before, p.now)
+		v := s.incompatible().unless(unpaired == nil || s.fitsAnother(*unpaired, outerChoices))
 		if p.now == nil {
 			at.record(v, "anyOf", "variant removed", p.before.Value, jsonschema.Value{})
 		} else {
@@ -120,45 +107,115 @@ func (s *schemaComparison) union(at location, before, now *node) {
 	}
 }
 
+// fitsAnother reports whether an inner variant that has no counterpart lies within one of the outer variants.
+func (s *schemaComparison) fitsAnother(inner view, outer []view) bool {
+	inner.annotations = nil // they are not the other variant's
+	return slices.ContainsFunc(outer, func(candidate view) bool {
+		s.budget--
+		if s.budget < 0 || !mayOverlap(inner, candidate) {
+			return false
+		}
+		before, now := sides(s, inner, candidate) // swaps them back for an output
+		return s.fits(before, now)
+	})
+}
+
+// mayOverlap reports false if the types of two variants, or the values of a property that both require, have nothing in common.
+func mayOverlap(a, b view) bool {
+	if a.family()&b.family() == 0 {
+		return false
+	}
+	for name, values := range a.describe().enums {
+		others, isListed := b.describe().enums[name]
+		if isListed && !slices.ContainsFunc(values, func(v string) bool { _, found := slices.BinarySearch(others, v); return found }) {
+			return false
+		}
+	}
+	return true
+}
+
+// pairing matches the variants of two versions of a union.
+type pairing struct {
+	now   []view
+	pairs []pair[view] // one for each old variant
+	taken map[*view]bool
+}
+
 // pairVariants pairs the most similar variants first. If all is set, it pairs the rest in order.
 func pairVariants(before, now []view, all bool) []pair[view] {
-	keyFuncs := []func(view) string{
-		func(v view) string { return v.describe().outline },
-		func(v view) string { return v.describe().tag },
-		func(v view) string { return v.describe().keys },
-		func(v view) string {
-			if v.describe().tag != "" {
-				return ""
-			}
-			return fmt.Sprint(uint8(v.family()))
-		},
+	p := pairing{now: now, pairs: make([]pair[view], len(before)), taken: map[*view]bool{}}
+	for i := range before {
+		p.pairs[i].before = &before[i]
 	}
+	p.byKey(func(v view) string { return v.describe().outline })
+	p.byKey(func(v view) string { return v.describe().tag })
+	p.bySharedProperties()
+	p.byKey(func(v view) string {
+		if v.Has("properties") {
+			return ""
+		}
+		return fmt.Sprint(uint8(v.family()))
+	})
 	if all {
-		keyFuncs = append(keyFuncs, func(view) string { return "any" })
-	}
-	pairs := make([]pair[view], len(before))
-	taken := map[*view]bool{}
-	for _, keyOf := range keyFuncs {
-		waiting := map[string][]*view{}
-		for i := range now {
-			if key := keyOf(now[i]); key != "" && !taken[&now[i]] {
-				waiting[key] = append(waiting[key], &now[i])
-			}
-		}
-		for i := range before {
-			pairs[i].before = &before[i]
-			if key := keyOf(before[i]); pairs[i].now == nil && len(waiting[key]) > 0 {
-				pairs[i].now, waiting[key] = waiting[key][0], waiting[key][1:]
-				taken[pairs[i].now] = true
-			}
-		}
+		p.byKey(func(view) string { return "any" })
 	}
 	for i := range now {
-		if !taken[&now[i]] {
-			pairs = append(pairs, pair[view]{now: &now[i]})
+		if !p.taken[&now[i]] {
+			p.pairs = append(p.pairs, pair[view]{now: &now[i]})
 		}
 	}
-	return pairs
+	return p.pairs
+}
+
+// byKey pairs variants that are still free and have the same key, unless that is "".
+func (p *pairing) byKey(keyOf func(view) string) {
+	waiting := map[string][]*view{}
+	for i := range p.now {
+		if key := keyOf(p.now[i]); key != "" && !p.taken[&p.now[i]] {
+			waiting[key] = append(waiting[key], &p.now[i])
+		}
+	}
+	for i := range p.pairs {
+		if key := keyOf(*p.pairs[i].before); p.pairs[i].now == nil && len(waiting[key]) > 0 {
+			p.pairs[i].now, waiting[key] = waiting[key][0], waiting[key][1:]
+			p.taken[p.pairs[i].now] = true
+		}
+	}
+}
+
+// bySharedProperties pairs objects that are still free, beginning with those that
+// have the largest part of their properties in common.
+func (p *pairing) bySharedProperties() {
+	const maxCandidates = 10_000 // past this, only objects with the same properties are paired
+	if paired := len(p.taken); (len(p.pairs)-paired)*(len(p.now)-paired) > maxCandidates {
+		p.byKey(func(v view) string { return v.describe().keys })
+		return
+	}
+	type candidate struct {
+		pair       *pair[view]
+		now        *view
+		similarity float64
+	}
+	var candidates []candidate
+	for i := range p.pairs {
+		for j := 0; j < len(p.now) && p.pairs[i].now == nil; j++ {
+			before, now := p.pairs[i].before, &p.now[j]
+			if p.taken[now] || !mayOverlap(*before, *now) {
+				continue
+			}
+			was, is := before.keys("properties"), now.keys("properties")
+			shared := len(was) - len(without(was, is))
+			if shared > 0 || (was == nil) != (is == nil) && before.family() == now.family() {
+				candidates = append(candidates, candidate{&p.pairs[i], now, float64(shared) / float64(len(was)+len(is))})
+			}
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.similarity, a.similarity) })
+	for _, c := range candidates {
+		if c.pair.now == nil && !p.taken[c.now] {
+			c.pair.now, p.taken[c.now] = c.now, true
+		}
+	}
 }
 
 // family returns the node's types, counting integers as numbers.
@@ -201,11 +258,11 @@ func disjoint(variants []view) bool {
 
 // traits identify a variant across versions.
 type traits struct {
-	outline     string // its top levels of JSON
-	tagKey, tag string // the name of a required property that has one value, and that name with the value
-	keys        string // its properties, if it has no tag
-	label       string // its name in paths
-	valueTypes  jsonschema.Type
+	outline     string              // its top levels of JSON
+	tagKey, tag string              // the name of a required property that has one value, and that name with the value
+	keys        string              // its properties, if it has no tag
+	enums       map[string][]string // the sorted values of each required property that lists them
+	label       string              // its name in paths
 }
 
 func (n *node) describe() *traits {
@@ -213,32 +270,33 @@ func (n *node) describe() *traits {
 		return n.traits
 	}
 	const depth = 8 // enough to tell variants apart, and keeps nested unions linear
-	t := &traits{outline: n.Outline(depth)}
+	t := &traits{outline: n.Outline(depth), label: cmp.Or(n.Rules["type"].Text, "variant"), enums: map[string][]string{}}
 	n.traits = t
-	for _, v := range n.values {
-		switch {
-		case v.Type != jsonschema.Number:
-			t.valueTypes |= v.Type
-		case jsonschema.ParseDecimal(v.Text).IsInteger():
-			t.valueTypes |= jsonschema.Integer
-		default:
-			t.valueTypes |= jsonschema.Fraction
-		}
-	}
-	t.label = cmp.Or(n.Rules["type"].Text, "variant")
 	if len(n.values) == 1 {
-		t.label, _ = excerpts(strings.Trim(n.values[0].JSON(), `"`), "")
+		t.label = labelOf(n.values[0])
 	}
 	for _, f := range n.fields() {
-		if f.schema == nil || !f.required {
+		if f.schema == nil || !f.required || f.schema.unwrap().orNull {
 			continue
 		}
-		if v := f.schema.unwrap(); len(v.values) == 1 && !v.orNull {
-			t.tagKey, t.tag = f.name, fmt.Sprintf("%q=%s", f.name, v.values[0].Canonical())
-			t.label, _ = excerpts(f.name+"="+strings.Trim(v.values[0].JSON(), `"`), "")
-			return t
+		values := f.schema.unwrap().values
+		for _, v := range values {
+			t.enums[f.name] = append(t.enums[f.name], v.Canonical())
+		}
+		slices.Sort(t.enums[f.name])
+		if len(values) == 1 && t.tag == "" {
+			t.tagKey, t.tag = f.name, fmt.Sprintf("%q=%s", f.name, values[0].Canonical())
+			t.label, _ = excerpts(f.name+"="+labelOf(values[0]), "")
 		}
 	}
-	t.keys = strings.Join(slices.Sorted(slices.Values(n.keys("properties"))), ",")
+	if t.tag == "" {
+		t.keys = strings.Join(slices.Sorted(slices.Values(n.keys("properties"))), ",")
+	}
 	return t
+}
+
+// labelOf returns a short form of a value, for a path.
+func labelOf(v jsonschema.Value) string {
+	label, _ := excerpts(strings.Trim(v.JSON(), `"`), "")
+	return label
 }

@@ -26,9 +26,9 @@ func Certain(schemas ...*Schema) []*Schema { return Walk(schemas, implied) }
 // [Certain], those are the branches of unions, conditions and dependencies.
 func Possible(schemas ...*Schema) []*Schema { return Walk(schemas, sameValue) }
 
-// Reachable returns root and every schema that validating a value against it may use.
-func Reachable(root *Schema) []*Schema {
-	return Walk([]*Schema{root}, func(s *Schema) []*Schema {
+// Reachable returns the roots and every schema that validating a value against them may use.
+func Reachable(roots ...*Schema) []*Schema {
+	return Walk(roots, func(s *Schema) []*Schema {
 		return slices.Concat(sameValue(s), s.ItemSchemas(), s.OtherProperties(), s.Subs("not", "propertyNames", "properties"))
 	})
 }

@@ -28,9 +28,10 @@ type node struct {
 	*jsonschema.Schema
 	doc         *document
 	annotations map[string]jsonschema.Value
-	target      *node    // of $ref, if that is a plain pointer to a subschema
-	aliases     []string // of the property that the node describes
-	size        int      // roughly the work of comparing the node, without its subschemas
+	target      *node                // of $ref, if that is a plain pointer to a subschema
+	parts       []*jsonschema.Schema // if its rules have been merged from several schemas
+	aliases     []string             // of the property that the node describes
+	size        int                  // roughly the work of comparing the node, without its subschemas
 
 	types      jsonschema.Type    // from the type keyword
 	values     []jsonschema.Value // from enum and const; nil if it has neither
@@ -58,6 +59,10 @@ func isOpaque(keyword string) bool {
 	return !simpleRules[keyword] && keyword != "$ref" && !slices.Contains(combinators, keyword)
 }
 
+func differsByDraft(keyword string) bool {
+	return isOpaque(keyword) && keyword != "not" && keyword != "patternProperties"
+}
+
 func readSchema(schema json.RawMessage) *document {
 	value := parseUpgraded(schema)
 	d := &document{missing: value.Missing() || value.Type == jsonschema.Null, nodes: map[*jsonschema.Schema]*node{}}
@@ -74,10 +79,13 @@ func readSchema(schema json.RawMessage) *document {
 	}
 	for _, s := range all {
 		d.nodes[s].dropImpliedType()
-		d.nodes[s].separateNull()
 	}
 	d.root = d.nodes[root]
 	d.link()
+	d.mergeParts()
+	for _, s := range all {
+		d.nodes[s].separateNull()
+	}
 	return d
 }
 
@@ -126,7 +134,7 @@ func (d *document) link() {
 		unread := slices.AppendSeq([]jsonschema.Value{n.Rules["dependencies"]}, maps.Values(n.Malformed))
 		d.hiddenRefs = d.hiddenRefs || isRef && (innerID || n.target == nil && (rootID || strings.HasPrefix(ref.Text, "#"))) ||
 			n.Has("$dynamicRef", "$recursiveRef") || slices.ContainsFunc(unread, mentionsRef)
-		d.dependsOnDraft = d.dependsOnDraft || len(n.Malformed) > 0 || n.hasRule(isOpaque) || isRef && !n.isOnly("$ref")
+		d.dependsOnDraft = d.dependsOnDraft || len(n.Malformed) > 0 || n.hasRule(differsByDraft) || isRef && !n.isOnly("$ref")
 	}
 }
 
@@ -152,10 +160,15 @@ func (n *node) hasRule(matches func(keyword string) bool) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(n.Rules)), matches)
 }
 
-func (n *node) child(keyword string) *node { return n.doc.nodes[n.Sub(keyword)] }
+func (n *node) child(keyword string) *node {
+	if all := n.subs(keyword); len(all) > 0 {
+		return n.doc.nodes[all[0]]
+	}
+	return nil
+}
 
 func (n *node) list(keyword string) (list []*node) {
-	for _, s := range n.Subs(keyword) {
+	for _, s := range n.subs(keyword) {
 		if n.Has(keyword) { // and so it is not malformed
 			list = append(list, n.doc.nodes[s])
 		}

@@ -24,8 +24,8 @@ func (f *field) names() names {
 func (n *node) fields() []field {
 	var fields []field
 	required := setOf(n.Required())
-	for _, key := range union(n.keys("properties"), n.Required()) {
-		fields = append(fields, field{key, n.doc.nodes[n.Property(key)], required[key]})
+	for _, key := range union(n.keys("properties"), slices.Compact(slices.Sorted(slices.Values(n.Required())))) {
+		fields = append(fields, field{key, n.property(key), required[key]})
 	}
 	return fields
 }
@@ -70,7 +70,7 @@ func (s *schemaComparison) field(at location, oldObject *node, before, now *fiel
 		}
 	case before.schema != nil:
 		at.names(before.names(), now.names(), s.extrasKnown)
-		s.views(at, before.schema.unwrap(), now.schema.unwrap(), before.required)
+		s.views(at, before.schema.unwrap(), now.schema.unwrap(), before.required || s.output && now.required)
 	}
 	switch was, is := valueOf(before.required), valueOf(now.required); {
 	case now.required && !before.required:

@@ -93,12 +93,14 @@ func (s *schemaComparison) schema(at location, before, now *node) {
 	s.views(at, before.unwrap(), now.unwrap(), false)
 }
 
-// views compares one use of two schemas. alwaysSent is set for a field that was required.
+// views compares one use of two schemas. alwaysSent is set for a field that no default can stand in for.
 func (s *schemaComparison) views(at location, before, now view, alwaysSent bool) {
 	s.budget -= 1 + len(before.annotations) + len(now.annotations)
 	if before.annotations != nil && now.annotations != nil {
 		for _, key := range sortedKeys(before.annotations, now.annotations) {
-			s.annotation(at, key, before.annotations[key], now.annotations[key], alwaysSent)
+			// A default that its own schema refuses could not have stood in for the field.
+			isDefaultUnused := alwaysSent || now.annotations[key].Missing() && !before.mayBe(before.annotations[key])
+			s.annotation(at, key, before.annotations[key], now.annotations[key], isDefaultUnused)
 		}
 	}
 	if inner, outer := sides(s, before, now); before.orNull != now.orNull {
@@ -129,17 +131,22 @@ func (s *schemaComparison) overriddenAnnotations(at location, before, now view) 
 var wordingAnnotations = setOf(strings.Fields(`title description examples example deprecated $comment contentMediaType
 	enumNames enumDescriptions markdownDescription errorMessage discriminator externalDocs xml`))
 
-func (s *schemaComparison) annotation(at location, key string, before, now jsonschema.Value, alwaysSent bool) {
+// IsWording reports whether a key of a schema is known to make no difference to a call.
+func IsWording(key string) bool {
+	return wordingAnnotations[key] || strings.HasPrefix(key, "x-") && key != "x-mcp-header"
+}
+
+func (s *schemaComparison) annotation(at location, key string, before, now jsonschema.Value, isDefaultUnused bool) {
 	v := undecided("the keyword is not one that mcpgen knows")
 	switch {
 	case key == "default":
-		v = breaks("leaving the field out no longer means the same", "keep the old default").unless(before.Missing() || alwaysSent)
+		v = breaks("leaving the field out no longer means the same", "keep the old default").unless(before.Missing() || isDefaultUnused)
 	case key == "x-mcp-header":
 		v = breaks("HTTP clients that do not send this header will be refused", "put the header on a new field").unless(now.Missing() || s.output)
 	case key == "readOnly" || key == "writeOnly":
 		withheld := now.Text == "true" && s.output == (key == "writeOnly")
 		v = breaks("the field is no longer exchanged in this direction", "take the flag away again").unless(!withheld)
-	case wordingAnnotations[key] || strings.HasPrefix(key, "x-"):
+	case IsWording(key):
 		v = wording
 	}
 	at.compare(v, key, before, now)

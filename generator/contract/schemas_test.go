@@ -115,6 +115,9 @@ func TestOtherSchemaChanges(t *testing.T) {
 		{`{"default":1}`, `{"default":2}`, Breaking, Breaking},
 		{`{"default":1}`, `{}`, Breaking, Breaking},
 		{`{"properties":{"a":{"default":1}},"required":["a"]}`, `{"properties":{"a":{"default":2}},"required":["a"]}`, Safe, Safe},
+		{`{"properties":{"a":{"default":1}}}`, `{"properties":{"a":{}},"required":["a"]}`, Breaking, Safe},
+		{`{"enum":["a"],"default":""}`, `{"enum":["a"]}`, Safe, Safe},
+		{`{"allOf":[{"properties":{"a":{}}},{"properties":{"b":{}}}]}`, `{"allOf":[{"properties":{"a":{}}},{"properties":{"b":{}},"additionalProperties":false}]}`, Breaking, Breaking},
 		{`{}`, `{"x-mcp-header":"Region"}`, Breaking, Safe},
 		{`{"x-mcp-header":"Region"}`, `{}`, Safe, Safe},
 		{`{}`, `{"writeOnly":true}`, Safe, Breaking},
@@ -146,6 +149,11 @@ func TestOtherSpellingsAreNoChange(t *testing.T) {
 			`{"anyOf":[{"oneOf":[{"const":1},{"const":2}]},{"type":"null"}],"default":null}`, `{"anyOf":[{"enum":[1,2]},{"const":null}]}`,
 		},
 		{`{"type":["string","null"]}`, `{"type":"string","nullable":true}`, `{"oneOf":[{"type":"null"},{"type":"string"}]}`, `{"allOf":[{"type":"string"}],"nullable":true}`},
+		{
+			`{"type":"object","required":["a"],"properties":{"a":{"type":"string"},"b":{"minimum":1}}}`,
+			`{"allOf":[{"type":"object","properties":{"a":{"type":"string"}}},{"required":["a"],"properties":{"b":{"minimum":1}}}]}`,
+			`{"type":"object","properties":{"b":{"allOf":[{},{"minimum":1}]}},"allOf":[{"required":["a"],"properties":{"a":{"type":"string"}}}]}`,
+		},
 		{`{"anyOf":[` + cat + `,{"type":"object"}]}`, `{"type":"object","anyOf":[` + cat + `,{"type":"object"}]}`},
 	} {
 		for _, before := range spellings {

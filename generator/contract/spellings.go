@@ -34,6 +34,11 @@ func typeOf(v jsonschema.Value) jsonschema.Type {
 	return jsonschema.Fraction
 }
 
+// mayBe reports false if the node's types or values rule out v.
+func (n *node) mayBe(v jsonschema.Value) bool {
+	return typeOf(v)&n.types != 0 && (n.values == nil || slices.ContainsFunc(n.values, func(other jsonschema.Value) bool { return jsonschema.Equal(v, other) }))
+}
+
 // foldConstants turns a union of constants into an enum. The variants are kept as
 // labels, since they are how a schema gives each value a title.
 func (n *node) foldConstants() {
@@ -68,7 +73,7 @@ func (n *node) foldConstants() {
 // onlyListsValues reports whether the node has nothing but its type, its values and words about them.
 func (n *node) onlyListsValues() bool {
 	for key := range n.annotations {
-		if !wordingAnnotations[key] {
+		if !IsWording(key) {
 			return false
 		}
 	}

@@ -29,7 +29,8 @@ type node struct {
 	doc         *document
 	annotations map[string]jsonschema.Value
 	target      *node                // of $ref, if that is a plain pointer to a subschema
-	parts       []*jsonschema.Schema // if its rules have been merged from several schemas
+	parts       []*jsonschema.Schema // of a merged node
+	merged      *node                // the node as one schema, if it extends others
 	aliases     []string             // of the property that the node describes
 	size        int                  // roughly the work of comparing the node, without its subschemas
 
@@ -82,7 +83,9 @@ func readSchema(schema json.RawMessage) *document {
 	}
 	d.root = d.nodes[root]
 	d.link()
-	d.mergeParts()
+	for _, s := range all {
+		d.nodes[s].merged = d.nodes[s].merge()
+	}
 	for _, s := range all {
 		d.nodes[s].separateNull()
 	}

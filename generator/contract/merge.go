@@ -19,25 +19,38 @@ type merger struct {
 	types       jsonschema.Type
 }
 
-// mergeParts rewrites each node that extends other schemas as the one schema that a
-// Go struct would give. A node whose parts overlap stays as it is.
-func (d *document) mergeParts() {
-	mergers := map[*node]*merger{}
-	for _, n := range d.nodes {
-		if isWrapper := n.isOnly("$ref") || n.isOnly("allOf") && len(n.list("allOf")) == 1; n.Has("allOf", "$ref") && !isWrapper {
-			m := &merger{rules: map[string]jsonschema.Value{}, annotations: map[string]jsonschema.Value{}, properties: map[string]bool{}, types: jsonschema.Any}
-			if m.add(n) && m.otherKeysAgree() {
-				mergers[n] = m
-			}
-		}
+// merge returns a node that extends other schemas as the one schema that a Go struct
+// would give. It returns nil for any other node, and for one whose parts overlap.
+func (n *node) merge() *node {
+	if !n.Has("allOf", "$ref") || n.isOnly("$ref") || n.isOnly("allOf") && len(n.list("allOf")) == 1 {
+		return nil
 	}
-	for n, m := range mergers { // only now, since a merged node may be a part of another
-		for _, part := range m.parts {
-			n.parts = append(n.parts, part.Schema)
-		}
-		n.Rules, n.annotations, n.target, n.valueTypes = m.rules, m.annotations, nil, 0
-		n.readValues()
+	m := &merger{rules: map[string]jsonschema.Value{}, annotations: map[string]jsonschema.Value{}, properties: map[string]bool{}, types: jsonschema.Any}
+	if !m.add(n) || !m.otherKeysAgree() {
+		return nil
 	}
+	schema := *n.Schema
+	schema.Rules = m.rules
+	merged := &node{Schema: &schema, doc: n.doc, annotations: m.annotations}
+	for _, part := range m.parts {
+		merged.parts, merged.size = append(merged.parts, part.Schema), merged.size+part.size
+	}
+	merged.readValues()
+	merged.separateNull()
+	return merged
+}
+
+// flat returns the view with its parts merged, if they can be.
+func (v view) flat() view {
+	if v.merged == nil {
+		return v
+	}
+	flat := view{node: v.merged, orNull: v.orNull || v.merged.orNull}
+	if v.annotations != nil {
+		flat.annotations = maps.Clone(v.merged.annotations)
+		maps.Copy(flat.annotations, v.annotations)
+	}
+	return flat
 }
 
 // add takes in a node and its own parts. It reports false if one schema cannot say the same.
@@ -66,7 +79,8 @@ func (m *merger) addRule(n *node, keyword string) bool {
 		if m.types&n.types != n.types && m.types&n.types != m.types {
 			return false
 		}
-		if m.types &= n.types; m.types != n.types {
+		m.types &= n.types
+		if m.types != n.types {
 			value = earlier
 		}
 	case "required":

@@ -2,24 +2,27 @@ package contract
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpgen/mcpgen/generator/internal/textfile"
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
 // Parse reads a contract file or a server's saved lists. The lists may be a result, a bare array of
 // tools, or one or more JSON-RPC replies, which may be in an event stream. Entries keep their order.
 func Parse(data []byte) (*Contract, error) {
-	data = withoutEvents(toUTF8(data))
+	data, err := textfile.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	data = withoutEvents(data)
 	switch err := Identify(data); {
 	case err == nil:
 		c := New(Server{})
@@ -157,19 +160,6 @@ func distinct[T any](noun, key string, list []T, id func(T) string) error {
 		seen[name] = true
 	}
 	return nil
-}
-
-// toUTF8 drops a byte order mark, and converts the UTF-16 that redirection in Windows PowerShell writes.
-func toUTF8(data []byte) []byte {
-	rest, isUTF16 := bytes.CutPrefix(data, []byte{0xff, 0xfe})
-	if !isUTF16 {
-		return bytes.TrimPrefix(data, []byte("\ufeff"))
-	}
-	units := make([]uint16, len(rest)/2)
-	for i := range units {
-		units[i] = binary.LittleEndian.Uint16(rest[2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
 }
 
 // withoutEvents returns the data lines of an event stream, which is what curl saves from most servers.

@@ -95,6 +95,9 @@ func (s *schemaComparison) schema(at location, before, now *node) {
 
 // views compares one use of two schemas. alwaysSent is set for a field that no default can stand in for.
 func (s *schemaComparison) views(at location, before, now view, alwaysSent bool) {
+	if was, is := before.flat(), now.flat(); !was.Has("allOf", "$ref") && !is.Has("allOf", "$ref") {
+		before, now = was, is // otherwise their parts are compared one by one
+	}
 	s.budget -= 1 + len(before.annotations) + len(now.annotations)
 	if before.annotations != nil && now.annotations != nil {
 		for _, key := range sortedKeys(before.annotations, now.annotations) {

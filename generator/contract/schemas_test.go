@@ -117,7 +117,7 @@ func TestOtherSchemaChanges(t *testing.T) {
 		{`{"properties":{"a":{"default":1}},"required":["a"]}`, `{"properties":{"a":{"default":2}},"required":["a"]}`, Safe, Safe},
 		{`{"properties":{"a":{"default":1}}}`, `{"properties":{"a":{}},"required":["a"]}`, Breaking, Safe},
 		{`{"enum":["a"],"default":""}`, `{"enum":["a"]}`, Safe, Safe},
-		{`{"allOf":[{"properties":{"a":{}}},{"properties":{"b":{}}}]}`, `{"allOf":[{"properties":{"a":{}}},{"properties":{"b":{}},"additionalProperties":false}]}`, Breaking, Breaking},
+		{`{"allOf":[{"properties":{"a":{}}},{"properties":{"b":{}}}]}`, `{"allOf":[{"properties":{"a":{}}},{"properties":{"b":{}},"additionalProperties":false}]}`, Breaking, Safe},
 		{`{}`, `{"x-mcp-header":"Region"}`, Breaking, Safe},
 		{`{"x-mcp-header":"Region"}`, `{}`, Safe, Safe},
 		{`{}`, `{"writeOnly":true}`, Safe, Breaking},

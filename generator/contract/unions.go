@@ -151,7 +151,7 @@ func pairVariants(before, now []view, all bool) []pair[view] {
 	p.byKey(func(v view) string { return v.describe().tag })
 	p.bySharedProperties()
 	p.byKey(func(v view) string {
-		if v.Has("properties") {
+		if v.flat().Has("properties") {
 			return ""
 		}
 		return fmt.Sprint(uint8(v.family()))
@@ -203,7 +203,7 @@ func (p *pairing) bySharedProperties() {
 			if p.taken[now] || !mayOverlap(*before, *now) {
 				continue
 			}
-			was, is := before.keys("properties"), now.keys("properties")
+			was, is := before.flat().keys("properties"), now.flat().keys("properties")
 			shared := len(was) - len(without(was, is))
 			if shared > 0 || (was == nil) != (is == nil) && before.family() == now.family() {
 				candidates = append(candidates, candidate{&p.pairs[i], now, float64(shared) / float64(len(was)+len(is))})
@@ -233,6 +233,7 @@ func disjoint(variants []view) bool {
 	var tagKey string
 	seen := map[string]bool{}
 	for _, v := range variants {
+		v = v.flat()
 		types, t := v.possibleTypes(), v.describe()
 		if v.orNull {
 			types |= jsonschema.Null
@@ -275,7 +276,7 @@ func (n *node) describe() *traits {
 	if len(n.values) == 1 {
 		t.label = labelOf(n.values[0])
 	}
-	for _, f := range n.fields() {
+	for _, f := range cmp.Or(n.merged, n).fields() {
 		if f.schema == nil || !f.required || f.schema.unwrap().orNull {
 			continue
 		}

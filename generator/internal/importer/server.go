@@ -38,9 +38,15 @@ func Server(c *contract.Contract, pkg Package) (files []File, notes []string, er
 	s.name = cmp.Or(strings.ReplaceAll(oneLine(c.Server.Name), " ", "-"), pkg.Folder)
 	service := s.names.claim("Service", "MCPServer")
 	var methods []*method
+	var inputs []*decl
 	for i, t := range c.Tools {
-		methods = append(methods, s.tool(t, i))
+		fn := s.tool(t, i)
+		if d, ok := fn.in.(*decl); ok && !d.recursive && !slices.Contains(inputs, d) {
+			inputs = append(inputs, d)
+		}
+		methods = append(methods, fn)
 	}
+	s.embedSharedArguments(inputs)
 	for _, r := range asTemplates(c) {
 		if fn := s.resource(r); fn != nil {
 			methods = append(methods, fn)

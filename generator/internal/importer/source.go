@@ -39,6 +39,7 @@ func newSource(raw json.RawMessage) (*source, error) {
 	}
 	s := &source{tree: tree}
 	s.chooseDraft()
+	s.rewriteNullable()
 	if s.tree.Get("type").Missing() {
 		s.set("/type", jsonschema.NewString("object"))
 	}

@@ -81,6 +81,12 @@ type field struct {
 	description  string
 	keywords     annotations.Keywords
 	defaultValue string // the default, as JSON
+	isEmbedded   bool   // only typ is set
+}
+
+// signature returns a key that is equal for interchangeable fields.
+func (f field) signature() string {
+	return fmt.Sprintf("%s %q %s %s %q %q", f.name, f.key, typeKey(f.typ), f.omit, f.description, f.keywords)
 }
 
 // signature returns a key that is equal for interchangeable declarations.
@@ -88,7 +94,7 @@ func (d *decl) signature() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%q %q %q %q %s", d.short, d.description, d.keywords, d.values, typeKey(d.alias))
 	for _, f := range d.fields {
-		fmt.Fprintf(&b, "%q %s %s %q %q", f.key, typeKey(f.typ), f.omit, f.description, f.keywords)
+		b.WriteString(f.signature())
 	}
 	return b.String()
 }
@@ -211,6 +217,9 @@ func (im *importer) declaration(d *decl) []jen.Code {
 }
 
 func (im *importer) field(f field) jen.Code {
+	if f.isEmbedded {
+		return f.typ.code()
+	}
 	tags := map[string]string{"json": f.key}
 	if f.omit != "" || f.key == "-" {
 		tags["json"] += "," + f.omit

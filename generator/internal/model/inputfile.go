@@ -1,7 +1,6 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -12,10 +11,10 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
+	"github.com/mcpgen/mcpgen/generator/internal/textfile"
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
@@ -48,7 +47,6 @@ func (b *builder) inputFile(directives annotations.Directives) *InputFile {
 		b.diags.Addf(d.Pos, diag.SchemaFile, "%s %s", f.Name, fault)
 		return f
 	}
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	f.lines = token.NewFileSet().AddFile(name, -1, len(text))
 	f.lines.SetLinesForContent(text)
 	tree, err := jsonschema.Parse(text)
@@ -78,8 +76,9 @@ func (b *builder) readInModule(name string) (text []byte, fault string) {
 	}
 	if text, err = os.ReadFile(target); err != nil {
 		return nil, "cannot be read: " + err.Error()
-	} else if !utf8.Valid(text) {
-		return nil, "is not UTF-8 text; save it as that"
+	}
+	if text, err = textfile.Decode(text); err != nil {
+		return nil, "cannot be read: " + err.Error()
 	}
 	return text, ""
 }

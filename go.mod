@@ -21,6 +21,7 @@ require (
 	golang.org/x/mod v0.33.0
 	golang.org/x/sync v0.20.0
 	golang.org/x/sys v0.41.0
+	golang.org/x/text v0.14.0
 	golang.org/x/tools v0.42.0
 	pgregory.net/rapid v1.1.0
 )
@@ -37,7 +38,6 @@ require (
 	github.com/spf13/pflag v1.0.7 // indirect
 	github.com/wk8/go-ordered-map/v2 v2.1.8 // indirect
 	golang.org/x/oauth2 v0.35.0 // indirect
-	golang.org/x/text v0.14.0
 	golang.org/x/time v0.15.0 // indirect
 	gopkg.in/yaml.v3 v3.0.1 // indirect
 )

@@ -41,6 +41,7 @@ func TestParse(t *testing.T) {
 		"reply":    reply,
 		"events":   "event: message\r\ndata: " + reply + "\r\n\r\n",
 		"UTF-16":   "\xff\xfe" + strings.Join(strings.Split(reply, ""), "\x00") + "\x00",
+		"UTF-16BE": "\xfe\xff\x00" + strings.Join(strings.Split(reply, ""), "\x00"),
 		"pages":    `{"result":{"tools":[` + first + `],"nextCursor":"2"}}` + "\n" + `{"result":{"tools":[{"name":"a"}]}}`,
 		"contract": `{"format":1,"server":{"name":"s"},"tools":` + both + `}`,
 	} {
@@ -55,6 +56,8 @@ func TestParseRefuses(t *testing.T) {
 	for text, want := range map[string]string{
 		``:                                      `it has no "tools"`,
 		`{"name":"x"}`:                          `it has no "tools"`,
+		"[\n{\"name\":\"caf\xe9\"}]":            `line 2 is not UTF-8 text`,
+		"[\x00]\x00":                            `line 1 is not UTF-8 text`,
 		`7`:                                     `found a JSON number`,
 		"{\n\"tools\":[,]}":                     `not valid JSON near line 2`,
 		sample[:40]:                             `cut short`,

@@ -22,6 +22,7 @@ import (
 	_ "github.com/spf13/cobra"
 	_ "github.com/tailscale/hujson"
 	_ "go.opentelemetry.io/otel/sdk/metric"
+	_ "golang.org/x/text/transform"
 	_ "golang.org/x/tools/imports"
 	_ "pgregory.net/rapid"
 )

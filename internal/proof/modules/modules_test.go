@@ -34,6 +34,7 @@ var rootLibraries = []string{
 	"golang.org/x/mod@v0.33.0",
 	"golang.org/x/sync@v0.20.0",
 	"golang.org/x/sys@v0.41.0",
+	"golang.org/x/text@v0.14.0",
 	"golang.org/x/tools@v0.42.0",
 	"pgregory.net/rapid@v1.1.0",
 }

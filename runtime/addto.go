@@ -18,14 +18,9 @@ import (
 // authentication, completion and subscriptions, so the options for them have no
 // effect. Scopes and filters still hold. No call becomes a task.
 func (s *Service) AddTo(server *mcp.Server, opts ...Option) {
-	c := &core{config: newConfig(opts), sdk: server, envelope: envelopeSize}
-	s = c.config.deploy(s)
-	c.registry.Store(new(registry).with([]*Service{s}))
-	if err := c.checkGroups(); err != nil {
-		panic(err)
-	}
+	c := s.coreFor(server, opts)
 	server.AddReceivingMiddleware(c.guard)
-	for _, e := range s.entries {
+	for _, e := range c.registry.Load().services[0].entries {
 		// The SDK checks a call's headers only for names that it knows, so it is told
 		// of the former ones too. They are taken out of the lists.
 		for _, name := range e.names() {
@@ -45,6 +40,16 @@ func (s *Service) AddTo(server *mcp.Server, opts ...Option) {
 			}
 		}
 	}
+}
+
+// coreFor returns a core that has only this service, for a server that is not ours.
+func (s *Service) coreFor(server *mcp.Server, opts []Option) *core {
+	c := &core{config: newConfig(opts), sdk: server, envelope: envelopeSize}
+	c.registry.Store(new(registry).with([]*Service{c.config.deploy(s)}))
+	if err := c.checkGroups(); err != nil {
+		panic(err)
+	}
+	return c
 }
 
 func handlerFor[Request mcp.Request, Result mcp.Result](c *core, e *entry, method string) func(context.Context, Request) (Result, error) {

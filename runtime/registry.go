@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/mcpgen/mcpgen/runtime/internal/uritemplate"
 )
 
 // registry is what a server has at one moment. It is never changed.
 type registry struct {
 	services  []*Service
 	entries   map[entryKey]*entry // by former names too
+	fixed     map[string]*entry   // the resources that are not templates, by their normalized URI
 	scopes    []string            // all that are needed, sorted
 	groups    []string            // all that any service has had, sorted
 	lists     map[string][]*entry // by method, each sorted by name
@@ -39,6 +42,7 @@ func (r *registry) find(kind Kind, name string) *entry {
 // with returns the registry that follows r.
 func (r *registry) with(services []*Service) *registry {
 	next := &registry{services: services, lists: map[string][]*entry{}, entries: map[entryKey]*entry{}, everHad: map[Kind]bool{}}
+	next.fixed = map[string]*entry{}
 	maps.Copy(next.everHad, r.everHad)
 	next.hasTasks, next.groups = r.hasTasks, slices.Clone(r.groups)
 	for _, service := range services {
@@ -57,6 +61,8 @@ func (r *registry) with(services []*Service) *registry {
 			next.completes = next.completes || len(e.completions) > 0
 			if e.resource != nil && e.resource.template != nil {
 				next.templates = append(next.templates, e)
+			} else if e.resource != nil {
+				next.fixed[uritemplate.Normalize(e.Name)] = e
 			}
 		}
 	}

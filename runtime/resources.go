@@ -17,7 +17,7 @@ import (
 // maxURI is the length of the longest URI that is matched against templates.
 const maxURI = 8 << 10
 
-// resource is what is particular to an entry for a fixed URI or a template.
+// resource holds the parts of an entry that only a fixed URI or a template has.
 type resource struct {
 	mime      string
 	cache     bind.Cache
@@ -25,12 +25,31 @@ type resource struct {
 	variables []bind.Argument
 }
 
+func newTemplateResource(t bind.Template) (*resource, error) {
+	template, err := uritemplate.Parse(t.URI)
+	if err != nil {
+		return nil, err
+	}
+	for i, v := range template.Variables {
+		template.Variables[i].HasPattern = slices.ContainsFunc(t.Arguments, func(a bind.Argument) bool { return a.Name == v.Name && a.HasPattern })
+	}
+	return &resource{mime: t.MIME, cache: t.Cache, template: template, variables: t.Arguments}, nil
+}
+
+// findResource returns the entry for uri or for a URI that is equivalent to it, or nil.
 func (r *registry) findResource(uri string) *entry {
 	if e := r.entries[entryKey{KindResource, uri}]; e != nil && e.resource.template == nil {
 		return e
 	}
+	if len(uri) > maxURI {
+		return nil
+	}
+	uri = uritemplate.Normalize(uri)
+	if e := r.fixed[uri]; e != nil {
+		return e
+	}
 	for _, e := range r.templates {
-		if _, ok := e.resource.match(uri); ok {
+		if _, ok := e.resource.template.Match(uri); ok {
 			return e
 		}
 	}
@@ -41,7 +60,7 @@ func (r *resource) match(uri string) (values []uritemplate.Value, ok bool) {
 	if r.template == nil || len(uri) > maxURI {
 		return nil, r.template == nil
 	}
-	return r.template.Match(uri)
+	return r.template.Match(uritemplate.Normalize(uri))
 }
 
 func notFound(uri, why string) *jsonrpc.Error {

@@ -34,6 +34,9 @@ func TestTemplateVariables(t *testing.T) {
 	for uri, want := range map[string]string{
 		"item://caf%C3%A9?list=a&n=3&list=b": `{"text":"café","n":3,"list":["a","b"]}`,
 		"item://%252E%252E":                  `{"text":"%2E%2E","n":1}`,
+		"item://a?list=TCP%2FIP":             `{"text":"a","n":1,"list":["TCP/IP"]}`,
+		"FILE:///%73pecial/x":                `{"text":"x","n":1}`,
+		"SHOP://%70olicy":                    "# Returns",
 		"file:///a/b%20c":                    `{"text":"a/b c","n":1}`,
 		"file:///special/x":                  `{"text":"x","n":1}`,
 		"tree://root/a/b":                    `{"text":"","n":1,"list":["a","b"]}`,
@@ -74,7 +77,7 @@ func TestSubscriptions(t *testing.T) {
 		session := connect(&mcp.ClientOptions{ResourceUpdatedHandler: func(_ context.Context, req *mcp.ResourceUpdatedNotificationRequest) {
 			updated <- req.Params.URI
 		}})
-		for _, uri := range []string{"shop://policy", "item://a"} {
+		for _, uri := range []string{"shop://policy", "item://%C3%A9"} {
 			equal(t, session.Subscribe(t.Context(), &mcp.SubscribeParams{URI: uri}), nil)
 		}
 		eventually(t, "a notice from the server", func() bool {
@@ -83,10 +86,10 @@ func TestSubscriptions(t *testing.T) {
 			return len(updated) > 0
 		})
 		eventually(t, "a notice from a call", func() bool {
-			callText(t, session, "touch", object{"text": "item://a"})
+			callText(t, session, "touch", object{"text": "item://é"})
 			uri := <-updated
 			lacks(t, uri, "item://b")
-			return uri == "item://a"
+			return uri == "item://%C3%A9"
 		})
 	})
 }
@@ -120,6 +123,21 @@ func TestPrompts(t *testing.T) {
 	list, err := c.Session().ListPrompts(t.Context(), nil)
 	equal(t, err, nil)
 	equal(t, toJSON(list.Prompts[1].Arguments), `[{"name":"text","description":"What to review.","required":true},{"name":"n","required":true}]`)
+}
+
+func TestPromptArgumentsNeedNotBeStrings(t *testing.T) {
+	everywhere(t, func(t *testing.T, p *process) {
+		get := func(arguments object) string {
+			return p.ask("prompts/get", object{"name": "review", "arguments": arguments}).raw
+		}
+		contains(t, get(object{"text": "Emma", "n": 5}), "Review 5 of Emma")
+		contains(t, get(object{"text": "Emma", "n": 6}), "n: must be at most 5; got 6")
+		contains(t, get(object{"text": object{"a": 1}, "n": "1"}), "text: must be a string")
+		contains(t, get(object{"text": "Emma", "n": nil}), "Invalid arguments for review")
+		contains(t, p.ask("completion/complete", object{
+			"ref": object{"type": "ref/prompt", "name": "review"}, "argument": object{"name": "text", "value": 7}, "context": object{"arguments": object{"n": 1}},
+		}).raw, `["7!","70"]`)
+	}, "everything")
 }
 
 func TestCompletion(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/rate"
-	"github.com/mcpgen/mcpgen/runtime/internal/uritemplate"
 )
 
 // Service is all that one annotated package offers. The package's generated
@@ -80,12 +79,12 @@ func NewService(decl bind.Service) *Service {
 		e.resource = &resource{mime: r.MIME, cache: r.Cache}
 	}
 	for _, t := range decl.Templates {
-		template, err := uritemplate.Parse(t.URI)
+		parsed, err := newTemplateResource(t)
 		if err != nil {
 			panic(fmt.Sprintf("runtime: resource %q of %s: %v", t.URI, s.pkg, err))
 		}
 		e := add(Entry{Kind: KindResource, Name: t.URI, Hints: ReadOnly}, t.Policy, t.Entry(), t.InputSchema, t.Timeout, t.WantsRequest, t.Func)
-		e.resource = &resource{mime: t.MIME, cache: t.Cache, template: template, variables: t.Arguments}
+		e.resource = parsed
 		e.loggable = t.Loggable
 		e.completions = newCompletions(e, t.Completions)
 	}

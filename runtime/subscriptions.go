@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/internal/wire"
+	"github.com/mcpgen/mcpgen/runtime/internal/uritemplate"
 )
 
 // ResourceChanged tells the clients that subscribed to uri to read it again.
@@ -30,7 +31,10 @@ func announce(server *mcp.Server, uri string) {
 	sent := make(chan struct{})
 	go func() {
 		defer close(sent)
-		_ = server.ResourceUpdated(context.Background(), &mcp.ResourceUpdatedNotificationParams{URI: uri}) // always nil
+		// The SDK compares URIs as text, and many clients encode one before they subscribe.
+		for _, uri := range slices.Compact([]string{uri, uritemplate.Normalize(uri)}) {
+			_ = server.ResourceUpdated(context.Background(), &mcp.ResourceUpdatedNotificationParams{URI: uri}) // always nil
+		}
 	}()
 	select {
 	case <-sent:

@@ -161,7 +161,7 @@ func MCPService(store *Store) *runtime.Service {
 				MIME:        "application/json",
 				InputSchema: mcpBookInput,
 				Arguments: []bind.Argument{
-					{Name: "isbn", Required: true},
+					{Name: "isbn", Required: true, HasPattern: true},
 				},
 				Loggable: "isbn",
 				Completions: []bind.Completion{

@@ -211,6 +211,7 @@ type Argument struct {
 	Name               string
 	Title, Description string // a prompt's only
 	Required, IsList   bool
+	HasPattern         bool // or an enum, on itself or its items; a template's only
 }
 
 // Header is an argument that a client repeats in the HTTP header Mcp-Param-Name.

@@ -71,7 +71,11 @@ type URI struct {
 	Variables []string // nil unless it is a template
 }
 
-var uriScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:`)
+var (
+	uriScheme   = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:`)
+	schemeLike  = regexp.MustCompile(`^[^:/?#{}]+:`)
+	notInScheme = regexp.MustCompile(`[^A-Za-z0-9+.-]`)
+)
 
 // HasScheme reports whether a URI begins with a scheme, as //mcp:resource requires.
 func HasScheme(uri string) bool { return uriScheme.MatchString(uri) }
@@ -82,12 +86,29 @@ func parseURI(a *arguments) URI {
 	if err == nil && variables == nil {
 		_, err = url.Parse(uri)
 	}
-	if err != nil {
+	if scheme, rest, _ := strings.Cut(uri, ":"); !HasScheme(uri) && schemeLike.MatchString(uri) {
+		wrong, fixed := notInScheme.FindString(scheme), strings.Trim(notInScheme.ReplaceAllString(scheme, "-"), "-")
+		if !HasScheme(fixed + ":") {
+			fixed = strings.TrimRight("x-"+fixed, "-")
+		}
+		a.report(diag.Template, "the scheme of %s %s; write %s:%s", uri, whyNoScheme(wrong), fixed, rest)
+	} else if err != nil {
 		a.report(diag.Template, "%s is neither a URI nor an RFC 6570 template (%v); write one such as books://{isbn}", uri, err)
 	} else if !HasScheme(uri) {
 		a.report(diag.Template, "%s has no scheme; write it like docs://%s", uri, strings.TrimLeft(uri, "/"))
 	}
 	return URI{uri, variables}
+}
+
+// whyNoScheme takes the first character that a scheme cannot have, or "" if there is none.
+func whyNoScheme(wrong string) string {
+	switch wrong {
+	case "":
+		return "must begin with a letter"
+	case "_":
+		return "has an underscore, which URIs do not allow there"
+	}
+	return "has " + strconv.Quote(wrong) + ", which URIs do not allow there"
 }
 
 // Completion is the arguments of //mcp:complete.

@@ -26,6 +26,7 @@ func (f *file) addArguments(fields *keyed, input *model.Value, shown bool) {
 		}
 		f.addFlag(&argument, "Required", a.Required)
 		f.addFlag(&argument, "IsList", a.IsList)
+		f.addFlag(&argument, "HasPattern", a.HasPattern && !shown)
 		return jen.Values(argument...)
 	})
 }

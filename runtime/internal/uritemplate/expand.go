@@ -107,13 +107,9 @@ func (op operator) expand(v Variable, value any) (parts []string) {
 }
 
 func (op operator) escape(text string) string {
-	var b strings.Builder
+	var escaped []byte
 	for _, c := range []byte(text) {
-		if 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || strings.IndexByte("-._~"+op.keeps, c) >= 0 {
-			b.WriteByte(c)
-		} else {
-			fmt.Fprintf(&b, "%%%02X", c)
-		}
+		escaped = appendEscaped(escaped, c, op.keeps)
 	}
-	return b.String()
+	return string(escaped)
 }

@@ -33,13 +33,15 @@ func Parse(text string) (*Template, error) {
 	if _, err := rfc6570.New(text); err != nil {
 		return nil, err
 	}
-	expressions, tail := split(text)
+	expressions, tail := split(lowerScheme(text))
+	tail = normalizeEncoding(tail)
 	t := &Template{Literal: len(tail)}
 	pattern := `(?s)^`
 	for i, e := range expressions {
-		t.Literal += len(e.before)
+		before := normalizeEncoding(e.before)
+		t.Literal += len(before)
 		touchesNext := i+1 < len(expressions) && expressions[i+1].before == ""
-		pattern += regexp.QuoteMeta(e.before) + t.compile(e, touchesNext)
+		pattern += regexp.QuoteMeta(before) + t.compile(e, touchesNext)
 	}
 	var err error
 	t.pattern, err = regexp.Compile(pattern + regexp.QuoteMeta(tail) + "$")
@@ -54,7 +56,7 @@ func (t *Template) compile(e expression, touchesNext bool) (pattern string) {
 	}
 	for i, v := range e.variables {
 		t.Variables = append(t.Variables, v)
-		if operator == '?' || operator == '&' {
+		if v.isQuery() {
 			continue
 		}
 		t.groups = append(t.groups, len(t.Variables)-1)
@@ -99,8 +101,8 @@ type Value struct {
 	Err   error    // why the value must not be used, if anything is wrong
 }
 
-// Match returns the values in uri, and whether uri matches the template. A query
-// parameter that the template lacks is returned with [ErrUnknown].
+// Match returns the values in uri, which has been through [Normalize], and whether it
+// matches the template. A query parameter that the template lacks is returned with [ErrUnknown].
 func (t *Template) Match(uri string) (values []Value, ok bool) {
 	spans := t.pattern.FindStringSubmatchIndex(uri)
 	for i, variable := range t.groups {
@@ -128,11 +130,10 @@ func (t *Template) matchQuery(raw string) (values []Value) {
 			continue
 		}
 		name, text, _ := strings.Cut(pair, "=")
-		i := slices.IndexFunc(t.Variables, func(v Variable) bool {
-			return v.Name == name && (v.operator == '?' || v.operator == '&')
-		})
+		i := slices.IndexFunc(t.Variables, func(v Variable) bool { return v.Name == name && v.isQuery() })
 		if i < 0 {
-			values = append(values, Value{Name: name, Err: ErrUnknown})
+			decoded, _ := url.PathUnescape(name) // "" if it is malformed
+			values = append(values, Value{Name: cmp.Or(decoded, name), Err: ErrUnknown})
 			continue
 		}
 		value := t.Variables[i].decode(text, ",")
@@ -179,19 +180,24 @@ func (v Variable) decode(raw, separator string) Value {
 }
 
 // Check returns an error if the variable must not hold the decoded text. It
-// mainly rejects text that could escape a folder when used in a file name.
+// mainly rejects text that could escape a folder when used in a file name, which
+// a query's variables are not meant for.
 func (v Variable) Check(text string) error {
 	isPath := v.operator == '+' || v.operator == '/' && v.explode
 	switch {
 	case !utf8.ValidString(text):
 		return errors.New("must be valid UTF-8")
-	case strings.ContainsAny(text, "\\\x00"):
-		return errors.New("must not hold a backslash or NUL")
+	case strings.Contains(text, "\x00"):
+		return errors.New("must not hold NUL")
+	case v.isQuery():
+		return nil
+	case strings.Contains(text, `\`):
+		return errors.New("must not hold a backslash")
 	case slices.Contains(strings.Split(text, "/"), ".."):
 		return errors.New(`must not have a ".." segment`)
-	case !isPath && strings.Contains(text, "/"):
+	case !isPath && !v.HasPattern && strings.Contains(text, "/"):
 		return errors.New("must not hold a slash")
-	case v.relative && strings.HasPrefix(text, "/"):
+	case (v.relative || !isPath) && strings.HasPrefix(text, "/"):
 		return errors.New("must not begin with a slash")
 	}
 	return nil

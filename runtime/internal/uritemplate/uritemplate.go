@@ -10,12 +10,18 @@ import (
 
 // Variable is one of a template's variables.
 type Variable struct {
-	Name      string
+	Name string
+	// HasPattern says that the value is checked against a pattern or a list of
+	// choices later, so it may hold a slash.
+	HasPattern bool
+
 	operator  byte // 0 for a simple variable
 	explode   bool
 	maxLength int  // from a prefix modifier such as {name:3}, or 0
 	relative  bool // It follows a slash, so its value must not begin with one.
 }
+
+func (v Variable) isQuery() bool { return v.operator == '?' || v.operator == '&' }
 
 // expression is a part of a template in braces.
 type expression struct {
@@ -40,7 +46,7 @@ func split(template string) (expressions []expression, tail string) {
 			spec, explode := strings.CutSuffix(spec, "*")
 			name, prefix, _ := strings.Cut(spec, ":")
 			maxLength, _ := strconv.Atoi(prefix) // 0 without a prefix modifier
-			e.variables = append(e.variables, Variable{name, e.operator, explode, maxLength, relative})
+			e.variables = append(e.variables, Variable{Name: name, operator: e.operator, explode: explode, maxLength: maxLength, relative: relative})
 		}
 		expressions, end = append(expressions, e), at[1]
 	}

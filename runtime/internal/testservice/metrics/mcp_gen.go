@@ -144,7 +144,7 @@ func MCPService() *runtime.Service {
 						InputSchema: mcpPartialTopicInput,
 						Arguments: []bind.Argument{
 							{Name: "datasource"},
-							{Name: "tone"},
+							{Name: "tone", HasPattern: true},
 						},
 						Func: bind.Func{
 							Reader: bind.Reader{Like: (*Topic)(nil), Read: mcpReadPartialTopic},

@@ -25,7 +25,9 @@ func (b *builder) flagAnyResults() {
 			return
 		}
 		seen[v] = true
-		if s, _ := v.Shape.(Scalar); s.Codec == "Any" && secret != "" {
+		if s, _ := v.Shape.(Scalar); s.Codec == "Any" && secret == "" {
+			b.service.hasUnflaggedAny = true
+		} else if s.Codec == "Any" {
 			v.deferFinding(v.Pos, diag.AnyResult, "an any in a result could carry out %s; give it a type, or make sure that it cannot and add //mcp:allow %s",
 				secret, diag.AnyResult.Name)
 		}

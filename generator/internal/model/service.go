@@ -38,6 +38,10 @@ type Service struct {
 	Includes     []*Include // in the order of their lines; the lists above hold nothing of theirs
 
 	used map[*annotations.Notes]bool // the notes of each type that an entry uses
+
+	// These let a package that includes this one check its own views against it.
+	in, out         *resolver
+	hasUnflaggedAny bool // a result has an any, and this package has no fields to hide
 }
 
 // Receiver is a type with annotated methods.
@@ -101,7 +105,7 @@ func Build(pkg *annotations.Package, includes []*Include, reader *annotations.Re
 		s.Name, s.Instructions = annotations.Server.Value(pkg.Directives), pkg.Server.Doc
 	}
 	b := newBuilder(pkg, reader, diags)
-	b.service, s.used = s, b.used
+	b.service, s.used, s.in, s.out = s, b.used, b.in, b.out
 	if decl := pkg.Declared()[Constructor]; decl != nil {
 		diags.Addf(decl.Pos, diag.Name, "mcpgen declares %s; rename this one", Constructor)
 	}
@@ -115,6 +119,7 @@ func Build(pkg *annotations.Package, includes []*Include, reader *annotations.Re
 	b.include(includes)
 	markRecursive(b.allDefs)
 	b.flagAnyResults()
+	b.checkIncludedViews()
 	slices.SortFunc(s.Receivers, func(x, y *Receiver) int { return strings.Compare(x.Type.Obj().Name(), y.Type.Obj().Name()) })
 	return s
 }

@@ -13,11 +13,27 @@ import (
 // flagAnyResults flags each any in a result if the service has a write-only field or a type with a view.
 func (b *builder) flagAnyResults() {
 	var secret string
+	view, hasView := b.reader.FirstView(b.pkg.Package)
 	if b.writeOnlyPos.IsValid() {
 		secret = "the write-only field at " + annotations.Brief(b.writeOnlyPos)
-	} else if view, ok := b.reader.FirstView(b.pkg.Package); ok {
+	} else if hasView {
 		secret = "the fields that " + view.String() + " at " + annotations.Brief(view.Pos) + " hides"
 	}
+	b.visitResults(func(v *Value) {
+		s, _ := v.Shape.(Scalar)
+		marshalsAny := s.Codec == "JSON" && b.out.findInside(v.Go, isAny) != nil
+		switch {
+		case s.Codec == "Any" && secret == "" || marshalsAny && !hasView:
+			b.service.hasUnflaggedAny = true
+		case s.Codec == "Any" || marshalsAny:
+			v.deferFinding(v.Pos, diag.AnyResult, "an any in a result could carry out %s; give it a type, or make sure that it cannot and add //mcp:allow %s",
+				secret, diag.AnyResult.Name)
+		}
+	})
+}
+
+// visitResults calls do once for each value in the results of the package's own entries.
+func (b *builder) visitResults(do func(*Value)) {
 	seen := map[*Value]bool{}
 	var visit func(v *Value)
 	visit = func(v *Value) {
@@ -25,12 +41,7 @@ func (b *builder) flagAnyResults() {
 			return
 		}
 		seen[v] = true
-		if s, _ := v.Shape.(Scalar); s.Codec == "Any" && secret == "" {
-			b.service.hasUnflaggedAny = true
-		} else if s.Codec == "Any" {
-			v.deferFinding(v.Pos, diag.AnyResult, "an any in a result could carry out %s; give it a type, or make sure that it cannot and add //mcp:allow %s",
-				secret, diag.AnyResult.Name)
-		}
+		do(v)
 		for _, part := range v.Parts() {
 			visit(part)
 		}
@@ -40,6 +51,11 @@ func (b *builder) flagAnyResults() {
 			visit(e.Output)
 		}
 	}
+}
+
+func isAny(t types.Type) bool {
+	iface, ok := t.Underlying().(*types.Interface)
+	return ok && iface.Empty()
 }
 
 // flagMarshaledViews flags a result that has its own marshaler, and holds a type whose directives hide fields.

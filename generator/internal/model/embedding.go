@@ -88,6 +88,7 @@ func (r *resolver) sharesOf(candidates []candidate, at site) []paths {
 			}
 			shares[i] = shares[i].over(promoted[embedded][c.name])
 		}
+		r.noteWriteOnlyArgument(c, shares[i])
 	}
 	return shares
 }

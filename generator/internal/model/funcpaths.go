@@ -18,6 +18,9 @@ func (s *signature) view() paths { return paths{only: s.out.chosenIn(s.Directive
 
 // checkResultDirectives reports a directive about fields on a function whose result has none.
 func (s *signature) checkResultDirectives() {
+	if s.Result == NoResult && len(s.valueResults()) > 0 {
+		return // an error in the results has been reported
+	}
 	for _, def := range []annotations.Definition[[]string]{annotations.View, annotations.Select} {
 		if d, ok := def.Get(s.Directives); ok && s.Output == nil {
 			s.diags.Addf(d.Pos, diag.FieldPath, "%s cannot be applied, since mcpgen does not write the result of %s as JSON; return a struct or a slice of them, or remove the directive", d, s.Object.Name())
@@ -50,6 +53,36 @@ func (s *signature) plainPaths(toFields []paramDirective, goNames, jsonNames []s
 		}
 	}
 	return p
+}
+
+// writeOnlyArgument is a struct field that is write-only in one function's arguments, but not in its type.
+type writeOnlyArgument struct {
+	path       fieldPath
+	name, link string // as in a Field
+}
+
+func (b *builder) noteWriteOnlyArgument(c candidate, share paths) {
+	for _, path := range share.rules {
+		if path.onFunc && path.rest == "" && path.keywords.Is("writeOnly") {
+			b.writeOnlyArguments = append(b.writeOnlyArguments, writeOnlyArgument{path, c.name, b.typeName(c.owner) + "." + c.field().Name()})
+		}
+	}
+}
+
+// checkWriteOnlyArguments reports a field that is a secret as an argument, and yet is part of a result.
+func (b *builder) checkWriteOnlyArguments() {
+	sent := map[string]bool{}
+	b.visitResults(func(v *Value) {
+		for _, f := range v.Fields() {
+			sent[f.Link] = true
+		}
+	})
+	for _, arg := range b.writeOnlyArguments {
+		if sent[arg.link] {
+			b.pathErrorf(arg.path, site{}, "a result sends %s, and a function's keywords apply only to its arguments; "+
+				"put //mcp:param %s writeOnly on the field's type instead", arg.link, arg.name)
+		}
+	}
 }
 
 // addShare is like [synthetic.add], for a parameter or result that paths may leave out.

@@ -65,6 +65,8 @@ type builder struct {
 	in, out *resolver
 	shown   *resolver // for the arguments that a question's text shows
 
+	writeOnlyArguments []writeOnlyArgument
+
 	blankAliases typeutil.Map // maps T to the *annotations.Notes on the declaration type _ = T
 	used         map[*annotations.Notes]bool
 	scopes       map[*types.Package][]types.Object // caches members
@@ -119,6 +121,7 @@ func Build(pkg *annotations.Package, includes []*Include, reader *annotations.Re
 	b.include(includes)
 	markRecursive(b.allDefs)
 	b.flagAnyResults()
+	b.checkWriteOnlyArguments()
 	b.checkIncludedViews()
 	slices.SortFunc(s.Receivers, func(x, y *Receiver) int { return strings.Compare(x.Type.Obj().Name(), y.Type.Obj().Name()) })
 	return s

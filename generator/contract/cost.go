@@ -69,6 +69,9 @@ func CompareCost(before, now *Contract) *CostChange {
 	if before.Tools == nil || now.Tools == nil {
 		return nil
 	}
+	if !before.FromLists || !now.FromLists {
+		before, now = asPublished(before, now)
+	}
 	change := CostChange{CostOf(before.Tools).Total, CostOf(now.Tools).Total}
 	if change.Old == change.New {
 		return nil

@@ -30,6 +30,8 @@ type ResourceMetadata struct {
 	// ScopePrefix is put before each scope that a client is told to ask for, except
 	// those of OpenID Connect and those that are URIs already.
 	ScopePrefix string
+	// OnChallenge, if set, is called before a call is refused for the scopes that its caller lacks.
+	OnChallenge func(ctx context.Context, caller Caller, missing []string)
 }
 
 // WithResourceMetadata publishes m, and points to it in every challenge. It

@@ -77,6 +77,9 @@ func (k *call) admit(ctx context.Context) *reply {
 		return k.unknown(ctx, OutcomeHidden)
 	}
 	if rep := k.checkScopes(k.entry, k.request); rep != nil {
+		if m := k.config.metadata; m != nil && m.OnChallenge != nil {
+			m.OnChallenge(ctx, k.caller, k.entry.missingScopes(k.caller))
+		}
 		return rep
 	}
 	if k.repeatsHeaders() {

@@ -66,9 +66,10 @@ type StatusError struct {
 	Status int
 	// RetryAfter is how long the server asked the client to wait, or 0.
 	RetryAfter time.Duration
+	// Challenge is the WWW-Authenticate header, which says where to get a token and with which scopes.
+	Challenge string
 
 	reason     string // the message in the response's body
-	challenge  string // WWW-Authenticate
 	authorized bool   // the request had an Authorization header
 }
 
@@ -85,10 +86,10 @@ func (e *StatusError) Error() string {
 
 func (e *StatusError) advice() string {
 	var needs string
-	if scope := challengeParameter(e.challenge, "scope"); scope != "" {
+	if scope := challengeParameter(e.Challenge, "scope"); scope != "" {
 		needs = fmt.Sprintf(" with the scope %q", scope)
 	}
-	if metadata := challengeParameter(e.challenge, "resource_metadata"); metadata != "" {
+	if metadata := challengeParameter(e.Challenge, "resource_metadata"); metadata != "" {
 		needs += fmt.Sprintf(" (%q says who issues them)", metadata)
 	}
 	switch {

@@ -81,6 +81,13 @@ func (t *roundTripper) exchange(req *http.Request, revision *string) (*http.Resp
 	for name, values := range t.client.header {
 		req.Header[name] = values
 	}
+	if t.client.tokens != nil {
+		token, err := t.client.tokens.Token()
+		if err != nil {
+			return nil, &failure{error: fmt.Errorf("cannot get a token: %w", err), temporary: isTemporary(err)}
+		}
+		token.SetAuthHeader(req)
+	}
 	req.Host = cmp.Or(t.client.header.Get("Host"), req.Host)
 	if id, ok := req.Context().Value(taskIDKey{}).(string); ok {
 		req.Header.Set("Mcp-Name", headerValue(id))
@@ -149,11 +156,13 @@ func (t *roundTripper) readErrorResponse(req *http.Request, resp *http.Response,
 	} else if strings.HasPrefix(reason, "<") {
 		reason = "" // An HTML page is no use in an error message.
 	}
+	var token secrets // A token source's changes, so it is not among the client's.
+	token.add(req.Header.Get("Authorization"))
 	status := &StatusError{
 		Status:     resp.StatusCode,
 		RetryAfter: retryAfter(resp.Header),
-		reason:     fmt.Sprintf("%.300s", t.client.secrets.hide(reason)),
-		challenge:  strings.Join(resp.Header.Values("WWW-Authenticate"), ", "),
+		reason:     fmt.Sprintf("%.300s", token.hide(t.client.secrets.hide(reason))),
+		Challenge:  strings.Join(resp.Header.Values("WWW-Authenticate"), ", "),
 		authorized: req.Header.Get("Authorization") != "",
 	}
 	f := &failure{error: status, status: status.Status, retryAfter: status.RetryAfter}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/oauth2"
 )
 
 // Option changes how [Start], [Dial] or [Connect] connects.
@@ -18,6 +19,7 @@ type options struct {
 	stray    func(text string)
 
 	header    http.Header
+	tokens    oauth2.TokenSource
 	transport http.RoundTripper
 	webSocket func(url string, client *http.Client) mcp.Transport
 	retries   int
@@ -63,8 +65,13 @@ func WithStrayOutput(report func(text string)) Option {
 // given to [Dial], and errors do not show its value.
 func WithHeader(name, value string) Option { return func(o *options) { o.header.Add(name, value) } }
 
-// WithHTTPTransport sends HTTP requests through transport: for a private
-// certificate authority, say, or for tokens that must be renewed.
+// WithTokenSource sends a bearer token from source with every HTTP request, in place of any
+// Authorization header. It is sent only to the origin given to [Dial]. The source is asked
+// each time, so it should keep a token until it expires, as those of package oauth2 do.
+func WithTokenSource(source oauth2.TokenSource) Option { return func(o *options) { o.tokens = source } }
+
+// WithHTTPTransport sends HTTP requests through transport, for a private
+// certificate authority, say.
 func WithHTTPTransport(transport http.RoundTripper) Option {
 	return func(o *options) { o.transport = transport }
 }

@@ -62,6 +62,10 @@ func (t *roundTripper) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, f
 	}
 	resp, f := t.exchange(req, revision)
+	// A server that wants a token and has only newer revisions refuses that second try for another reason.
+	if first := a.failure.Load(); f != nil && first != nil && first.status == http.StatusUnauthorized && revision == nil {
+		f = first
+	}
 	a.failure.Store(f)
 	switch {
 	case resp == nil:

@@ -58,3 +58,19 @@ func TestATokenSourceIsAskedForEachRequest(t *testing.T) {
 		t.Errorf("without a token: got %v", err)
 	}
 }
+
+func TestTheNeedForATokenIsNotHiddenByTheTryOfAnOlderRevision(t *testing.T) {
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if requests.Add(1) == 1 {
+			w.WriteHeader(http.StatusUnauthorized)
+		} else {
+			w.WriteHeader(http.StatusBadRequest)
+		}
+	}))
+	defer server.Close()
+	_, err := client.Dial(t.Context(), server.URL)
+	if refusal, ok := errors.AsType[*client.StatusError](err); !ok || refusal.Status != http.StatusUnauthorized {
+		t.Errorf("got %v", err)
+	}
+}

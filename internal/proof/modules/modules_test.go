@@ -32,6 +32,7 @@ var rootLibraries = []string{
 	"github.com/tailscale/hujson@v0.0.0-20221223112325-20486734a56a",
 	"github.com/yosida95/uritemplate/v3@v3.0.2",
 	"golang.org/x/mod@v0.33.0",
+	"golang.org/x/oauth2@v0.35.0",
 	"golang.org/x/sync@v0.20.0",
 	"golang.org/x/sys@v0.41.0",
 	"golang.org/x/text@v0.14.0",

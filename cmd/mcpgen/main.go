@@ -30,6 +30,8 @@ var errReported = errors.New("findings were reported")
 // failure wraps the error of a command that ran and failed. Any other error means that it could not run.
 type failure struct{ error }
 
+func (f failure) Unwrap() error { return f.error }
+
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
@@ -67,7 +69,7 @@ func newRoot() *cobra.Command {
 	root.SetVersionTemplate(versionLine())
 	root.SetFlagErrorFunc(usageError)
 	root.SetHelpCommand(newHelp())
-	root.AddCommand(newGenerate(), newCheck(), newDiff(), newInit(), newImport(), newList(), newCall(), newRead(), newPrompt(), newInstall(), newDev(), newVersion(), newDirectivesTopic())
+	root.AddCommand(newGenerate(), newCheck(), newDiff(), newInit(), newImport(), newList(), newCall(), newRead(), newPrompt(), newLogin(), newLogout(), newInstall(), newDev(), newVersion(), newDirectivesTopic())
 	return root
 }
 

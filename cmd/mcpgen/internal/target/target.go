@@ -77,13 +77,10 @@ func (t *Target) Use(ctx context.Context, use func(*client.Client) error) error 
 		err = fmt.Errorf("no answer in %g seconds; a package or command must serve MCP on stdin and stdout", timeout.Seconds())
 	}
 	if err != nil {
-		if refusal, ok := errors.AsType[*client.StatusError](err); ok && refusal.Status == http.StatusUnauthorized && t.Headers == nil {
-			err = fmt.Errorf("%w; --header adds it", err)
-		}
-		return fmt.Errorf("cannot connect: %w", err)
+		return fmt.Errorf("cannot connect: %w", t.withLoginAdvice(err))
 	}
 	defer c.Close()
-	return use(c)
+	return t.withLoginAdvice(use(c))
 }
 
 // IsURL reports whether the target is the URL of a running server.
@@ -137,7 +134,7 @@ func (t *Target) options() ([]client.Option, error) {
 
 func (t *Target) connect(ctx context.Context, process *exec.Cmd, opts []client.Option) (*client.Client, error) {
 	if process == nil {
-		return client.Dial(ctx, t.Name, opts...)
+		return t.dial(ctx, opts)
 	}
 	process.Stderr = t.Stderr
 	return client.Start(ctx, process, append(opts, client.WithStrayOutput(t.warnOfStrayOutput()))...)

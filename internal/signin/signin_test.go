@@ -1,0 +1,184 @@
+package signin
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/mcpgen/mcpgen/internal/logintest"
+)
+
+// issuer is a server that is its own issuer, and has no registration.
+type issuer struct {
+	*Server
+	URL string
+
+	mu              sync.Mutex
+	authorization   url.Values
+	tokenRequests   []url.Values
+	revoked, answer string // answer replaces that of the token endpoint
+}
+
+func newIssuer(t *testing.T) *issuer {
+	i := new(issuer)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		i.mu.Lock()
+		defer i.mu.Unlock()
+		w.Header().Set("Content-Type", "application/json")
+		switch _ = r.ParseForm(); r.URL.Path {
+		case "/.well-known/oauth-protected-resource/mcp":
+			fmt.Fprintf(w, `{"resource": "%s/mcp", "authorization_servers": [%[1]q], "scopes_supported": ["read"]}`, i.URL)
+		case "/.well-known/oauth-authorization-server":
+			fmt.Fprintf(w, `{"issuer": %q, "authorization_endpoint": "%[1]s/authorize", "token_endpoint": "%[1]s/token", "revocation_endpoint": "%[1]s/revoke",
+				"code_challenge_methods_supported": ["S256"], "token_endpoint_auth_methods_supported": ["client_secret_post"]}`, i.URL)
+		case "/authorize":
+			i.authorization = r.Form
+			http.Redirect(w, r, r.Form.Get("redirect_uri")+"?code=c&state="+r.Form.Get("state"), http.StatusFound)
+		case "/token":
+			if i.tokenRequests = append(i.tokenRequests, r.Form); i.answer != "" {
+				http.Error(w, i.answer, http.StatusBadRequest)
+				return
+			}
+			fmt.Fprintf(w, `{"access_token": "access-%d", "refresh_token": "refresh-%[1]d", "expires_in": 600}`, len(i.tokenRequests))
+		case "/revoke":
+			i.revoked = r.Form.Get("token")
+		}
+	}))
+	t.Cleanup(server.Close)
+	i.URL = server.URL
+	i.Server, _ = FindIn(filepath.Join(t.TempDir(), "logins"), i.URL+"/mcp")
+	return i
+}
+
+func (i *issuer) login(t *testing.T, client Client, scopes ...string) error {
+	_, err := i.Login(t.Context(), Request{Client: client, Scopes: scopes, Open: func(address string) {
+		browser := logintest.NewBrowser(t, nil)
+		callback := browser.Get(address).Location()
+		if stray := browser.Get(callback + "x&error=access_denied"); stray.Status != http.StatusBadRequest {
+			t.Errorf("a response with another state got status %d", stray.Status)
+		}
+		browser.Get(callback)
+	}})
+	return err
+}
+
+func signedIn(t *testing.T) *issuer {
+	i := newIssuer(t)
+	if err := i.login(t, Client{ID: "cli", Secret: "hush"}); err != nil {
+		t.Fatal(err)
+	}
+	return i
+}
+
+func TestASignInIsStoredPrivatelyForItsServerAlone(t *testing.T) {
+	i := signedIn(t)
+	for path, want := range map[string]os.FileMode{i.file: 0o600, filepath.Dir(i.file): 0o700} {
+		if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != want {
+			t.Errorf("%s: got %v, %v", path, info, err)
+		}
+	}
+	for address, isSame := range map[string]bool{
+		" " + i.URL + "/mcp/": true, strings.Replace(i.URL, "http", "WS", 1) + "/mcp": true,
+		i.URL: false, i.URL + "/mcp/other": false, i.URL + "/mcp?team=2": false, "http://127.0.0.1/mcp": false, strings.Replace(i.URL, "http", "https", 1) + "/mcp": false,
+	} {
+		server, _ := FindIn(filepath.Dir(i.file), address)
+		if _, err := server.Tokens(); isSame && err != nil || !isSame && !errors.Is(err, ErrSignedOut) {
+			t.Errorf("%s: got %v", address, err)
+		}
+	}
+}
+
+func TestTokensTravelOnlyOverTLSOrLoopback(t *testing.T) {
+	if _, err := FindIn(t.TempDir(), "http://mcp.test/mcp"); err == nil || !strings.Contains(err.Error(), "needs an https URL") {
+		t.Errorf("got %v", err)
+	}
+	remote, _ := FindIn(t.TempDir(), "https://mcp.test/mcp")
+	for address, isAllowed := range map[string]bool{"https://issuer.test/a": true, "http://localhost/a": false, "file://localhost/a": false} {
+		if u, _ := url.Parse(address); (remote.checkURL(u) == nil) != isAllowed {
+			t.Errorf("%s: got %v", address, remote.checkURL(u))
+		}
+	}
+}
+
+func TestAnotherNameForTheServerIsExplained(t *testing.T) {
+	i := newIssuer(t)
+	i.Server, _ = FindIn(t.TempDir(), strings.Replace(i.URL, "127.0.0.1", "localhost", 1)+"/mcp")
+	if err := i.login(t, Client{ID: "cli"}); err == nil || !strings.Contains(err.Error(), `its URL is "`+i.URL+`/mcp"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestANamedClientAndEarlierScopesAreKept(t *testing.T) {
+	if err := newIssuer(t).login(t, Client{}); !errors.Is(err, ErrNeedsClient) {
+		t.Errorf("without a client: got %v", err)
+	}
+	i := signedIn(t)
+	if err := errors.Join(i.login(t, Client{}, "write"), i.login(t, Client{}, "admin")); err != nil {
+		t.Fatal(err)
+	}
+	if got := i.authorization; got.Get("client_id") != "cli" || got.Get("scope") != "admin read write" {
+		t.Errorf("the request was %v", got)
+	}
+}
+
+func TestCommandsThatRenewAtOnceRedeemOneRefreshToken(t *testing.T) {
+	i := signedIn(t)
+	var commands []*Tokens
+	for range 8 {
+		tokens, _ := i.Tokens()
+		commands = append(commands, tokens)
+	}
+	var running sync.WaitGroup
+	for _, tokens := range commands {
+		running.Go(func() {
+			if err := tokens.Renew(); err != nil || tokens.token.AccessToken != "access-2" {
+				t.Errorf("got %v, %v", tokens.token, err)
+			}
+		})
+	}
+	running.Wait()
+	if got := i.tokenRequests[1:]; len(got) != 1 || got[0].Get("refresh_token") != "refresh-1" || got[0].Get("resource") != i.URL+"/mcp" {
+		t.Errorf("the refreshes were %v", got)
+	}
+	if err := i.Logout(t.Context()); err != nil || i.revoked != "refresh-2" {
+		t.Errorf("got %v, and %q was revoked", err, i.revoked)
+	}
+	if err := i.Logout(t.Context()); !errors.Is(err, ErrSignedOut) {
+		t.Errorf("a second logout: got %v", err)
+	}
+}
+
+func TestOnlyARefusalEndsASignIn(t *testing.T) {
+	i := signedIn(t)
+	tokens, _ := i.Tokens()
+	i.answer = "error=server_error&error_description=refresh-1"
+	if err := tokens.Renew(); err == nil || errors.Is(err, ErrSignedOut) || strings.Contains(err.Error(), "refresh-1") {
+		t.Errorf("in an outage: got %v", err)
+	}
+	i.answer = "error=invalid_grant&"
+	if err := tokens.Renew(); !errors.Is(err, ErrSignedOut) || len(i.tokenRequests) != 3 {
+		t.Errorf("after a refusal: got %v", err)
+	}
+}
+
+func TestADamagedFileIsReplacedByLogin(t *testing.T) {
+	i := signedIn(t)
+	if err := os.WriteFile(i.file, []byte("{"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := i.Tokens(); !errors.Is(err, errDamaged) {
+		t.Errorf("got %v", err)
+	}
+	loginErr := i.login(t, Client{ID: "cli"})
+	if _, err := i.Tokens(); err != nil || loginErr != nil {
+		t.Errorf("got %v and %v", loginErr, err)
+	}
+}

@@ -14,12 +14,21 @@ var files embed.FS
 type Server struct {
 	// Name has only lower-case letters, digits and hyphens, so that it is plain
 	// text in Go, Markdown and YAML alike.
-	Name string
-	// HTTP adds bearer authentication. The other fields are for the Dockerfile.
-	HTTP      bool
+	Name   string
+	Access Access
+	// These are for the Dockerfile.
 	Package   string // from the module's root, such as "." or "./cmd/shop"
 	GoVersion string // such as "1.26"
 }
+
+// Access is how a server knows its callers over HTTP. With the zero Access, it serves only its own machine.
+type Access string
+
+// The kinds of Access. The templates compare with these strings.
+const (
+	APIKey Access = "key"
+	Login  Access = "login" // with OpenTelemetry
+)
 
 // Render returns the contents of the file with the given base name.
 func (s Server) Render(name string) ([]byte, error) {

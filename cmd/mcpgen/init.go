@@ -11,10 +11,11 @@ import (
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/scaffold"
 	"github.com/mcpgen/mcpgen/internal/self"
 	"github.com/mcpgen/mcpgen/internal/shellwords"
+	"github.com/mcpgen/mcpgen/templates"
 )
 
 func newInit() *cobra.Command {
-	var forHTTP bool
+	var forHTTP, withLogin bool
 	cmd := &cobra.Command{
 		Use:   "init DIR",
 		Short: "Start a new server",
@@ -24,7 +25,14 @@ func newInit() *cobra.Command {
 			if len(args) != 1 || args[0] == "" {
 				return usageError(cmd, errors.New("name one folder for the server"))
 			}
-			report, err := scaffold.Create(cmd.Context(), args[0], forHTTP, self.Find)
+			var access templates.Access
+			switch {
+			case withLogin:
+				access = templates.Login
+			case forHTTP:
+				access = templates.APIKey
+			}
+			report, err := scaffold.Create(cmd.Context(), args[0], access, self.Find)
 			if err != nil {
 				return err
 			}
@@ -48,5 +56,6 @@ func newInit() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&forHTTP, "http", false, "add bearer authentication, with the key in MCP_API_KEY, and a Dockerfile")
+	cmd.Flags().BoolVar(&withLogin, "login", false, "add signing in with an identity provider, OpenTelemetry and a Dockerfile")
 	return cmd
 }

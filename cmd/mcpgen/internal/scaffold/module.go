@@ -18,6 +18,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/internal/gocmd"
 	"github.com/mcpgen/mcpgen/internal/self"
+	"github.com/mcpgen/mcpgen/templates"
 )
 
 // goVersion is the oldest Go that mcpgen works with.
@@ -85,8 +86,13 @@ func (s *scaffold) addDependency(ctx context.Context, m goModule, find Finder) e
 		return err
 	}
 	before := versions(m.File)
-	if m.Module.Mod.Path != self.Module && !slices.ContainsFunc(m.Require, func(r *modfile.Require) bool { return r.Mod.Path == self.Module }) {
+	if m.Module.Mod.Path != self.Module && before[self.Module] == "" {
 		if err := s.require(ctx, m, find); err != nil {
+			return err
+		}
+	}
+	if s.server.Access == templates.Login {
+		if err := m.requireOptional("runtime/login", "runtime/otel"); err != nil {
 			return err
 		}
 	}
@@ -187,6 +193,25 @@ func (s *scaffold) require(ctx context.Context, m goModule, find Finder) error {
 	}
 	own, _ := os.ReadFile(filepath.Join(m.root, "go.sum")) // there is seldom one
 	return s.journal.write(filepath.Join(m.root, "go.sum"), slices.Concat(sums, own))
+}
+
+// requireOptional requires the optional modules in these folders of mcpgen, from the same release or
+// checkout as mcpgen itself. The go command would choose the latest release.
+func (m goModule) requireOptional(dirs ...string) (err error) {
+	required := versions(m.File)
+	root := slices.IndexFunc(m.Replace, func(r *modfile.Replace) bool { return r.Old.Path == self.Module })
+	for _, dir := range dirs {
+		optional := path.Join(self.Module, dir)
+		if required[optional] != "" {
+			continue
+		}
+		err = errors.Join(err, m.AddRequire(optional, required[self.Module]))
+		if root >= 0 && !m.replaces(optional) {
+			source := m.Replace[root].New
+			err = errors.Join(err, m.AddReplace(optional, "", strings.TrimSuffix(source.Path, "/")+"/"+dir, source.Version))
+		}
+	}
+	return err
 }
 
 // replaceWithCheckout takes mcpgen from a checkout. It does the same for the optional modules, so that

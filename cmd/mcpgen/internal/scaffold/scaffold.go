@@ -34,14 +34,14 @@ type File struct{ Verb, Path string }
 // Finder returns the version or checkout of mcpgen that a module should require.
 type Finder func(context.Context) (self.Source, error)
 
-// Create writes a server in dir. forHTTP adds authentication and a Dockerfile. On an error, Create
+// Create writes a server in dir. Any access adds authentication and a Dockerfile. On an error, Create
 // undoes its changes.
-func Create(ctx context.Context, dir string, forHTTP bool, find Finder) (*Report, error) {
+func Create(ctx context.Context, dir string, access templates.Access, find Finder) (*Report, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	s := &scaffold{Report: Report{Dir: dir}, server: templates.Server{Name: serverName(dir), HTTP: forHTTP}}
+	s := &scaffold{Report: Report{Dir: dir}, server: templates.Server{Name: serverName(dir), Access: access}}
 	if err := s.create(ctx, find); err != nil {
 		return nil, errors.Join(err, s.journal.rollBack())
 	}
@@ -81,10 +81,13 @@ func (s *scaffold) create(ctx context.Context, find Finder) error {
 		return err
 	}
 	names := []string{"main.go", "tools.go", "tools_test.go", "README.md"}
-	if s.server.HTTP {
+	switch s.server.Access {
+	case templates.APIKey:
 		names = append(names, "auth.go", "auth_test.go", "Dockerfile")
-		s.server.Package, s.server.GoVersion = mod.pkg, mod.goRelease()
+	case templates.Login:
+		names = append(names, "login.go", "telemetry.go", "Dockerfile")
 	}
+	s.server.Package, s.server.GoVersion = mod.pkg, mod.goRelease()
 	if mod.root == s.Dir {
 		names = append(names, ".github/workflows/mcp.yml")
 	} else {

@@ -1,4 +1,5 @@
 // internal/conformance passes the official suite for both revisions, on one endpoint.
+// internal/conformance/client passes its scenarios for signing in.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
@@ -72,4 +73,30 @@ test('conformance suite', limit, async (t) => {
       }
     });
   }
+});
+
+// The suite's other auth scenarios are of extensions: DPoP, and assertions in place of a sign-in.
+const authScenarios = `
+  2025-03-26-oauth-endpoint-fallback 2025-03-26-oauth-metadata-backcompat authorization-server-migration basic-cimd
+  client-credentials-basic iss-normalized iss-not-advertised iss-supported iss-supported-missing iss-unexpected iss-wrong-issuer
+  metadata-default metadata-issuer-mismatch metadata-var1 metadata-var2 metadata-var3 offline-access-not-supported
+  offline-access-scope pre-registration resource-mismatch scope-from-scopes-supported scope-from-www-authenticate
+  scope-omitted-when-undefined scope-retry-limit scope-step-up token-endpoint-auth-basic token-endpoint-auth-none
+  token-endpoint-auth-post`.trim().split(/\s+/);
+// In these the client must give up. In all others its call must succeed.
+const refusals = ['iss-normalized', 'iss-supported-missing', 'iss-unexpected', 'iss-wrong-issuer', 'metadata-issuer-mismatch', 'resource-mismatch', 'scope-retry-limit'];
+
+test(`our client passes ${authScenarios.length} auth scenarios`, limit, async (t) => {
+  const results = path.resolve('results', 'client');
+  // Only this suite has them all. Its own verdict is a failure, since it has other scenarios too.
+  const args = ['client', '--command', build('./internal/conformance/client'), '--suite', 'all', '--output-dir', results];
+  await new Promise((resolve) => execFile('node_modules/.bin/conformance', args, { signal: t.signal }, resolve));
+  const scenarios = readdirSync(path.join(results, 'auth'))
+    .map((folder) => ({ name: folder.match(/^(.+)-\d{4}-\d\d-\d\dT/)[1], folder: path.join(results, 'auth', folder) }))
+    .filter(({ name }) => authScenarios.includes(name));
+  assert.equal(scenarios.length, authScenarios.length);
+  const read = (folder, file) => readFileSync(path.join(folder, file), 'utf8');
+  assert.deepEqual(scenarios.flatMap(({ name, folder }) => faults({ name, checks: JSON.parse(read(folder, 'checks.json')) })), []);
+  const failed = scenarios.filter(({ folder }) => read(folder, 'stderr.txt') !== '').map(({ name }) => name);
+  assert.deepEqual(failed.sort(), refusals);
 });

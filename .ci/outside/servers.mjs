@@ -18,9 +18,9 @@ export function build(folder) {
   return program;
 }
 
-// serve starts a program on a free loopback port until test t ends, and returns the URL that it logs.
-export function serve(t, program) {
-  const server = spawn(program, ['--http', '127.0.0.1:0'], { stdio: ['ignore', 'ignore', 'pipe'] });
+// serve starts a program on loopback until test t ends, and returns the URL that it logs.
+export function serve(t, program, address = '127.0.0.1:0', env = {}) {
+  const server = spawn(program, ['--http', address], { env: { ...process.env, ...env }, stdio: ['ignore', 'ignore', 'pipe'] });
   const closed = once(server, 'close');
   t.after(() => {
     server.kill();

@@ -32,7 +32,8 @@ type Call struct {
 //
 // A value that is sent as JSON has the function's own type, and several results are a struct with a
 // field for each. Text is a string. Content, messages and a resource's parts are a slice of the SDK's
-// type, even if the function returned one alone.
+// type, even if the function returned one alone. Of a go-sdk handler's two results it is
+// the value, or the *mcp.CallToolResult if only that is sent.
 //
 // The result is encoded after the middleware has returned, so a change that is made through a
 // pointer or a slice is sent. A paged tool's result is its whole list or text, without the results
@@ -41,7 +42,11 @@ func (c Call) Result() any {
 	if c.invocation == nil || !c.invocation.succeeded {
 		return nil
 	}
-	switch result := c.invocation.result.(type) {
+	returned := c.invocation.result
+	if handled, ok := returned.(bind.Handled); ok {
+		returned = handled.Structured
+	}
+	switch result := returned.(type) {
 	case bind.Structured:
 		if result.IsWrapped {
 			return firstField(result.Value).Interface()

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -67,6 +68,8 @@ func (k *call) toolReply(ctx context.Context, result bind.Result) (rep *reply, e
 		} else {
 			rep.json, err = k.encodeJSON(result, k.room()/2) // it is sent as text too
 		}
+	case bind.Handled:
+		return k.handledReply(ctx, result)
 	case *bind.Page:
 		rep, err = k.pageReply(ctx, result)
 	case bind.Content:
@@ -84,6 +87,27 @@ func (k *call) toolReply(ctx context.Context, result bind.Result) (rep *reply, e
 		return nil, k.errTooLarge()
 	}
 	return rep, nil
+}
+
+// handledReply puts a go-sdk handler's value into the handler's own result.
+func (k *call) handledReply(ctx context.Context, result bind.Handled) (*reply, error) {
+	rep, err := k.toolReply(ctx, result.Structured)
+	if err != nil {
+		return nil, err
+	}
+	if rep.json != nil && rep.json[0] != '{' { // older clients refuse any other structured content
+		rep.text, rep.json = string(rep.json), nil
+	}
+	if result.Own == nil {
+		return rep, nil
+	}
+	res := *result.Own
+	if rep.json != nil {
+		res.StructuredContent = json.RawMessage(rep.json)
+	} else {
+		res.Content, res.StructuredContent = slices.Concat(res.Content, textContent(rep.text)), nil
+	}
+	return k.ownToolReply(&res)
 }
 
 func (k *call) ownToolReply(own *mcp.CallToolResult) (*reply, error) {

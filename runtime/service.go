@@ -75,7 +75,7 @@ func NewService(decl bind.Service) *Service {
 		e.completions = newCompletions(e, p.Completions)
 	}
 	for _, r := range decl.Resources {
-		e := add(Entry{Kind: KindResource, Name: r.URI, Hints: ReadOnly}, r.Policy, r.Entry(), "", r.Timeout, r.WantsRequest, r.Func)
+		e := add(Entry{Kind: KindResource, Name: r.URI, Hints: ReadOnly}, r.Policy, r.Entry(), r.InputSchema, r.Timeout, r.WantsRequest, r.Func)
 		e.resource = &resource{mime: r.MIME, cache: r.Cache}
 	}
 	for _, t := range decl.Templates {

@@ -58,8 +58,7 @@ func (t *Tool) Entry() *mcp.Tool {
 	return entry
 }
 
-// Resource is a function annotated with //mcp:resource and a fixed URI. Its Func
-// reads no arguments.
+// Resource is a function annotated with //mcp:resource and a fixed URI.
 type Resource struct {
 	URI          string
 	Name         string
@@ -68,6 +67,7 @@ type Resource struct {
 	Icons        []string
 	Meta         Meta
 	MIME         string // if empty, a read gives the usual type for the kind of result
+	InputSchema  string // gives the defaults, if the function has arguments for its other URIs
 	Cache        Cache
 	Policy       Policy
 	Timeout      time.Duration

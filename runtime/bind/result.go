@@ -1,6 +1,8 @@
 package bind
 
 import (
+	"reflect"
+
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpgen/mcpgen/runtime/codec"
@@ -9,7 +11,7 @@ import (
 // Result is what a function returned, not yet encoded. It is nil for a
 // function that returns at most an error.
 //
-//	tool        Structured, *Page, Text, Content, ToolResult, nil
+//	tool        Structured, Handled, *Page, Text, Content, ToolResult, nil
 //	resource    Structured, Text, Bytes, Contents, ResourceResult
 //	prompt      Text, Content, Messages, PromptResult
 //	completion  Suggestions
@@ -24,6 +26,11 @@ type (
 		IsWrapped bool
 		// AsText is set by //mcp:output text. Without it, a tool's JSON must be an object.
 		AsText bool
+	}
+	// Handled is the two results of a function that has the signature of go-sdk's handlers.
+	Handled struct {
+		Structured                     // need not be an object
+		Own        *mcp.CallToolResult // may be nil
 	}
 	// Text is a plain string.
 	Text string
@@ -76,6 +83,23 @@ func Wrapped(v any, write codec.Writer) Result {
 //go:noinline
 func JSONText(v any, write codec.Writer) Result {
 	return Structured{Value: v, Write: write, AsText: true}
+}
+
+// WithOwn combines the two results of a go-sdk handler as go-sdk does. The value is dropped if the
+// handler's own result is a failure or a question, or if it is a nil any. A nil pointer stands for its zero value.
+func WithOwn(own *mcp.CallToolResult, value Result) Result {
+	structured := value.(Structured)
+	v := reflect.ValueOf(structured.Value).Elem()
+	isAbsent := v.Kind() == reflect.Interface && v.IsNil()
+	switch {
+	case own == nil && isAbsent:
+		return nil
+	case own != nil && (isAbsent || own.IsError || own.InputRequests != nil || own.RequestState != ""):
+		return ToolResult{own}
+	case v.Kind() == reflect.Pointer && v.IsNil():
+		v.Set(reflect.New(v.Type().Elem()))
+	}
+	return Handled{structured, own}
 }
 
 // Blocks is the result for any of the SDK's content types.

@@ -220,6 +220,7 @@ func WriteAs(e *Encoder, declared string, v any, write Writer) {
 	want := kinds[declared]
 	if want == arrayKind || want == objectKind {
 		write(e, v)
+		e.emptyIfNull(want)
 	} else {
 		e.writeBare(v, write)
 	}
@@ -234,6 +235,18 @@ func WriteAs(e *Encoder, declared string, v any, write Writer) {
 	if want == integerKind {
 		e.quoteIfLarge(e.start)
 	}
+}
+
+// emptyIfNull replaces the null that encoding/json has just written for a nil slice or map.
+func (e *Encoder) emptyIfNull(want kind) {
+	if string(e.written()) != "null" {
+		return
+	}
+	empty := "{}"
+	if want == arrayKind {
+		empty = "[]"
+	}
+	e.out = append(e.out[:e.start], empty...)
 }
 
 // IsZero reports whether omitzero leaves out what v points to.

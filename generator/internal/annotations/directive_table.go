@@ -33,8 +33,8 @@ var (
 		Help: "Serves a function, method or interface method as a tool. The default name is the Go name in snake_case.",
 	})
 	Resource = define(parseURI, DirectiveSpec{
-		Name: "resource", Usage: "URI", Words: exactly(1), On: OnResource, Serves: true,
-		Help: "Serves a function as a resource. The variables of an RFC 6570 template bind to parameters by Go or snake_case name.",
+		Name: "resource", Usage: "URI", Words: exactly(1), On: OnResource, Serves: true, Repeats: true,
+		Help: "Serves a function as a resource. The variables of an RFC 6570 template bind to parameters by Go or snake_case name. Repeat it for each URI.",
 	})
 	Prompt = define(quotableText, DirectiveSpec{
 		Name: "prompt", Usage: "[NAME]", Words: between(0, 1), On: OnPrompt, Serves: true,
@@ -141,6 +141,10 @@ var (
 	Union = define(quotableText, DirectiveSpec{
 		Name: "union", Usage: "FIELD", Words: exactly(1), On: onType, ShapesType: true,
 		Help: "Makes an interface a union of the structs in its package that implement it. The property FIELD holds the struct's name in snake_case.",
+	})
+	Optional = define(noArguments, DirectiveSpec{
+		Name: "optional", On: onPackage | onType,
+		Help: "In every argument type that is reached from here, whoever owns it, a field is optional unless its tag says `required`.",
 	})
 	PublicError = define(noArguments, DirectiveSpec{
 		Name: "error", On: onVar | onType,

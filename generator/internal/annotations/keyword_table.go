@@ -48,7 +48,7 @@ var KeywordSpecs = []KeywordSpec{
 	{Name: "title", Value: prose, Suits: All, CopyTo: AllSchemas, Help: "A short label."},
 	{Name: "description", Value: prose, Suits: All, Help: "Replaces the doc comment. So does the `jsonschema_description` tag."},
 	{Name: "type", Value: kindName, Suits: All,
-		Help: "The JSON type of a value with its own marshalers, or of an `any`: `string`, `integer`, `number`, `boolean`, `array`, `object` or `any`."},
+		Help: "The JSON type of a value with its own marshalers, of an `any`, or of any interface in a result: `string`, `integer`, `number`, `boolean`, `array`, `object` or `any`."},
 	{Name: "format", Value: oneWord, Suits: String, CopyTo: AllSchemas, Help: "A format. One that mcpgen does not know is published but not enforced."},
 	{Name: "pattern", Value: regex, Suits: String, CopyTo: InputSchemas, Help: "A regular expression to be found in the string; anchor it with `^` and `$`."},
 	{Name: "minLength", Value: count, Suits: String, CopyTo: InputSchemas, Bound: Lower, Help: "The fewest characters (code points)."},

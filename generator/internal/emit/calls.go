@@ -109,7 +109,14 @@ func (f *file) callAndReturn(fn *model.Func) (body []jen.Code) {
 		err = f.local("err")
 		targets = append(targets, err)
 	}
-	return append(body, jen.List(targets...).Op(assign).Add(f.call(fn)), jen.Return(f.result(fn, out), err))
+	result := f.result(fn, out)
+	if own := f.local("own"); fn.ReturnsOwn {
+		if assign == "=" {
+			body = append(body, jen.Var().Add(own).Op("*").Add(f.qualified(model.SDKPath, "mcp", "CallToolResult")))
+		}
+		targets, result = append([]jen.Code{own}, targets...), f.bind("WithOwn").Call(own, result)
+	}
+	return append(body, jen.List(targets...).Op(assign).Add(f.call(fn)), jen.Return(result, err))
 }
 
 // The results in runtime/bind that are made by a conversion, or by a literal of one element or field.

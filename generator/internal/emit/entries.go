@@ -48,8 +48,10 @@ func (f *file) resource(r *model.Resource) jen.Code {
 	fields.addText("URI", r.URI)
 	fields = append(fields, f.presentation(&r.Entry)...)
 	fields.addText("MIME", r.MIME)
-	if r.IsTemplate {
+	if len(r.Arguments()) > 0 {
 		fields.add("InputSchema", f.inputSchema(r.Input))
+	}
+	if r.IsTemplate {
 		f.addArguments(&fields, r.Input, false)
 		fields.addText("Loggable", loggable(f.schemas[r.Input]))
 	}

@@ -17,12 +17,14 @@ type Completion struct {
 }
 
 func (b *builder) completions() {
-	owners := map[string]*Entry{}
+	owners := map[string][]*Entry{}
 	var names []string
-	var all []*Entry
 	add := func(e *Entry, name string) {
-		owners[e.Object.Name()], owners[e.Name], owners[name] = e, e, e
-		names, all = append(names, name), append(all, e)
+		for _, key := range slices.Compact([]string{e.Object.Name(), e.Name, name}) {
+			// A function's name stands for all its templates.
+			owners[key] = append(slices.DeleteFunc(owners[key], func(other *Entry) bool { return other.Object != e.Object || other == e }), e)
+		}
+		names = append(names, name)
 	}
 	for _, r := range b.service.Resources {
 		if r.IsTemplate {
@@ -41,8 +43,12 @@ func (b *builder) completions() {
 			}
 		}
 	}
-	for _, e := range all {
-		e.completeEnums()
+	for _, p := range b.service.Prompts {
+		p.completeEnums()
+	}
+	for _, r := range b.service.Resources {
+		r.completeEnums()
+		r.Completions = slices.DeleteFunc(r.Completions, func(c *Completion) bool { return !slices.Contains(r.Variables, c.Argument) })
 	}
 }
 
@@ -73,22 +79,27 @@ func (e *Entry) completeEnums() {
 	}
 }
 
-func (b *builder) completion(fn annotations.Func, d annotations.Directive, owner *Entry, name string) {
+func (b *builder) completion(fn annotations.Func, d annotations.Directive, owners []*Entry, name string) {
+	owner := owners[0] // they share one function
 	argument := owner.argument(name)
 	if argument == nil {
 		b.diags.Addf(d.Pos, diag.Directive, "%s has no argument %s%s", owner.Name, name, annotations.ChooseFrom(name, owner.argumentNames()))
 		return
 	}
-	if first := owner.completionOf(argument.Name); first != nil {
-		b.diags.Addf(d.Pos, diag.Name, "%s of %s is already completed at %s; keep one", argument.Name, owner.Name, annotations.Brief(first.Func.Pos))
-		return
+	for _, e := range owners {
+		if first := e.completionOf(argument.Name); first != nil {
+			b.diags.Addf(d.Pos, diag.Name, "%s of %s is already completed at %s; keep one", argument.Name, e.Name, annotations.Brief(first.Func.Pos))
+			return
+		}
 	}
 	s := b.signature(fn, "completion of "+owner.Name+" "+argument.Name)
 	if s.callable() {
 		s.completionParams(owner, argument)
 		s.results()
 	}
-	owner.Completions = append(owner.Completions, &Completion{Argument: argument.Name, Func: &s.Func})
+	for _, e := range owners {
+		e.Completions = append(e.Completions, &Completion{Argument: argument.Name, Func: &s.Func})
+	}
 }
 
 // completionParams resolves the parameters of a completion function. They are the

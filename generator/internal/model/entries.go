@@ -31,7 +31,7 @@ type Tool struct {
 	Entry
 	Hints       bind.Hints
 	Task        bind.Task
-	HidesOutput bool // it or its package has //mcp:output
+	HidesOutput bool // no output schema is published
 }
 
 // Prompt is a function with //mcp:prompt.
@@ -68,9 +68,10 @@ func (b *builder) entries() {
 			s.Tools = append(s.Tools, tool)
 			claim("tool", tool.Name, tool.Entry)
 		case annotations.OnResource:
-			resource := b.resource(fn)
-			s.Resources = append(s.Resources, resource)
-			claim("resource", resource.URI, resource.Entry)
+			for _, resource := range b.resources(fn) {
+				s.Resources = append(s.Resources, resource)
+				claim("resource", resource.URI, resource.Entry)
+			}
 		case annotations.OnPrompt:
 			d, _ := annotations.Prompt.Get(fn.Directives)
 			prompt := &Prompt{b.entry(fn, d.Directive, d.Value)}
@@ -137,8 +138,9 @@ func (b *builder) tool(fn annotations.Func) *Tool {
 	task, _ := annotations.Task.Get(fn.Directives)
 	tool := &Tool{
 		Entry: b.entry(fn, d.Directive, d.Value),
-		Hints: annotations.Hints.Value(fn.Directives), Task: task.Value, HidesOutput: b.outputForm(fn.Directives) != "",
+		Hints: annotations.Hints.Value(fn.Directives), Task: task.Value,
 	}
+	tool.HidesOutput = b.outputForm(fn.Directives) != "" || tool.OutputIsOpen
 	if tool.Description == "" {
 		b.diags.Addf(fn.Pos, diag.Description, "tool %s has no description, so a model cannot know when to call it; write a doc comment, or //mcp:description TEXT", tool.Name)
 	}

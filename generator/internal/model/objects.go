@@ -46,11 +46,12 @@ func (r *resolver) checkExported(v *Value, at site) {
 func (r *resolver) field(outer *Value, c candidate, from site, share paths) *Field {
 	goField := c.field()
 	f := &Field{Name: c.name, Link: r.typeName(c.owner) + "." + goField.Name(), OmitZero: c.tag.Has("omitzero")}
-	f.OmitEmpty = c.tag.Has("omitempty") || r.input && c.tag.QueryOption
+	optional := from.optional || slices.ContainsFunc(c.path[:len(c.path)-1], r.embedsOptional)
+	f.OmitEmpty = c.tag.Has("omitempty") || r.input && (c.tag.QueryOption || optional)
 	at := site{
 		pos: c.notes.Pos, chain: from.chain.To(f.Link), doc: c.notes.Doc, keywords: c.tag.Keywords, quoted: c.tag.Has("string"),
 		allowed: append(c.notes.Directives.Allowed(), r.withAnnotations(c.owner, site{}).allowed...), workaround: leaveFieldOut,
-		enclosing: from.enclosing,
+		enclosing: from.enclosing, optional: optional,
 	}
 	if r.isStandard(c.owner) { // the user cannot edit this field, so errors point at the use of the struct
 		at.pos, at.workaround = from.pos, from.workaround
@@ -89,6 +90,12 @@ func (r *resolver) field(outer *Value, c candidate, from site, share paths) *Fie
 	return f
 }
 
+// embedsOptional reports whether an embedded field's type has //mcp:optional.
+func (r *resolver) embedsOptional(embedded *types.Var) bool {
+	t, _ := pointee(embedded.Type())
+	return r.withAnnotations(t, site{}).optional
+}
+
 // property resolves the value of a field or parameter, and reports false if it is left out.
 func (r *resolver) property(f *Field, t types.Type, at site) bool {
 	readOnly, writeOnly := r.hasFlag("readOnly", t, at.keywords), r.hasFlag("writeOnly", t, at.keywords)
@@ -119,8 +126,9 @@ func (r *resolver) property(f *Field, t types.Type, at site) bool {
 	if r.input {
 		hasDefault := f.Value.Inner().Rules.Default != nil
 		f.Required = (f.Required && !validateAllowsAbsent(at.validate) || validateRequires(at.validate, f.Value)) && !hasDefault
+		f.isAlwaysRequired = validateRequires(at.validate, f.Value) && !hasDefault
 		if k, ok := r.withAnnotations(t, at).keywords.Get("required"); ok {
-			f.Required = k.Text == "true"
+			f.Required, f.isAlwaysRequired = k.Text == "true", k.Text == "true"
 		}
 	}
 	return true
@@ -186,7 +194,7 @@ func (r *resolver) variant(obj types.Object, iface *types.Interface, property st
 	}
 	t := obj.Type()
 	variant := Variant{Name: annotations.SnakeCase(obj.Name()), Pointer: !types.Implements(t, iface)}
-	at := r.withAnnotations(t, site{pos: r.reader.Of(obj).Pos, chain: from.chain, enclosing: from.enclosing})
+	at := r.withAnnotations(t, site{pos: r.reader.Of(obj).Pos, chain: from.chain, enclosing: from.enclosing, optional: from.optional})
 	if codec := r.marshaler(t); codec != "" {
 		r.errorf(at, diag.Type, "variant %s has its own %s, so %q cannot be added to its JSON; remove the method, or use a struct without it", obj.Name(), r.methodName(codec), property)
 	}

@@ -41,6 +41,7 @@ type site struct {
 	directives annotations.Directives
 	paths      paths
 	enclosing  enclosing
+	optional   bool // an //mcp:optional applies to the types that are reached from here
 	// workaround tells the user how to do without the type here, if there is a way.
 	workaround string
 }
@@ -64,7 +65,7 @@ func (at site) remedies(remedies ...string) string {
 
 // inside returns the site of an element or a field, which inherits no rules and no paths.
 func (at site) inside() site {
-	return site{pos: at.pos, chain: at.chain, depth: at.depth, workaround: at.workaround, enclosing: at.enclosing}
+	return site{pos: at.pos, chain: at.chain, depth: at.depth, workaround: at.workaround, enclosing: at.enclosing, optional: at.optional}
 }
 
 func (b *builder) errorf(at site, rule *diag.Rule, format string, args ...any) {
@@ -131,6 +132,7 @@ func (b *builder) withAnnotations(t types.Type, at site) site {
 		at.allowed = slices.Concat(at.allowed, notes.Directives.Allowed())
 		at.doc = cmp.Or(at.doc, notes.Doc)
 		at.directives = slices.Concat(notes.Directives, at.directives)
+		at.optional = at.optional || annotations.Optional.In(notes.Directives)
 	}
 	return at
 }
@@ -175,10 +177,16 @@ func (r *resolver) resolveUnderlying(v *Value, at site) {
 			r.scalar(v, at, Scalar{Codec: "Any", Kind: annotations.Any})
 		case qualifiedName(v.Go) == SDKPath+".Content":
 			r.errorf(at, diag.Type, "mcp.Content can only be a whole result; %s", at.remedies("return it, or a slice of it, by itself"))
+		case !r.input && at.keywords.Has("type"):
+			r.scalar(v, at, Scalar{Codec: "Any", Kind: annotations.Any})
 		case r.isStandard(v.Go):
 			r.reportUnsupported(v, at)
 		default:
-			r.errorf(at, diag.Type, "interface %s has no JSON form; %s", r.typeName(v.Go), at.remedies("put //mcp:union FIELD on it", "use a concrete type"))
+			remedies := []string{"put //mcp:union FIELD on it", "use a concrete type"}
+			if !r.input {
+				remedies = append(remedies, "send whatever it holds with type=any in a jsonschema tag or in //mcp:schema on the type")
+			}
+			r.errorf(at, diag.Type, "interface %s has no JSON form; %s", r.typeName(v.Go), at.remedies(remedies...))
 		}
 	case *types.Struct:
 		r.resolveDef(v, at)
@@ -334,12 +342,12 @@ func (r *resolver) resolveDef(v *Value, at site) {
 		r.defs.Set(v.Go, defs)
 	}
 	at.enclosing = r.enclosingInside(v.Go, at)
-	key := at.paths.key() + at.enclosing.key()
+	key := fmt.Sprint(at.paths.key(), at.enclosing.key(), r.input && at.optional)
 	def := defs[key]
 	if def == nil {
 		def = r.newDef(v.Go, baseName(v.Go), at)
 		defs[key] = def
-		inside := site{pos: at.pos, chain: at.chain, workaround: at.workaround, paths: at.paths, enclosing: at.enclosing}
+		inside := site{pos: at.pos, chain: at.chain, workaround: at.workaround, paths: at.paths, enclosing: at.enclosing, optional: at.optional}
 		switch u := v.Go.Underlying().(type) {
 		case *types.Struct:
 			r.checkPaths(inside, r.typeName(v.Go), r.object(def.Body, inside))

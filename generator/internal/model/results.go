@@ -56,11 +56,14 @@ var allowedResults = map[annotations.Place]struct {
 
 func isInvalid(t types.Type) bool { return t.Underlying() == types.Typ[types.Invalid] }
 
-// valueResults sets ReturnsError, and returns the other results.
+// valueResults sets ReturnsOwn and ReturnsError, and returns the other results.
 func (s *signature) valueResults() []*types.Var {
 	results := slices.Collect(s.Object.Signature().Results().Variables())
 	if n := len(results); n > 0 && qualifiedName(results[n-1].Type()) == "error" {
 		results, s.ReturnsError = results[:n-1], true
+	}
+	if s.isSDKHandler() && !annotations.Page.In(s.Directives) {
+		results, s.ReturnsOwn = results[1:], true
 	}
 	return results
 }
@@ -72,6 +75,8 @@ func (s *signature) results() {
 		isData := s.ReturnsError && len(results) == 1 && !types.IsInterface(v.Type())
 		if t, _ := pointee(v.Type()); isInvalid(t) {
 			s.reportInvalid(s.site(v))
+			return
+		} else if s.rejectMCPGo(v) {
 			return
 		} else if types.Implements(v.Type(), errorInterface) && !isData {
 			s.errorf(s.site(v), diag.Signature, "%s would be sent as a result; an error must come last, with the type error", s.typeName(v.Type()))
@@ -90,12 +95,15 @@ func (s *signature) results() {
 	case 1:
 		at, kind = s.site(results[0]), s.resultKind(results[0].Type())
 	}
+	if s.ReturnsOwn && kind == Text {
+		kind = Structured // go-sdk sends any value as JSON
+	}
 	at.paths = s.view()
 	switch allowed := allowedResults[s.place]; {
 	case !slices.Contains(allowed.kinds, kind):
 		s.errorf(at, diag.Signature, "%s cannot be served with this result; return %s, and an error if need be", s.Object.Name(), allowed.words)
 	case len(results) > 1 && slices.ContainsFunc(results, isSDKResult):
-		s.errorf(at, diag.Signature, "%s returns one of the SDK's results beside a value, and only one can be sent; remove it and return the value alone, or the other way round", s.Object.Name())
+		s.errorf(at, diag.Signature, "%s returns one of the SDK's results beside a value, and only one can be sent; remove one, or in a tool return (*mcp.CallToolResult, T, error) as for go-sdk", s.Object.Name())
 	case len(results) > 1:
 		s.Result, s.Output = kind, s.namedResults(results, at)
 	case len(results) == 1 && s.hasFlag("writeOnly", results[0].Type(), nil):
@@ -167,7 +175,8 @@ func sdkName(t types.Type) (string, bool) {
 func (s *signature) structured(v *types.Var, at site) *Value {
 	t, _ := pointee(v.Type())
 	_, isMap := t.Underlying().(*types.Map)
-	if s.place != annotations.OnTool || s.OutputAsText || s.out.isPlainStruct(t) || isMap && s.out.marshaler(t) == "" {
+	s.OutputIsOpen = s.ReturnsOwn && isAny(v.Type())
+	if s.place != annotations.OnTool || s.OutputAsText || s.OutputIsOpen || s.out.isPlainStruct(t) || isMap && s.out.marshaler(t) == "" {
 		return s.out.value(v.Type(), at)
 	}
 	wrapper := s.out.newSynthetic(s.Object.Name()+"Result", at)

@@ -24,7 +24,9 @@ type Func struct {
 	Result       ResultKind
 	Output       *Value // set if Result is Structured
 	OutputAsText bool   // a tool's Output is sent as text alone
+	OutputIsOpen bool   // it is a go-sdk handler's any, which is neither wrapped nor given a schema
 	Page         *Page  // set by //mcp:page
+	ReturnsOwn   bool   // a *mcp.CallToolResult comes before Output, as in go-sdk's handlers
 	ReturnsError bool
 
 	// Directives lets later stages read a directive that needs no resolving.
@@ -176,6 +178,8 @@ func (s *signature) params(questions []*Question) {
 		case qualifiedName(t) == SDKPath+".ServerSession":
 			s.errorf(s.site(v), diag.Signature, "the session is no argument; take a *mcp.%s, which has it", sdkRequests[s.place].name)
 			p.Source = ContextParam
+		case s.rejectMCPGo(v):
+			p.Source = ContextParam
 		default:
 			plain = append(plain, i)
 		}
@@ -184,10 +188,14 @@ func (s *signature) params(questions []*Question) {
 	keywords, toFields := s.paramKeywords(plain)
 	if len(plain) == 1 && len(keywords) == 0 {
 		v := vars[plain[0]]
-		if t, isPointer := pointee(v.Type()); s.in.isPlainStruct(t) || s.takesAll(v) {
+		if t, isPointer := pointee(v.Type()); s.in.isPlainStruct(t) || s.takesAll(v) || s.isHandlerInput(v) {
 			s.Params[plain[0]] = Param{Source: StructParam, Pointer: isPointer}
 			at := s.site(v)
 			at.workaround, at.paths = holdInReceiver, s.argumentPaths(toFields)
+			at.optional = annotations.Optional.In(s.pkg.Directives)
+			if s.isHandlerInput(v) {
+				at.keywords = s.inferred("type=object")
+			}
 			s.Input = s.in.value(t, at)
 			return
 		}
@@ -228,7 +236,7 @@ func (s *signature) plainParams(indexes []int, keywords map[string]annotations.K
 	for _, i := range indexes {
 		v := s.paramVars()[i]
 		name := annotations.SnakeCase(v.Name())
-		if slices.Contains(annotations.Resource.Value(s.Directives).Variables, v.Name()) {
+		if slices.Contains(templateVariables(s.Directives), v.Name()) {
 			name = v.Name()
 		}
 		goNames, names = append(goNames, v.Name()), append(names, cmp.Or(keywords[v.Name()].Text("name"), name))
@@ -251,7 +259,7 @@ func (s *signature) plainParams(indexes []int, keywords map[string]annotations.K
 		if hidden, _ := others.Take("-", "readOnly"); hidden != nil {
 			s.errorf(at.atKeyword(hidden[0]), diag.Keyword, "%s would leave %s without a value; remove the parameter instead", hidden[0], v.Name())
 		}
-		at.keywords, at.workaround = others, holdInReceiver
+		at.keywords, at.workaround, at.optional = others, holdInReceiver, annotations.Optional.In(s.pkg.Directives)
 		s.Params[i].Path = args.addShare(&Field{Name: names[n], OmitEmpty: s.Params[i].Variadic}, v, at, shares[names[n]])
 	}
 	args.def.Body.flagZeroed(s.Object.Name())

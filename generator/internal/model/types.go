@@ -114,6 +114,8 @@ type Field struct {
 	Tag bool
 	// Selectable is set if //mcp:select lets the caller leave the property out of a result.
 	Selectable bool
+
+	isAlwaysRequired bool // a keyword or a validate tag requires it, and not just its Go type
 }
 
 // Path is a sequence of field selections from a struct, such as .Base.ID.

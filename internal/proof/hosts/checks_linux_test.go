@@ -158,13 +158,17 @@ func checkNullable(c *conversation) {
 
 // Hosts cut a result of this size, or give the model only the path of a file.
 func checkPages(c *conversation) {
+	readCatalog(c, func(arguments string) outcome { return c.call("list_catalog", arguments) })
+}
+
+func readCatalog(c *conversation, list func(arguments string) outcome) {
 	books, size := 0, 0
 	for arguments := `{"limit": 400}`; ; {
 		var page struct {
 			Items []struct{ SKU, Blurb string }
 			Next  string `json:"next_cursor"`
 		}
-		size += c.decodeResult(c.call("list_catalog", arguments).text, &page)
+		size += c.decodeResult(list(arguments).text, &page)
 		for _, book := range page.Items {
 			if book.SKU != fmt.Sprintf("BK-%d", books) || book.Blurb != strings.Repeat(fmt.Sprintf(`Tale %03d of the "sea". `, books), 20) {
 				c.t.Fatalf("book %d arrives as %+v", books, book)

@@ -170,11 +170,13 @@ func (c *conversation) start(moreArgs ...string) {
 		}
 	})
 	c.wait()
-	switch c.host.name { // these two keep back the definitions of MCP tools until the model asks for them
-	case codex.name:
-		c.call("tool_search", `{"query": "shop", "limit": 50}`)
-	case claudeCode.name:
-		c.call("ToolSearch", fmt.Sprintf(`{"query": "select:mcp__shop__%s"}`, strings.Join(c.shopTools(), ",mcp__shop__")))
+	for _, tool := range c.turn.Tools { // Codex and Claude Code keep back definitions until the model asks for them
+		switch tool.Name {
+		case "tool_search":
+			c.call(tool.Name, `{"query": "shop", "limit": 50}`)
+		case "ToolSearch":
+			c.call(tool.Name, fmt.Sprintf(`{"query": "select:mcp__shop__%s"}`, strings.Join(c.shopTools(), ",mcp__shop__")))
+		}
 	}
 }
 

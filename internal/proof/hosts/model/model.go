@@ -18,6 +18,7 @@ type Tool struct {
 	Description string
 	Schema      json.RawMessage
 	Strict      bool // the API would make the model follow the schema exactly
+	TakesText   bool // its input is text, and not JSON
 }
 
 // Turn is a request that waits for the model's reply. Reply with Call or Finish, once.

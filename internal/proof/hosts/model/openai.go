@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/json"
 	"net/http"
+	"strings"
 )
 
 // openAITool is a function, or a namespace of functions, in the Responses API.
@@ -20,7 +21,9 @@ func (t *Turn) addOpenAITools(namespace string, tools []openAITool) {
 	for _, tool := range tools {
 		switch tool.Type {
 		case "function":
-			t.Tools = append(t.Tools, Tool{tool.Name, namespace, tool.Description, tool.Parameters, tool.Strict})
+			t.Tools = append(t.Tools, Tool{Name: tool.Name, Namespace: namespace, Description: tool.Description, Schema: tool.Parameters, Strict: tool.Strict})
+		case "custom":
+			t.Tools = append(t.Tools, Tool{Name: tool.Name, Namespace: namespace, Description: tool.Description, TakesText: true})
 		case toolSearch:
 			t.Tools = append(t.Tools, Tool{Name: toolSearch})
 		case "namespace":
@@ -45,8 +48,8 @@ func readOpenAI(_ *http.Request, turn *Turn) error {
 	turn.stream = request.Stream
 	turn.addOpenAITools("", request.Tools)
 	for _, item := range request.Input {
-		if item.Type == "function_call_output" || item.Type == toolSearch+"_output" {
-			turn.addOpenAITools("", item.Tools)
+		turn.addOpenAITools("", item.Tools)
+		if strings.HasSuffix(item.Type, "_output") {
 			turn.Results = append(turn.Results, string(item.Output))
 		}
 	}
@@ -64,6 +67,9 @@ func writeOpenAI(w http.ResponseWriter, turn *Turn, reply *call) {
 		item = object{
 			"type": "function_call", "id": "fc_" + id, "status": "completed",
 			"call_id": id, "name": reply.tool.Name, "arguments": string(reply.arguments),
+		}
+		if reply.tool.TakesText {
+			item = object{"type": "custom_tool_call", "status": "completed", "call_id": id, "name": reply.tool.Name, "input": string(reply.arguments)}
 		}
 		if reply.tool.Namespace != "" {
 			item["namespace"] = reply.tool.Namespace

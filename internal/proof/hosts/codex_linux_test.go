@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
@@ -35,5 +36,21 @@ func TestCodexWithAModelThatWritesScripts(t *testing.T) {
 		return c.call("exec", `text((await tools.mcp__shop__list_catalog(`+arguments+`)).structuredContent)`)
 	})
 	c.expect("exec", `text(await tools.mcp__shop__list_catalog({limit: 400}))`, "", "truncated output") // as the manual warns
+	c.finish()
+}
+
+// A script that prints a whole result prints its page twice, as text and as structured content.
+// The manual recommends this budget for that.
+func TestCodexScriptsCanPrintWholeResultsWithASmallerBudget(t *testing.T) {
+	needHosts(t)
+	t.Parallel()
+	c := newConversation(t, codex)
+	c.use(server{Command: []string{program("shop"), "-budget", "16000"}})
+	c.start("--model", "gpt-6.1-sol")
+	readCatalog(c, func(arguments string) outcome {
+		var result struct{ StructuredContent json.RawMessage }
+		c.decodeResult(c.call("exec", `text(await tools.mcp__shop__list_catalog(`+arguments+`))`).text, &result)
+		return outcome{text: string(result.StructuredContent)}
+	})
 	c.finish()
 }

@@ -20,12 +20,17 @@ import (
 func main() {
 	path := flag.String("journal", os.DevNull, "the file to which each function that runs adds a line")
 	key := flag.String("key", "", "serve HTTP to callers with this bearer token, and print the URL")
+	budget := flag.Int("budget", 0, "the size of a page in bytes, if not the default")
 	flag.Parse()
 	journal, err := os.OpenFile(*path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := serve(MCPService(Shop{log.New(journal, "", 0)}), *key); err != nil {
+	options := []runtime.Option{noteRevision}
+	if *budget != 0 {
+		options = append(options, runtime.WithResultBudget(*budget))
+	}
+	if err := serve(MCPService(Shop{log.New(journal, "", 0)}), *key, options); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -37,16 +42,17 @@ var noteRevision = runtime.WithObserver(func(ctx context.Context, event *runtime
 	return context.WithValue(ctx, revisionKey{}, event.Revision), func() {}
 })
 
-func serve(service *runtime.Service, key string) error {
+func serve(service *runtime.Service, key string, options []runtime.Option) error {
 	if key == "" {
-		return runtime.NewServer(service, noteRevision).Run(context.Background(), "")
+		return runtime.NewServer(service, options...).Run(context.Background(), "")
 	}
-	srv := runtime.NewServer(service, noteRevision, runtime.WithBearerAuth(func(_ context.Context, token string) (runtime.Caller, error) {
+	auth := runtime.WithBearerAuth(func(_ context.Context, token string) (runtime.Caller, error) {
 		if token != key {
 			return runtime.Caller{}, runtime.ErrInvalidToken
 		}
 		return runtime.Caller{ID: "host"}, nil
-	}))
+	})
+	srv := runtime.NewServer(service, append(options, auth)...)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err

@@ -207,6 +207,31 @@ func TestPagesOfText(t *testing.T) {
 	}
 }
 
+func TestAPageOfTextThatIsNotUTF8KeepsToTheBudget(t *testing.T) {
+	for _, latin1 := range []string{strings.Repeat("\xe9", 2000), strings.Repeat("d\xe9j\xe0 \xe9t\xe9\n", 200), strings.Repeat("世界\xff", 300)} {
+		c := runtimetest.New(t, paged.MCPService(&paged.Source{Text: latin1}), runtime.WithResultBudget(400))
+		if text := c.Call("document", nil).Text; len(text) > 400 {
+			t.Errorf("a page has %d bytes: %s", len(text), text)
+		}
+		if all := c.CallAll("document", nil).Text; all != string([]rune(latin1)) {
+			t.Errorf("the pages are %q", all)
+		}
+	}
+}
+
+func TestACursorThatDoesNotMoveIsReported(t *testing.T) {
+	source := &paged.Source{Rows: numberedRows(2)}
+	c := runtimetest.New(t, paged.MCPService(source), runtime.WithLogger(slog.New(slog.DiscardHandler)))
+	args := map[string]any{"cursor": runtimetest.Call[rowPage](c, "stuck", nil).Next}
+	if res := c.Call("stuck", args); !res.IsError || !strings.Contains(res.Text, "its next page would repeat them") {
+		t.Errorf("got %s", res.Text)
+	}
+	source.Rows = nil // a feed may keep its cursor while it has nothing new
+	if page := runtimetest.Call[rowPage](c, "stuck", args); page.Next != args["cursor"] {
+		t.Errorf("got %+v", page)
+	}
+}
+
 func TestACursorBelongsToItsArguments(t *testing.T) {
 	c := runtimetest.New(t, paged.MCPService(&paged.Source{Rows: numberedRows(3)}))
 	const own = `"year":2024,"tags":["a","b"],"flags":{"x":true,"y":false}`

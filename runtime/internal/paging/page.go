@@ -23,6 +23,9 @@ var ErrChanged = errors.New("the list has changed")
 // ErrTooFar means that the page begins past [MaxSkip].
 var ErrTooFar = errors.New("the page is too far into the list")
 
+// errRepeats means that the function's own cursor has not moved, so the next page would be this one again.
+var errRepeats = errors.New("it returned items together with the cursor that it was given, so its next page would repeat them")
+
 // IteratorError holds an error from the user's iterator.
 type IteratorError struct{ Err error }
 
@@ -49,7 +52,7 @@ const (
 	cursorStart = `,"next_cursor":"`
 )
 
-// OfList returns a page of a list. An error that is none of this package's comes from Encode.
+// OfList returns a page of a list. An error that this package does not export says why the result cannot be sent.
 func OfList(ctx context.Context, req Request, list *bind.Page) (Page, error) {
 	others, err := encodeOthers(req, list)
 	if list.Items.IsIterator && req.Cursor.Skip > MaxSkip {
@@ -85,6 +88,8 @@ func OfList(ctx context.Context, req Request, list *bind.Page) (Page, error) {
 		return Page{}, &IteratorError{err}
 	case encodeErr != nil:
 		return Page{}, fmt.Errorf("in item %d of the list, %w", b.position+1, encodeErr)
+	case b.position > 0 && following.After != "" && following.After == req.Cursor.After:
+		return Page{}, errRepeats
 	}
 
 	page, err := b.finish()
@@ -140,9 +145,16 @@ func OfText(req Request, text string) (Page, error) {
 	var item []byte
 	for skip := b.position; text != ""; skip-- {
 		part := firstPart(text, longestPart)
+		isValid := utf8.ValidString(part)
+		if !isValid { // each stray byte is sent as U+FFFD, which takes three
+			part = firstPart(text, max(longestPart/utf8.RuneLen(utf8.RuneError), utf8.UTFMax))
+		}
 		text = text[len(part):]
 		if skip > 0 {
 			continue
+		}
+		if !isValid {
+			part = string([]rune(part))
 		}
 		item = append(item[:0], part...)
 		if !b.add(item, item) {

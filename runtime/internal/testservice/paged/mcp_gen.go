@@ -185,6 +185,28 @@ func MCPService(source *Source) *runtime.Service {
 				},
 			},
 			{
+				Name:         "stuck",
+				Description:  "Stuck has a cursor of its own that never moves.",
+				Meta:         bind.Meta{"mcpgen/page": `"items"`},
+				Hints:        bind.ReadOnly,
+				InputSchema:  mcpStuckInput,
+				OutputSchema: mcpStuckOutput,
+				Func: bind.Func{
+					Reader: bind.Reader{Like: (*mcpStuckArgs)(nil), Read: mcpReadStuckArgs},
+					Paging: &bind.Paging{Untied: "cursor", After: (*string)(nil)},
+					Call: func(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
+						var out mcpStuckResults
+						out.Items, out.Next = source.Stuck(req.After.(string))
+						return &bind.Page{
+							Results: &out,
+							Items:   bind.Slice(&out.Items),
+							Write:   mcpWriteRow,
+							Next:    &out.Next,
+						}, nil
+					},
+				},
+			},
+			{
 				Name:         "whole",
 				Description:  "Whole is not paged.",
 				Hints:        bind.ReadOnly,
@@ -307,6 +329,18 @@ const mcpStreamedOutput = `{"type":"object","properties":{
 	"next_cursor":{"type":"string","description":"The cursor of the next page. The last page has none."}
 },"required":["items"],"description":"Huge integers are quoted."}`
 
+const mcpStuckInput = `{"type":"object","properties":{
+	"cursor":{"type":"string","description":"The next_cursor of the previous page, to get the next one. Keep the other arguments the same."}
+},"additionalProperties":false}`
+
+const mcpStuckOutput = `{"type":"object","properties":{
+	"items":{"type":"array","items":{"type":"object","description":"An item of the lists.","properties":{
+		"id":{"anyOf":[{"type":"integer"},{"type":"string"}]},
+		"note":{"type":"string"}
+	},"required":["id"]}},
+	"next_cursor":{"type":"string","description":"The cursor of the next page. The last page has none."}
+},"required":["items"],"description":"Huge integers are quoted."}`
+
 const mcpNoInput = `{"type":"object","properties":{},"additionalProperties":false}`
 
 const mcpWholeOutput = `{"type":"object","properties":{
@@ -361,6 +395,13 @@ type mcpStreamedArgs struct{}
 
 type mcpStreamedResults struct {
 	Items iter.Seq2[Row, error]
+}
+
+type mcpStuckArgs struct{}
+
+type mcpStuckResults struct {
+	Items []Row
+	Next  string
 }
 
 type mcpWholeResult struct {
@@ -471,6 +512,15 @@ func mcpReadStreamedArgs(d *codec.Decoder, _ any) {
 		switch d.Field {
 		case "limit":
 			codec.Int(d, &bind.AddedTo(d).Limit)
+		case "cursor":
+			codec.String(d, &bind.AddedTo(d).Cursor)
+		}
+	}
+}
+
+func mcpReadStuckArgs(d *codec.Decoder, _ any) {
+	for d.Object(); d.Next(); {
+		switch d.Field {
 		case "cursor":
 			codec.String(d, &bind.AddedTo(d).Cursor)
 		}

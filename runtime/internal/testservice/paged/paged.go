@@ -108,6 +108,13 @@ func (s *Source) Numbered(limit, number int) (rows []Row, next int) {
 	return rows[:limit], number + 1
 }
 
+// Stuck has a cursor of its own that never moves.
+//
+//mcp:tool
+//mcp:hints readonly
+//mcp:page after
+func (s *Source) Stuck(after string) (rows []Row, next string) { return s.Rows, "same" }
+
 // Limited has a limit of its own.
 //
 //mcp:tool

@@ -102,6 +102,13 @@ func (c *Client) Streamed(ctx context.Context, in StreamedInput) (StreamedResult
 	return client.Call[StreamedResult](ctx, c.conn, "streamed", in)
 }
 
+// Stuck calls the tool "stuck".
+//
+// Stuck has a cursor of its own that never moves.
+func (c *Client) Stuck(ctx context.Context, in StuckInput) (StuckResult, error) {
+	return client.Call[StuckResult](ctx, c.conn, "stuck", in)
+}
+
 // Whole calls the tool "whole".
 //
 // Whole is not paged.
@@ -149,6 +156,12 @@ func (c *Client) SlicedAll(ctx context.Context, in SlicedInput) iter.Seq2[Sliced
 // page when it is needed. An error ends it.
 func (c *Client) StreamedAll(ctx context.Context, in StreamedInput) iter.Seq2[StreamedResultItem, error] {
 	return client.Items[StreamedResultItem](ctx, c.conn, "streamed", in)
+}
+
+// StuckAll yields each item of [Client.Stuck], and asks for the next page when
+// it is needed. An error ends it.
+func (c *Client) StuckAll(ctx context.Context, in StuckInput) iter.Seq2[StuckResultItem, error] {
+	return client.Items[StuckResultItem](ctx, c.conn, "stuck", in)
 }
 
 // DocumentInput is the arguments of [Client.Document].
@@ -280,6 +293,26 @@ type StreamedResult struct {
 
 // StreamedResultItem is an item of the lists.
 type StreamedResultItem struct {
+	ID   int64   `json:"id"`
+	Note *string `json:"note,omitempty"`
+}
+
+// StuckInput is the arguments of [Client.Stuck].
+type StuckInput struct {
+	// The next_cursor of the previous page, to get the next one. Keep the other
+	// arguments the same.
+	Cursor *string `json:"cursor,omitempty"`
+}
+
+// StuckResult is the result of [Client.Stuck].
+type StuckResult struct {
+	Items []StuckResultItem `json:"items"`
+	// The cursor of the next page. The last page has none.
+	NextCursor *string `json:"next_cursor,omitempty"`
+}
+
+// StuckResultItem is an item of the lists.
+type StuckResultItem struct {
 	ID   int64   `json:"id"`
 	Note *string `json:"note,omitempty"`
 }

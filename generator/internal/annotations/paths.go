@@ -1,17 +1,24 @@
 package annotations
 
 import (
-	"slices"
+	"regexp"
 
 	"github.com/mcpgen/mcpgen/generator/internal/load"
 )
 
+// pathWord matches one path in a list. A JSON name may hold a space, so a path may be quoted.
+var pathWord = regexp.MustCompile(`"[^"]*"|[^\s,]+`)
+
 // parsePaths parses a list of paths to fields. Package model checks them against the types.
 func parsePaths(a *arguments) []string {
-	paths := a.list()
-	if i := slices.IndexFunc(paths, isQuotedOrComment); i >= 0 {
-		a.errorf("%s is not a field's JSON name; write only those here, without quotes or comments", paths[i])
-		return paths[:i]
+	var paths []string
+	for _, word := range pathWord.FindAllString(a.text, -1) {
+		path := unquote(word)
+		if path == "" || isQuotedOrComment(path) {
+			a.errorf("%s is not a field's JSON name; write only those here, without comments, and put a path that has a space in double quotes", word)
+			return paths
+		}
+		paths = append(paths, path)
 	}
 	if len(paths) == 0 && (a.Words.min > 0 || a.text != "") {
 		a.errorf("%s names no field; write %s", a, a.Synopsis())

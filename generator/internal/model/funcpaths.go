@@ -30,7 +30,11 @@ func (s *signature) checkResultDirectives() {
 
 // argumentPaths returns the paths of //mcp:args and //mcp:param into a struct of all the arguments.
 func (s *signature) argumentPaths(toFields []paramDirective) paths {
-	return paths{only: s.in.chosenIn(s.Directives), rules: s.paramPaths(toFields, true)}
+	rules := s.paramPaths(toFields, true)
+	for i, path := range rules {
+		rules[i].mayBeAdded = s.mayAddLimit(path.written)
+	}
+	return paths{only: s.in.chosenIn(s.Directives), rules: rules}
 }
 
 // plainPaths is like argumentPaths for plain parameters. The path of a //mcp:param
@@ -38,7 +42,7 @@ func (s *signature) argumentPaths(toFields []paramDirective) paths {
 func (s *signature) plainPaths(toFields []paramDirective, goNames, jsonNames []string) paths {
 	toFields = slices.DeleteFunc(slices.Clone(toFields), func(d paramDirective) bool {
 		name := d.Value.Param
-		if strings.Contains(name, ".") && goNames != nil {
+		if strings.Contains(name, ".") && goNames != nil || s.mayAddLimit(name) {
 			return false
 		}
 		s.diags.Addf(d.Pos, diag.Directive, "%s has no parameter %s%s", s.Object.Name(), name,

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"go/types"
+	"regexp"
 	"slices"
 
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
@@ -110,6 +111,7 @@ func (s *signature) pagedResults(d annotations.Parsed[string], results []*types.
 		others = others[1:]
 	}
 	for _, v := range others {
+		s.checkStrayCursor(v, after, results)
 		s.addBesideItems(all, v)
 	}
 	s.Page.Results = all.value()
@@ -147,6 +149,22 @@ func yielded(t types.Type) []*types.Var {
 		return nil
 	}
 	return slices.Collect(yield.Params().Variables())
+}
+
+// cursorName matches the usual names of a next cursor, in snake case.
+var cursorName = regexp.MustCompile(`^(next(_(page|token|offset|after|key))?|(next_)?(cursor|page_token))$`)
+
+// checkStrayCursor reports a result beside the items that is evidently the function's next cursor.
+// If it were sent as an ordinary result, the pages would end early or go on from the wrong place.
+func (s *signature) checkStrayCursor(v, after *types.Var, results []*types.Var) {
+	isCursor := func(v *types.Var) bool { return cursorName.MatchString(annotations.SnakeCase(v.Name())) }
+	switch {
+	case !isCursor(v) || annotations.SnakeCase(v.Name()) == "next_cursor": // addBesideItems reports that name
+	case after == nil:
+		s.errorf(s.site(v), diag.Signature, "%s looks like the function's next cursor, which the pages would not follow; write //mcp:page PARAM with the parameter that takes it, or rename it", v.Name())
+	case !isCursor(results[1]):
+		s.errorf(s.site(v), diag.Signature, "the result just after the items is taken for the next cursor, and that is %s; move %s there, or rename it", results[1].Name(), v.Name())
+	}
 }
 
 func (s *signature) addBesideItems(all *synthetic, v *types.Var) {
@@ -219,30 +237,6 @@ func (s *signature) addPageArguments(meta bind.Meta) {
 		s.findLimit(d.Directive)
 	}
 	s.addArgument(d.Directive, cursor)
-}
-
-// findLimit sets Page.Limit to the function's own argument of that name, or adds one.
-func (s *signature) findLimit(d annotations.Directive) {
-	switch own := s.argumentCalled("limit"); {
-	case own != nil && own.Name == "limit" && !own.Path.hasPointer() && isPlainInteger(own.Value):
-		s.Page.Limit = own
-	case s.Page.After == nil && s.InputFile == nil:
-		s.addArgument(d, addedArgument{
-			name: "limit", field: "Limit", goType: types.Typ[types.Int],
-			doc: "The most items on a page.", keywords: s.inferred("minimum=1,default=50"),
-			remedy: "make it an integer field of the struct itself, to be the page's limit",
-		})
-		s.Page.Limit = s.argumentCalled("limit")
-	}
-}
-
-// isPlainInteger reports whether v is a Go integer, or a pointer to one.
-func isPlainInteger(v *Value) bool {
-	if p, ok := v.Shape.(Pointer); ok {
-		return isPlainInteger(p.Elem)
-	}
-	scalar, _ := v.Shape.(Scalar)
-	return scalar.Codec == "Int"
 }
 
 // hold adds a Go field that is no property.

@@ -18,11 +18,12 @@ import (
 
 // fieldPath is one path from a directive.
 type fieldPath struct {
-	directive annotations.Directive
-	written   string               // empty if mcpgen added the path
-	rest      string               // the part that is still to be followed; empty once it has arrived
-	keywords  annotations.Keywords // from //mcp:param
-	onFunc    bool                 // the directive stands on a function, not on a type
+	directive  annotations.Directive
+	written    string               // empty if mcpgen added the path
+	rest       string               // the part that is still to be followed; empty once it has arrived
+	keywords   annotations.Keywords // from //mcp:param
+	onFunc     bool                 // the directive stands on a function, not on a type
+	mayBeAdded bool                 // if no field has this name, the path is for an argument that a directive adds
 }
 
 // paths holds the paths that lead to a value or into it.
@@ -93,7 +94,7 @@ func (b *builder) paramPaths(directives []annotations.Parsed[annotations.ParamKe
 		if i := slices.IndexFunc(rules, func(p fieldPath) bool { return p.written == d.Value.Param }); i >= 0 {
 			rules[i].keywords = rules[i].keywords.Join(d.Value.Keywords, b.diags)
 		} else if d.Value.Param != "" {
-			rules = append(rules, fieldPath{d.Directive, d.Value.Param, d.Value.Param, d.Value.Keywords, onFunc})
+			rules = append(rules, fieldPath{directive: d.Directive, written: d.Value.Param, rest: d.Value.Param, keywords: d.Value.Keywords, onFunc: onFunc})
 		}
 	}
 	return rules
@@ -194,7 +195,7 @@ func (p *fieldPath) follow(fields map[string]paths) (name string, ok bool) {
 func (b *builder) checkPaths(at site, owner string, names []string) {
 	fields := divide(at.paths, names)
 	for _, path := range at.paths.all() {
-		if _, ok := path.follow(fields); ok {
+		if _, ok := path.follow(fields); ok || path.mayBeAdded {
 			continue
 		}
 		name := path.rest

@@ -15,6 +15,7 @@ import (
 	_ "github.com/go-jose/go-jose/v4"
 	_ "github.com/invopop/jsonschema"
 	_ "github.com/jackc/pgx/v5/pgxpool"
+	_ "github.com/mark3labs/mcp-go/server"
 	_ "github.com/mattn/go-isatty"
 	_ "github.com/modelcontextprotocol/go-sdk/mcp"
 	_ "github.com/rogpeppe/go-internal/testscript"

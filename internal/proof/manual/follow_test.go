@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,9 +38,32 @@ func TestHTTPGuide(t *testing.T) {
 }
 
 func TestMigrating(t *testing.T) {
-	r := newReader(t)
-	r.startModule()
-	r.follow(readPage(t, "docs/guides/migrating.md"))
+	const mcpgo = "github.com/mark3labs/mcp-go"
+	blocks := readPage(t, "docs/guides/migrating.md").blocks
+	second := slices.IndexFunc(blocks, func(b block) bool { return strings.Contains(b.text, mcpgo) })
+	t.Run("go-sdk", func(t *testing.T) {
+		r := newReader(t)
+		r.startModule()
+		r.follow(page{blocks: blocks[:second]})
+	})
+	t.Run("mcp-go", func(t *testing.T) {
+		r := newReader(t)
+		r.startModule()
+		// The reader is offline, so this downloads what the page's module will need.
+		adapter := gocmd.Go{Dir: filepath.Join(r.checkout, "runtime/mcpgo"), Env: []string{"GOWORK=off"}}
+		version, err := adapter.Run(t.Context(), "list", "-m", "-f", "{{.Version}}", mcpgo)
+		if err != nil {
+			t.Fatal(err)
+		}
+		online := gocmd.Go{Dir: r.dir, Env: adapter.Env}
+		if _, err := online.Run(t.Context(), "get", "-t", mcpgo+"/server@"+version); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := adapter.Run(t.Context(), "mod", "tidy", "-diff"); err != nil {
+			t.Fatal(err)
+		}
+		r.follow(page{blocks: blocks[second:]})
+	})
 }
 
 func TestReadme(t *testing.T) {

@@ -62,8 +62,8 @@ func (d *deployment) deploy(source *Service) *Service {
 	s := *source
 	s.source, s.entries = source, nil
 	var errs []error
-	for _, e := range source.entries {
-		isHidden := false
+	for _, unedited := range source.entries {
+		e, isHidden := unedited, false
 		s.groups = append(s.groups, e.Groups...)
 		if d.edited != nil {
 			var err error
@@ -71,7 +71,7 @@ func (d *deployment) deploy(source *Service) *Service {
 			s.groups, errs = append(s.groups, e.Groups...), append(errs, err)
 		}
 		if !isHidden && d.serves(e) {
-			s.entries = append(s.entries, e)
+			s.entries, errs = append(s.entries, e), append(errs, unedited.checkDefaults()...)
 		}
 	}
 	if err := errors.Join(errs...); err != nil {

@@ -273,7 +273,9 @@ func (k *call) room() int {
 
 func (k *call) encodeJSON(result bind.Structured, room int) ([]byte, error) {
 	var client codec.Client
-	if k.kind == KindTool { // hosts do not parse a resource's text
+	check := k.entry.checkResult
+	// Hosts do not parse a resource's text, and a hand-written schema does not allow quoted integers.
+	if k.kind == KindTool && check == nil {
 		client = k.request
 	}
 	data, err := codec.EncodeWithin(nil, max(room, 1), k.config.Depth, k.claimResult, func(e *codec.Encoder) {
@@ -282,6 +284,8 @@ func (k *call) encodeJSON(result bind.Structured, room int) ([]byte, error) {
 	})
 	if errors.Is(err, codec.ErrTooLarge) {
 		err = k.errTooLarge()
+	} else if err == nil && check != nil {
+		err = check(data)
 	}
 	return data, err
 }

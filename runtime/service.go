@@ -42,6 +42,8 @@ type entry struct {
 	headers      []bind.Header
 	loggable     bind.Names // the arguments that hold no secret
 	fn           bind.Func
+	defaults     []bind.Default
+	checkResult  func([]byte) error // nil unless the output schema is hand-written
 
 	questions   []question
 	completions map[string]*completion // by argument
@@ -67,12 +69,13 @@ func NewService(decl bind.Service) *Service {
 		e := add(Entry{Kind: KindTool, Name: t.Name, Hints: t.Hints}, t.Policy, t.Entry(), t.InputSchema, t.Timeout, t.WantsRequest, t.Func)
 		e.aliases, e.questions, e.task = t.Aliases, newQuestions(t.Questions), t.Task
 		e.handwritten, e.headers, e.loggable = t.Decode, t.Headers, t.Loggable
+		e.defaults, e.checkResult = t.Defaults, t.CheckResult
 		e.listed = marshalOnce(e.listing)
 	}
 	for _, p := range decl.Prompts {
 		e := add(Entry{Kind: KindPrompt, Name: p.Name, Hints: ReadOnly}, p.Policy, p.Entry(), p.InputSchema, p.Timeout, p.WantsRequest, p.Func)
 		e.aliases, e.questions, e.loggable = p.Aliases, newQuestions(p.Questions), p.Loggable
-		e.completions = newCompletions(e, p.Completions)
+		e.defaults, e.completions = p.Defaults, newCompletions(e, p.Completions)
 	}
 	for _, r := range decl.Resources {
 		e := add(Entry{Kind: KindResource, Name: r.URI, Hints: ReadOnly}, r.Policy, r.Entry(), r.InputSchema, r.Timeout, r.WantsRequest, r.Func)
@@ -85,7 +88,7 @@ func NewService(decl bind.Service) *Service {
 		}
 		e := add(Entry{Kind: KindResource, Name: t.URI, Hints: ReadOnly}, t.Policy, t.Entry(), t.InputSchema, t.Timeout, t.WantsRequest, t.Func)
 		e.resource = parsed
-		e.loggable = t.Loggable
+		e.loggable, e.defaults = t.Loggable, t.Defaults
 		e.completions = newCompletions(e, t.Completions)
 	}
 	for _, included := range decl.Included() {

@@ -43,6 +43,7 @@ type Question struct {
 	Schema string
 	Form   string
 	Reader
+	Defaults []Default
 	// Text returns the question, or "" not to ask it.
 	Text func(ctx context.Context, req *Request, args any) (string, error)
 }

@@ -36,7 +36,9 @@ type Tool struct {
 	Questions    []Question
 	WantsRequest bool // the function takes the SDK's request
 	Func         Func
-	Decode       Decoder // nil unless InputSchema is hand-written
+	Defaults     []Default
+	Decode       Decoder                 // nil unless InputSchema is hand-written
+	CheckResult  func(json []byte) error // nil unless OutputSchema is hand-written
 }
 
 // Decoder stands in for codec.Decode where the codec alone cannot enforce a schema.
@@ -98,6 +100,7 @@ type Template struct {
 	InputSchema  string
 	Arguments    []Argument
 	Loggable     Names // as for a Tool
+	Defaults     []Default
 	Cache        Cache
 	Policy       Policy
 	Timeout      time.Duration
@@ -137,6 +140,7 @@ type Prompt struct {
 	Arguments    []Argument
 	Loggable     Names    // as for a Tool
 	Aliases      []string // former names
+	Defaults     []Default
 	Policy       Policy
 	Timeout      time.Duration
 	Questions    []Question

@@ -318,14 +318,22 @@ func parseCache(a *arguments) bind.Cache {
 // OutputForm is the argument of //mcp:output. It is empty if there is no such directive.
 type OutputForm string
 
-// The forms of //mcp:output.
+// The forms of //mcp:output. Any other is the name of a file.
 const (
-	OutputNone OutputForm = "none"
-	OutputText OutputForm = "text"
+	OutputNone   OutputForm = "none"
+	OutputText   OutputForm = "text"
+	OutputClosed OutputForm = "closed"
 )
 
+// IsFile reports whether the form names a hand-written schema.
+func (f OutputForm) IsFile() bool { return strings.HasSuffix(strings.ToLower(string(f)), ".json") }
+
+// HidesSchema reports whether a tool with this form publishes no output schema.
+func (f OutputForm) HidesSchema() bool { return f == OutputNone || f == OutputText }
+
 func parseOutput(a *arguments) OutputForm {
-	if forms := []string{string(OutputNone), string(OutputText)}; !slices.Contains(forms, a.text) {
+	forms := []string{string(OutputNone), string(OutputText), string(OutputClosed), "FILE.json"}
+	if !slices.Contains(forms, a.text) && !OutputForm(a.text).IsFile() {
 		a.errorf("%s cannot be %q%s", a, a.text, ChooseFrom(a.text, forms))
 		return ""
 	}

@@ -123,7 +123,7 @@ var (
 	})
 	Output = define(parseOutput, DirectiveSpec{
 		Name: "output", Usage: "FORM", Words: exactly(1), On: OnTool | onPackage,
-		Help: "With `none`, no output schema is published. With `text`, the result's JSON is also sent as text alone, and is not wrapped in an object. A tool's own overrides the package's.",
+		Help: "With `none`, no output schema is published. With `text`, the result's JSON is also sent as text alone, and is not wrapped in an object. With `closed`, the schema says that structs have no other keys. `FILE.json` is a tool's hand-written schema. A tool's own overrides the package's.",
 	})
 	Page = define(parsePage, DirectiveSpec{
 		Name: "page", Usage: "[PARAM]", Words: between(0, 1), On: OnTool,

@@ -38,7 +38,11 @@ func (f *file) tool(tool *model.Tool) jen.Code {
 	fields.addText("Loggable", withoutCursor(tool, loggable(input)))
 	f.addHeaders(&fields, input)
 	if tool.Output != nil && !tool.HidesOutput {
-		fields.add("OutputSchema", f.schemaConstant(tool.Output, schemaName(tool.Output, "Result", "Output")))
+		output := f.schemaConstant(tool.Output, schemaName(tool.Output, "Result", "Output"))
+		fields.add("OutputSchema", output)
+		if tool.OutputFile != nil {
+			fields.add("CheckResult", f.qualified(model.RuntimePath+"/handwritten", "handwritten", "ResultChecker").Call(output))
+		}
 	}
 	return lines(append(fields, f.behavior(&tool.Entry)...)...)
 }
@@ -106,6 +110,7 @@ func (f *file) policy(e *model.Entry) (fields keyed) {
 
 func (f *file) behavior(e *model.Entry) keyed {
 	fields := f.policy(e)
+	f.addDefaults(&fields, e.Input, e.InputFile)
 	addList(&fields, "Questions", f.bind("Question"), e.Questions, func(q *model.Question) jen.Code { return f.question(q, e.Input) })
 	addList(&fields, "Completions", f.bind("Completion"), e.Completions, f.completion)
 	f.addFlag(&fields, "WantsRequest", e.Takes(model.RequestParam))
@@ -162,6 +167,7 @@ func (f *file) question(q *model.Question, input *model.Value) jen.Code {
 		fields.add("Schema", f.inputSchema(q.Answer))
 		fields.add("Form", f.jsonConstant(form(f.schemas[q.Answer]), schemaName(q.Answer, "Args", "Form")))
 		fields.add("Reader", f.newReader(q.Answer))
+		f.addDefaults(&fields, q.Answer, nil)
 	}
 	used, results := f.questionText(q)
 	fields.add("Text", f.closure(input, used, f.builtin("string"), jen.Return(results...)))

@@ -95,7 +95,7 @@ func (im *importer) source(fn *method, what string, raw json.RawMessage) *source
 		s.dropped = []string{"all of it is left out: " + err.Error()}
 	}
 	for _, dropped := range s.dropped {
-		if !im.client && what != "output" {
+		if !im.client {
 			im.notef(fn, "in its %s schema, %s", what, dropped)
 		}
 	}

@@ -26,8 +26,10 @@ func (m *mapper) add(v *value, name, text string) {
 
 // tryAdd reports false if no tag can express the keyword.
 func (m *mapper) tryAdd(v *value, name, text string) bool {
-	if m.withoutRules || !m.input && !slices.Contains([]string{"title", "format", "deprecated", "enum"}, name) {
+	if m.withoutRules {
 		return true
+	} else if !m.input && !slices.Contains([]string{"title", "format", "deprecated", "enum"}, name) {
+		return name == "nullable" // a result's tags give it no rules, but one that is never null keeps the promise
 	}
 	k := keyword(name, text)
 	ok := fitsInTag(k)

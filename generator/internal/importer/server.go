@@ -174,14 +174,19 @@ func (s *server) tool(t contract.Tool, index int) *method {
 		s.allowed = append(s.allowed, f.Rule.Name)
 	}
 	if inFile {
-		name := "schemas/" + s.fileNames.claim(fileName(fn.name)) + ".json"
-		var indented bytes.Buffer
-		_ = json.Indent(&indented, t.InputSchema, "", "  ") // it was written as JSON
-		s.files = append(s.files, File{name, append(indented.Bytes(), '\n')})
-		fn.add("input", name)
+		fn.add("input", s.schemaFile(fileName(fn.name), input))
 	}
 	s.output(fn, output)
 	return fn
+}
+
+// schemaFile saves a schema, and returns the file's name.
+func (s *server) schemaFile(base string, schema *source) string {
+	name := "schemas/" + s.fileNames.claim(base) + ".json"
+	var indented bytes.Buffer
+	_ = json.Indent(&indented, []byte(schema.tree.JSON()), "", "  ") // it was written as JSON
+	s.files = append(s.files, File{name, append(indented.Bytes(), '\n')})
+	return name
 }
 
 // inputFile gives fn types without rules, for a schema that goes in a file.
@@ -196,33 +201,6 @@ func (s *server) inputFile(fn *method, input *source) {
 	}
 	input.set("/type", jsonschema.NewString("object"))
 	fn.allowed[diag.UnknownFormat] = fn.allowed[diag.UnknownFormat] || slices.ContainsFunc(jsonschema.Reachable(input.Root), schema.HasUnknownFormat)
-}
-
-func (s *server) output(fn *method, schema json.RawMessage) {
-	fn.out = stringType
-	if len(schema) == 0 || string(schema) == "null" {
-		return
-	}
-	m := s.newMapper(fn, s.source(fn, "output", schema), false, false)
-	v, _ := m.result(fn.name)
-	fn.out = v.typ
-	if v.size > enormous {
-		fn.out = mapOf{m.untyped()}
-		s.notef(fn, "its output schema is too large to inline, so its result is untyped")
-		return
-	}
-	// Tools that give the same result share its type.
-	if d, ok := v.typ.(*decl); ok && d.purpose != "" && !d.recursive {
-		nameless := *d
-		nameless.short = ""
-		if first := s.results[nameless.signature()]; first != nil {
-			fn.out, first.purpose = first, first.purpose+", and of "+fn.name
-		} else {
-			s.results[nameless.signature()] = d
-		}
-	}
-	fn.allow(m.allowed)
-	fn.allowed[diag.LargeSchema] = fn.allowed[diag.LargeSchema] || v.size > largeOutput
 }
 
 // arguments maps the schema of a prompt, template or question, none of which can use //mcp:input.

@@ -29,9 +29,11 @@ type Entry struct {
 // Tool is a function with //mcp:tool.
 type Tool struct {
 	Entry
-	Hints       bind.Hints
-	Task        bind.Task
-	HidesOutput bool // no output schema is published
+	Hints        bind.Hints
+	Task         bind.Task
+	HidesOutput  bool       // no output schema is published
+	ClosesOutput bool       // the result's structs refuse other keys
+	OutputFile   *InputFile // if not nil, it is published in place of Output's schema
 }
 
 // Prompt is a function with //mcp:prompt.
@@ -52,6 +54,7 @@ func (s *Service) Entries() (all []*Entry) {
 }
 
 func (b *builder) entries() {
+	b.checkPackageOutput()
 	s := b.service
 	taken := map[[2]string]token.Position{}
 	claim := func(kind, name string, e Entry) {
@@ -140,7 +143,9 @@ func (b *builder) tool(fn annotations.Func) *Tool {
 		Entry: b.entry(fn, d.Directive, d.Value),
 		Hints: annotations.Hints.Value(fn.Directives), Task: task.Value,
 	}
-	tool.HidesOutput = b.outputForm(fn.Directives) != "" || tool.OutputIsOpen
+	form := b.outputForm(fn.Directives)
+	tool.ClosesOutput, tool.OutputFile = form == annotations.OutputClosed, b.outputFile(tool)
+	tool.HidesOutput = form.HidesSchema() || tool.OutputIsOpen && tool.OutputFile == nil
 	if tool.Description == "" {
 		b.diags.Addf(fn.Pos, diag.Description, "tool %s has no description, so a model cannot know when to call it; write a doc comment, or //mcp:description TEXT", tool.Name)
 	}

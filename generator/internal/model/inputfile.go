@@ -37,14 +37,41 @@ func (b *builder) inputFile(directives annotations.Directives) *InputFile {
 	if !ok {
 		return nil
 	}
-	f := &InputFile{Name: d.Value}
+	return b.readSchema(d.Value, d.Pos)
+}
+
+// outputFile reads the file that a tool's //mcp:output names, if it names one.
+func (b *builder) outputFile(tool *Tool) *InputFile {
+	d, _ := annotations.Output.Get(tool.Directives)
+	switch {
+	case !d.Value.IsFile():
+	case tool.Page != nil || tool.Selects():
+		b.diags.Addf(d.Pos, diag.Directive, "//mcp:page and //mcp:select change the result, but %s is served as it is written; remove the one or the other", d.Value)
+	case tool.Output != nil:
+		return b.readSchema(string(d.Value), d.Pos)
+	case tool.Result != Structured:
+		b.diags.Addf(d.Pos, diag.Directive, "%s would have no effect, since mcpgen does not write the result of %s as JSON; return a struct or a map, or remove the directive", d.Value, tool.Object.Name())
+	}
+	return nil
+}
+
+// checkPackageOutput refuses a file as the form of all the package's tools.
+func (b *builder) checkPackageOutput() {
+	if d, _ := annotations.Output.Get(b.pkg.Directives); d.Value.IsFile() {
+		b.diags.Addf(d.Pos, diag.Directive, "%s describes the result of one tool; move this line to that tool", d.Value)
+	}
+}
+
+// readSchema reads a file that the directive at pos names.
+func (b *builder) readSchema(given string, pos token.Position) *InputFile {
+	f := &InputFile{Name: given}
 	name := filepath.Join(b.pkg.Dir, filepath.FromSlash(f.Name))
 	text, fault := b.readInModule(name)
 	if path.IsAbs(f.Name) || strings.ContainsAny(f.Name, `\:`) {
 		fault = "would not be found on other machines; give its path from the package's folder, with / between folders"
 	}
 	if fault != "" {
-		b.diags.Addf(d.Pos, diag.SchemaFile, "%s %s", f.Name, fault)
+		b.diags.Addf(pos, diag.SchemaFile, "%s %s", f.Name, fault)
 		return f
 	}
 	f.lines = token.NewFileSet().AddFile(name, -1, len(text))

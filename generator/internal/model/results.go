@@ -176,7 +176,8 @@ func (s *signature) structured(v *types.Var, at site) *Value {
 	t, _ := pointee(v.Type())
 	_, isMap := t.Underlying().(*types.Map)
 	s.OutputIsOpen = s.ReturnsOwn && isAny(v.Type())
-	if s.place != annotations.OnTool || s.OutputAsText || s.OutputIsOpen || s.out.isPlainStruct(t) || isMap && s.out.marshaler(t) == "" {
+	isSentAsItIs := s.OutputAsText || s.OutputIsOpen || s.outputForm(s.Directives).IsFile()
+	if s.place != annotations.OnTool || isSentAsItIs || s.out.isPlainStruct(t) || isMap && s.out.marshaler(t) == "" {
 		return s.out.value(v.Type(), at)
 	}
 	wrapper := s.out.newSynthetic(s.Object.Name()+"Result", at)

@@ -40,12 +40,10 @@ func (c *fileCheck) addf(pointer string, rule *diag.Rule, format string, args ..
 	c.entry.report(c.diags, diag.Finding{Pos: c.input.Position(pointer), Rule: rule, Message: fmt.Sprintf(format, args...)})
 }
 
-// inputFile checks a tool's hand-written schema and returns it. It also loosens the unpublished schema
-// of the Go types, so that they accept what the file allows.
-func (s *serviceBuilder) inputFile(tool *model.Tool, at origin) json.RawMessage {
-	c := fileCheck{input: tool.InputFile, diags: s.diags, entry: at, seen: map[string]bool{}}
+// compile reports whether the file holds a valid schema of an object.
+func (c *fileCheck) compile(whyObject string) bool {
 	if c.input.Text == nil {
-		return nil
+		return false
 	}
 	var faults []validator.Fault
 	c.Validator, faults = validator.Compile(c.input.Tree)
@@ -53,9 +51,17 @@ func (s *serviceBuilder) inputFile(tool *model.Tool, at origin) json.RawMessage 
 		c.addf(f.Pointer, map[bool]*diag.Rule{true: diag.Pattern, false: diag.SchemaFile}[f.IsPattern], "%s", f.Message)
 	}
 	if c.input.Tree.Get("type").Text != "object" {
-		c.addf("/type", diag.SchemaFile, `a tool's arguments are an object; put "type": "object" at the root`)
-		return nil
-	} else if faults != nil {
+		c.addf("/type", diag.SchemaFile, `%s; put "type": "object" at the root`, whyObject)
+		return false
+	}
+	return faults == nil
+}
+
+// inputFile checks a tool's hand-written schema and returns it. It also loosens the unpublished schema
+// of the Go types, so that they accept what the file allows.
+func (s *serviceBuilder) inputFile(tool *model.Tool, at origin) json.RawMessage {
+	c := fileCheck{input: tool.InputFile, diags: s.diags, entry: at, seen: map[string]bool{}}
+	if !c.compile("a tool's arguments are an object") {
 		return nil
 	}
 	c.checkAnnotations()
@@ -87,13 +93,13 @@ func (s *serviceBuilder) inputFile(tool *model.Tool, at origin) json.RawMessage 
 
 // reportHostFindingsInFile reports the findings that are in a hand-written schema, and returns the others.
 func (s *serviceBuilder) reportHostFindingsInFile(tool *model.Tool, findings []contract.HostFinding, at origin) []contract.HostFinding {
-	c := fileCheck{input: tool.InputFile, diags: s.diags, entry: at}
+	files := map[contract.Part]*model.InputFile{contract.InputSchema: tool.InputFile, contract.OutputSchema: tool.OutputFile}
 	return slices.DeleteFunc(findings, func(f contract.HostFinding) bool {
-		inFile := c.input != nil && f.Part == contract.InputSchema
-		if inFile {
+		c := fileCheck{input: files[f.Part], diags: s.diags, entry: at}
+		if c.input != nil {
 			c.addf(f.Pointer, f.Rule, "%s", f.Message)
 		}
-		return inFile
+		return c.input != nil
 	})
 }
 

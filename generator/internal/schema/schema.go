@@ -22,6 +22,8 @@ type origin struct {
 	pointer string
 	chain   *diag.Chain
 	allowed []string
+	// isClosed means that the structs of a result refuse other keys, as those of arguments always do.
+	isClosed bool
 
 	field        *model.Field // the innermost field that holds the value
 	fieldPointer string
@@ -166,7 +168,7 @@ const anyDescription = "Any JSON value."
 
 func (b *builder) object(s *invopop.Schema, object model.Object, at origin) {
 	s.Properties = invopop.NewProperties()
-	if b.input {
+	if b.input || at.isClosed {
 		s.AdditionalProperties = invopop.FalseSchema
 	}
 	b.checkAliases(object, at)

@@ -92,8 +92,11 @@ func (s *serviceBuilder) tool(tool *model.Tool, index int) contract.Tool {
 		entry.InputSchema, origins[contract.InputSchema] = s.schema(tool.Input, at, true)
 	}
 	if tool.Output != nil {
+		at.isClosed = tool.ClosesOutput
 		output, outputOrigins := s.schema(tool.Output, at, false)
-		if !tool.HidesOutput {
+		if tool.OutputFile != nil {
+			entry.OutputSchema = s.outputFile(tool, at)
+		} else if !tool.HidesOutput {
 			entry.OutputSchema, origins[contract.OutputSchema] = output, outputOrigins
 		}
 	}

@@ -63,6 +63,9 @@ func TestImportRandomSchemas(t *testing.T) {
 			continue
 		}
 		for _, change := range contract.Compare(&contract.Contract{Tools: []contract.Tool{want}}, &contract.Contract{Tools: []contract.Tool{got}}) {
+			if change.Part == "output" && change.Impact == contract.Breaking && !strings.Contains(notes, fmt.Sprintf("%q: in its output", want.Name)) {
+				t.Errorf("%s\n%s\n%s", change, want.OutputSchema, must(json.Marshal(got.OutputSchema)))
+			}
 			if change.Keyword == "default" && change.Part == "input" && change.Path != "" && string(change.Old) != "null" && change.Old != nil {
 				t.Errorf("%s\n%s\n%s", change, want.InputSchema, must(json.Marshal(got.InputSchema)))
 			}

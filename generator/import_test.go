@@ -31,6 +31,22 @@ func TestImportOthersLists(t *testing.T) {
 	importAll(t, dir)
 }
 
+func TestImportDeclaresSharedArgumentsOnce(t *testing.T) {
+	source := must(contract.Parse(must(os.ReadFile(filepath.Join("testdata", "lists", "tracker.json")))))
+	var code string
+	for _, f := range must(generator.Import(source, generator.ImportConfig{Dir: t.TempDir()})).Files {
+		code += string(f.Content)
+	}
+	for text, want := range map[string]int{
+		`json:"project"`: 1, "\tProjectArg\n": 6, "//mcp:param project description=The project to leave": 1,
+		"runtime.Nullable[string]": 2, "//mcp:output closed": 1, "//mcp:output schemas/": 4,
+	} {
+		if got := strings.Count(code, text); got != want {
+			t.Errorf("%q appears %d times, not %d, in:\n%s", text, got, want, code)
+		}
+	}
+}
+
 func must[T any](v T, err error) T {
 	if err != nil {
 		panic(err)
@@ -79,6 +95,12 @@ func importAll(t *testing.T, dir string) {
 			if subject := fmt.Sprintf("tool %q: ", want.Name); !strings.Contains(notes[name], subject+"in its input") && !strings.Contains(notes[name], subject+"a directive") {
 				compareTool(t, want, served)
 				compared++
+			}
+		}
+		for _, c := range contract.Compare(source, served) {
+			closesInput := c.Part == "input" && c.Keyword == "additionalProperties"
+			if c.Impact == contract.Breaking && !closesInput && !strings.Contains(notes[name], fmt.Sprintf("%s %q", c.Kind, c.Name)) {
+				t.Errorf("%s: import broke %s", name, c)
 			}
 		}
 		t.Logf("%s: compared %d of %d tools", name, compared, len(source.Tools))

@@ -2,8 +2,11 @@ package importer
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 )
 
 // Arguments are moved to an embedded struct if at least minSharers tools have them, and
@@ -20,8 +23,9 @@ type sharedArguments struct {
 }
 
 // embedSharedArguments declares once the arguments that many tools have in common, with
-// the same type, rules and description. Each tool's struct then embeds them.
+// the same type and rules. Each tool's struct then embeds them.
 func (im *importer) embedSharedArguments(inputs []*decl) {
+	useUsualDescriptions(inputs)
 	for _, shared := range findSharedArguments(inputs) {
 		if len(shared.users) < minSharers || len(shared.users)*len(shared.fields) < minDeclarations {
 			continue
@@ -36,6 +40,42 @@ func (im *importer) embedSharedArguments(inputs []*decl) {
 			}
 			first := slices.IndexFunc(d.fields, isShared)
 			d.fields = slices.Insert(slices.DeleteFunc(slices.Clone(d.fields), isShared), first, field{typ: embedded, isEmbedded: true})
+		}
+	}
+}
+
+// plainKey matches a key that is a path of //mcp:param as it stands.
+var plainKey = regexp.MustCompile(`^\w[\w-]*$`)
+
+// useUsualDescriptions lets an argument be shared although some tools word it differently. If a third
+// of its users agree on a description, the others take that too, and restore theirs with //mcp:param.
+func useUsualDescriptions(inputs []*decl) {
+	rulesOf := func(f field) string {
+		f.description = ""
+		return f.signature()
+	}
+	users, agreeing, usual := map[string]int{}, map[string]int{}, map[string]field{}
+	for _, d := range inputs {
+		for _, f := range d.fields {
+			users[rulesOf(f)]++
+			agreeing[f.signature()]++
+			if agreeing[f.signature()] > agreeing[usual[rulesOf(f)].signature()] {
+				usual[rulesOf(f)] = f
+			}
+		}
+	}
+	for _, d := range inputs {
+		d.fields = slices.Clone(d.fields)
+		for i, f := range d.fields {
+			common := usual[rulesOf(f)]
+			count := agreeing[common.signature()]
+			if count < minDeclarations || 3*count < users[rulesOf(f)] || f.description == common.description {
+				continue
+			}
+			own, ok := annotations.Keywords{keyword("description", f.description)}.Spell()
+			if ok && f.description != "" && oneLine(f.description) == f.description && plainKey.MatchString(f.key) {
+				d.fields[i], d.params = common, append(d.params, "param "+f.key+" "+own)
+			}
 		}
 	}
 }

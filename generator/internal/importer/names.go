@@ -113,7 +113,7 @@ func PackageName(folder string) string {
 
 // fileName returns a name that is valid on every system. The suffix avoids names such as nul and con,
 // which Windows reserves.
-func fileName(method string) string {
+func fileName(method, suffix string) string {
 	name := strings.Trim(notInFileName.ReplaceAllString(annotations.SnakeCase(method), "_"), "_")
-	return cmp.Or(name[:min(len(name), 80)], "tool") + "_input"
+	return cmp.Or(name[:min(len(name), 80)], "tool") + suffix
 }

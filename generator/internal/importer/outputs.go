@@ -39,7 +39,7 @@ func (s *server) output(fn *method, schema json.RawMessage) {
 }
 
 func (s *server) outputFile(fn *method, output *source) {
-	fn.add("output", s.schemaFile(fileName(fn.name)+"_result", output))
+	fn.add("output", s.schemaFile(fileName(fn.name, "_output"), output))
 	for _, f := range contract.CheckHosts("", 0, contract.Tool{Name: "a", OutputSchema: []byte(output.tree.JSON())}) {
 		fn.allowed[f.Rule] = fn.allowed[f.Rule] || f.Part == contract.OutputSchema
 	}

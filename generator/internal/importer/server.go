@@ -174,7 +174,7 @@ func (s *server) tool(t contract.Tool, index int) *method {
 		s.allowed = append(s.allowed, f.Rule.Name)
 	}
 	if inFile {
-		fn.add("input", s.schemaFile(fileName(fn.name), input))
+		fn.add("input", s.schemaFile(fileName(fn.name, "_input"), input))
 	}
 	s.output(fn, output)
 	return fn

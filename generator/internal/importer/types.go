@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
@@ -68,6 +69,7 @@ type decl struct {
 	tag      string // of a union: the property that names each of its variants
 	variants []*decl
 	fields   []field
+	params   []string // the directives that reword embedded fields
 
 	size      int // the approximate size of its schema, in bytes
 	building  bool
@@ -182,7 +184,7 @@ func (im *importer) declaration(d *decl) []jen.Code {
 	if doc == nil && d.purpose != "" && (im.client || !d.recursive) {
 		doc = prose(d.name + " is " + d.purpose + ".")
 	}
-	var directives []string
+	directives := slices.Clone(d.params)
 	if tagText, _ := keywords.Spell(); tagText != "" {
 		directives = append(directives, "schema "+tagText)
 	}

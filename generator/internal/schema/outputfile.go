@@ -53,7 +53,7 @@ func (c *fileCheck) compareResult(v *model.Value, schemas []*jsonschema.Schema) 
 			described := jsonschema.Property(f.Name, schemas...)
 			if i := slices.IndexFunc(described, (*jsonschema.Schema).IsFalse); i < 0 {
 				c.compareResult(f.Value, described)
-			} else if f.Required {
+			} else if f.Required && !jsonschema.Requires(f.Name, schemas...) { // no Go type would suit a file that does both
 				c.addf(described[i].Pointer(), diag.SchemaFile, "this refuses %q, which the function's result always has; add the property, or remove the field", f.Name)
 			}
 		}

@@ -246,6 +246,10 @@ func (s normalizer) inline(n node) node {
 	case len(anyOf) == 2 && fmt.Sprint(anyOf[1]) == "map[type:null]":
 		inner, n["orNull"] = anyOf[0], true
 		delete(n, "anyOf")
+	case n["nullable"] == true:
+		n["orNull"] = true
+		delete(n, "nullable")
+		return n
 	case len(types) == 2 && types[1] == "null":
 		n["type"], n["orNull"] = types[0], true
 		return n

@@ -16,7 +16,7 @@ import (
 // whatever only one contract has information about; see [Unknown].
 func Compare(before, now *Contract) []Change {
 	if before.FromLists != now.FromLists {
-		before, now = asPublished(before, now)
+		before, now = asPublished(before, now, listedWhole(before, now)...)
 	}
 	c := comparison{extrasKnown: !before.FromLists && !now.FromLists, aliasesHidden: now.FromLists}
 	if before.Server.Name != "" && now.Server.Name != "" {

@@ -8,7 +8,8 @@ import (
 
 // asPublished returns both contracts with their tools as hosts would be sent them.
 // A tool list lacks the rules that are withheld, so only then can it be compared with a contract file.
-func asPublished(before, now *Contract) (_, _ *Contract) {
+// The input schemas of the tools in whole stay as they are.
+func asPublished(before, now *Contract, whole ...string) (_, _ *Contract) {
 	handWritten := map[string]bool{}
 	for _, t := range slices.Concat(before.Tools, now.Tools) {
 		handWritten[t.Name] = handWritten[t.Name] || t.Extra.HandWritten
@@ -17,7 +18,7 @@ func asPublished(before, now *Contract) (_, _ *Contract) {
 		c.Tools = slices.Clone(c.Tools)
 		for i := range c.Tools {
 			t := &c.Tools[i]
-			if input := parseUpgraded(t.InputSchema); !handWritten[t.Name] && !input.Missing() {
+			if input := parseUpgraded(t.InputSchema); !handWritten[t.Name] && !slices.Contains(whole, t.Name) && !input.Missing() {
 				t.InputSchema = publish.Restore(publish.Input([]byte(input.JSON())))
 			}
 			t.OutputSchema = publish.Output(t.OutputSchema, nil)
@@ -25,6 +26,19 @@ func asPublished(before, now *Contract) (_, _ *Contract) {
 		return &c
 	}
 	return published(*before), published(*now)
+}
+
+// listedWhole returns the listed tools that have a rule which mcpgen would withhold. Another
+// library published them, so their schemas lack nothing.
+func listedWhole(contracts ...*Contract) (names []string) {
+	for _, c := range contracts {
+		for _, t := range c.Tools {
+			if c.FromLists && publish.Withholds(t.InputSchema) {
+				names = append(names, t.Name)
+			}
+		}
+	}
+	return names
 }
 
 // restoreListed gives listed tools the shapes that their contract has, if mcpgen published them.

@@ -25,6 +25,14 @@ func Input(enforced json.RawMessage) json.RawMessage {
 	})
 }
 
+// Withholds reports whether a schema has a rule that [Input] would leave out.
+func Withholds(input json.RawMessage) (found bool) {
+	rewrite(input, func(s *schema, _ string) {
+		found = found || slices.ContainsFunc(s.Members, func(m jsonschema.Member) bool { return isWithheld(m.Key, m.Value) })
+	})
+	return found
+}
+
 func isNullable(s schema) bool {
 	choices := s.Get("anyOf").Items
 	return len(choices) == 2 && choices[1].Get("type").Text == "null"

@@ -19,13 +19,14 @@ func (s *server) output(fn *method, schema json.RawMessage) {
 	output := s.source(fn, "output", schema)
 	m := s.newMapper(fn, output, false, false)
 	v, _ := m.result(fn.name)
+	parts := jsonschema.Reachable(output.Root)
 	switch isObject := output.tree.Get("type").Text == "object"; {
 	case !isObject:
 		s.notef(fn, "its output schema allows more than objects, which older clients refuse, so any other result is wrapped in one")
-	case m.inexact || v.size > enormous:
+	case m.inexact || v.size > enormous || slices.ContainsFunc(parts, isEnumWithRules):
 		v = m.root("Result", "the result of "+fn.name) // a result is not wrapped under a file
 		s.outputFile(fn, output)
-	case slices.ContainsFunc(jsonschema.Reachable(output.Root), func(s *jsonschema.Schema) bool { return isClosed(choice{s}) }):
+	case slices.ContainsFunc(parts, func(s *jsonschema.Schema) bool { return isClosed(choice{s}) }):
 		fn.add("output", string(annotations.OutputClosed))
 	}
 	if v.size > enormous {
@@ -37,6 +38,9 @@ func (s *server) output(fn *method, schema json.RawMessage) {
 	fn.allow(m.allowed)
 	fn.allowed[diag.LargeSchema] = fn.allowed[diag.LargeSchema] || v.size > largeOutput
 }
+
+// isEnumWithRules reports whether a schema has rules beside its values, which an enum's type does not keep.
+func isEnumWithRules(s *jsonschema.Schema) bool { return s.Values() != nil && hasRules(choice{s}) }
 
 func (s *server) outputFile(fn *method, output *source) {
 	fn.add("output", s.schemaFile(fileName(fn.name, "_output"), output))

@@ -112,7 +112,7 @@ func (s *signature) pagedResults(d annotations.Parsed[string], results []*types.
 	}
 	for _, v := range others {
 		s.checkStrayCursor(v, after, results)
-		s.addBesideItems(all, v)
+		s.addBesideItems(all, v, list)
 	}
 	s.Page.Results = all.value()
 	s.resolvePage(results[0], list, all.fields)
@@ -167,7 +167,7 @@ func (s *signature) checkStrayCursor(v, after *types.Var, results []*types.Var) 
 	}
 }
 
-func (s *signature) addBesideItems(all *synthetic, v *types.Var) {
+func (s *signature) addBesideItems(all *synthetic, v *types.Var, list types.Type) {
 	switch name := annotations.SnakeCase(v.Name()); {
 	case v.Name() == "" || v.Name() == "_":
 		s.errorf(s.site(v), diag.Signature, "this result stands beside the items, so it needs a name; name the results, or if it is the next cursor, write //mcp:page PARAM")
@@ -176,8 +176,20 @@ func (s *signature) addBesideItems(all *synthetic, v *types.Var) {
 	case isSDKResult(v):
 		s.errorf(s.site(v), diag.Signature, "one of the SDK's results cannot stand beside the items; remove it, and add content with runtime.Attach")
 	default:
-		all.add(&Field{Name: name}, v, s.site(v))
+		at := s.site(v)
+		at.enclosing = s.viewOfItems(list)
+		all.add(&Field{Name: name}, v, at)
 	}
+}
+
+// viewOfItems makes the tool's view apply to the items' type where that also occurs beside them.
+// No path can name those results, so they would otherwise send the fields that the view hides.
+func (s *signature) viewOfItems(list types.Type) enclosing {
+	item, _ := pointee(list.Underlying().(*types.Slice).Elem())
+	if view := s.view(); view.only != nil && s.out.pathsOn(item).only == nil {
+		return enclosing{{item, view.only}}
+	}
+	return nil
 }
 
 // resolvePage sets Output to an object of the items, the other results and the next cursor.

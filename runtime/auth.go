@@ -68,7 +68,7 @@ func (c *core) verify(ctx context.Context, token string) (info *auth.TokenInfo, 
 	case errors.Is(err, auth.ErrInvalidToken) || errors.Is(err, ErrInvalidToken):
 		return nil, invalid(transport.InvalidToken(ErrInvalidToken.Error()), err)
 	case err != nil:
-		if text, _ := new(Service).publicText(err); text != "" {
+		if text, _ := new(Service).publicText(err, false); text != "" {
 			if len(token) >= minSecret {
 				text = scrub(text)
 			}

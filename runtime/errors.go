@@ -62,7 +62,9 @@ func (k *call) explain(ctx context.Context, e *entry, err error) *reply {
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		return k.interruption(ctx)
 	}
-	text, withheld := e.service.publicText(err)
+	// A client reports an interruption as a status, which then says nothing about the request.
+	showsStatus := e.fn.ShowsStatus && ctx.Err() == nil
+	text, withheld := e.service.publicText(err, showsStatus)
 	if k.config.publicErrors {
 		text, withheld = err.Error(), false
 	}
@@ -76,7 +78,7 @@ func (k *call) explain(ctx context.Context, e *entry, err error) *reply {
 	case withheld:
 		k.config.Logger.WarnContext(ctx, "a call failed", k.logAttr(), "error", err.Error(), "shown", text)
 	}
-	return &reply{outcome: OutcomeFailed, text: text, notFound: errors.Is(err, ErrNotFound)}
+	return &reply{outcome: OutcomeFailed, text: text, notFound: errors.Is(err, ErrNotFound) || showsStatus && isNotFoundStatus(err)}
 }
 
 // internalError logs a fault, and returns a reply that only refers to it.
@@ -88,13 +90,16 @@ func (c *core) internalError(ctx context.Context, message string, args ...any) *
 
 // publicText returns the text of the outermost public errors in err's tree, ""
 // if there are none, and whether it withholds a private cause.
-func (s *Service) publicText(err error) (text string, withheld bool) {
+func (s *Service) publicText(err error, showsStatus bool) (text string, withheld bool) {
 	_, formatted := err.(*publicError) //nolint:errorlint // a wrapper's text is not public
 	if !formatted && !slices.ContainsFunc(s.publicErrors, func(is bind.PublicError) bool { return is(err) }) {
+		if status, ok := statusOf(err); ok && showsStatus {
+			return status.publicText()
+		}
 		var texts []string
 		list := causes(err)
 		for _, cause := range list {
-			text, private := s.publicText(cause)
+			text, private := s.publicText(cause, showsStatus)
 			withheld = withheld || private
 			if text != "" {
 				texts = append(texts, text)
@@ -105,7 +110,7 @@ func (s *Service) publicText(err error) (text string, withheld bool) {
 
 	text = err.Error()
 	for _, cause := range slices.Backward(causes(err)) {
-		shown, private := s.publicText(cause)
+		shown, private := s.publicText(cause, showsStatus)
 		withheld = withheld || private
 		whole := cause.Error()
 		switch i := strings.LastIndex(text, whole); {

@@ -69,8 +69,8 @@ func CheckHosts(server string, index int, tool Tool) []HostFinding {
 	if index == maxTools {
 		h.addf(diag.ManyTools, "", "VS Code fails every prompt with over %d tools; split the server, or put //mcp:allow %s on the package", maxTools, diag.ManyTools.Name)
 	}
-	h.schema(InputSchema, tool.InputSchema, maxInputBytes, "Codex strips the descriptions, then the structure, of one over %d; trim it")
-	h.schema(OutputSchema, tool.OutputSchema, maxOutputBytes, "one over %d crowds the model's context; return a smaller type, or add //mcp:output none")
+	h.schema(InputSchema, tool.InputSchema, maxInputBytes, "Codex strips the descriptions, then the structure, of one over %d; name the fields that matter with //mcp:args, or shorten descriptions")
+	h.schema(OutputSchema, tool.OutputSchema, maxOutputBytes, "one over %d crowds the model's context; name the fields that matter with //mcp:view, or add //mcp:output none")
 	return h.findings
 }
 
@@ -135,7 +135,7 @@ func (h *hostCheck) property(s *jsonschema.Schema) {
 
 func (h *hostCheck) inputSubschema(s *jsonschema.Schema) {
 	if s.Has("$ref") {
-		h.addf(diag.Recursion, s.Pointer(), "for a $ref, as a recursive type needs, Claude Code sends a string and Copilot Studio hides the tool; inline it, or flatten the type into a list of items that name their parent")
+		h.addf(diag.Recursion, s.Pointer(), "for a $ref, as a recursive type needs, Claude Code sends a string and Copilot Studio hides the tool; inline it, or flatten the type into a list of items that name their parent, or leave the field out with //mcp:args")
 	}
 	if slices.ContainsFunc(s.Get("enum").Items, func(v jsonschema.Value) bool { return v.Type == jsonschema.Number }) {
 		h.addf(diag.NumericEnum, s.Pointer(), "Gemini fails the request on an enum of numbers; use strings, or minimum and maximum")

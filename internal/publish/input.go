@@ -20,7 +20,11 @@ func Input(enforced json.RawMessage) json.RawMessage {
 		if !strings.HasSuffix(pointer, "/anyOf/0") {
 			addNote(s, *rules)
 		}
-		s.Members = slices.DeleteFunc(s.Members, func(m jsonschema.Member) bool { return isWithheld(m.Key, m.Value) })
+		isString := s.Get("type").Text == "string"
+		s.Members = slices.DeleteFunc(s.Members, func(m jsonschema.Member) bool {
+			// Protobuf's 64-bit integers are strings, and only mcpgen applies bounds to those.
+			return isWithheld(m.Key, m.Value) || isString && (m.Key == "minimum" || m.Key == "maximum")
+		})
 		keepOptional(s)
 	})
 }

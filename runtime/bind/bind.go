@@ -63,6 +63,8 @@ func (r Reader) Decode(d *codec.Decoder) any {
 type Func struct {
 	Reader
 	Paging *Paging // nil unless it has //mcp:page
+	// ShowsStatus makes the status errors of gRPC and connect public, as far as they are about the request.
+	ShowsStatus bool
 	// Call takes what Decode returned. The result counts only if there is no error.
 	Call func(ctx context.Context, req *Request, args any) (Result, error)
 }

@@ -101,6 +101,10 @@ func Quoted(d *Decoder, v any, read Reader) {
 		d.got.text = []byte(plain(inner))
 	}
 	d.node = quotedKinds[inner.Type()]
+	if n.bounds != nil { // a 64-bit integer in a protobuf message
+		d.node = new(*d.node)
+		d.node.bounds = n.bounds
+	}
 	if n.secret {
 		d.node = d.node.asSecret()
 	}

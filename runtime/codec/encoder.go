@@ -28,7 +28,7 @@ type Encoder struct {
 	start    int  // where the value at hand begins in out
 
 	client Client // nil unless large integers may need quotes
-	bare   bool // the value at hand must not get such quotes
+	bare   bool   // the value at hand must not get such quotes
 
 	selected map[string]bool // the fields that the caller chose; nil for all
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/go-faster/jx"
 )
 
-// Alias is a field's former name, which is accepted but not published.
+// Alias is a field's former name, or its name in a .proto file. It is accepted but not published.
 type Alias struct{ Old, New string }
 
 // presence is what an object has said about one field.
@@ -29,15 +29,16 @@ const (
 
 // objectState is what [Decoder.Next] needs to go on with a struct.
 type objectState struct {
-	node    *node
-	aliases []Alias
-	stage   stage
-	inText  bool // the object was sent in a string
-	filling bool // nothing was sent for the struct
-	next    int  // the field that is likely to come next
-	count   int  // the members so far that count as properties
-	fields  int  // where the struct's part of Decoder.presence begins
-	strays  int  // where its part of Decoder.strays begins
+	node      *node
+	aliases   []Alias
+	stage     stage
+	inText    bool // the object was sent in a string
+	filling   bool // nothing was sent for the struct
+	isMessage bool // a protobuf message, in which null means that a field is not set
+	next      int  // the field that is likely to come next
+	count     int  // the members so far that count as properties
+	fields    int  // where the struct's part of Decoder.presence begins
+	strays    int  // where its part of Decoder.strays begins
 }
 
 // Object starts to read a struct. [Decoder.Next] must then be called until it returns false.
@@ -117,7 +118,7 @@ func (d *Decoder) nextSent(f *frame) bool {
 		f.key, f.rank, f.hidden, f.optional = field.name, i, false, !field.required
 		d.Field, d.node, d.absent = field.name, field.node, false
 		if d.presence[o.fields+i] >= blank {
-			d.duplicate(formerNames(field.name, o.aliases)...)
+			d.duplicate(otherNames(field.name, o.aliases)...)
 			continue
 		}
 		d.presence[o.fields+i], o.next = sent, i+1
@@ -170,7 +171,7 @@ func (d *Decoder) missing() {
 	d.report("required", func() string { return "missing; must be " + d.node.wanted() })
 }
 
-// field finds a field by its name, or by a former one.
+// field finds a field by its name, or by an alias.
 func (n *node) field(key []byte, aliases []Alias) (index int, ok bool) {
 	for _, alias := range aliases {
 		if alias.Old == string(key) {
@@ -181,7 +182,7 @@ func (n *node) field(key []byte, aliases []Alias) (index int, ok bool) {
 	return index, ok
 }
 
-func formerNames(name string, aliases []Alias) (names []string) {
+func otherNames(name string, aliases []Alias) (names []string) {
 	for _, alias := range aliases {
 		if alias.New == name {
 			names = append(names, alias.Old)
@@ -190,12 +191,12 @@ func formerNames(name string, aliases []Alias) (names []string) {
 	return names
 }
 
-func (d *Decoder) duplicate(formerNames ...string) {
+func (d *Decoder) duplicate(otherNames ...string) {
 	d.skip()
 	d.report("duplicate", func() string {
-		if formerNames == nil {
+		if otherNames == nil {
 			return "must be given only once"
 		}
-		return "must be given only once, and not also under its former name " + listed(formerNames, quote)
+		return "must be given only once, and not also under its other name " + listed(otherNames, quote)
 	})
 }

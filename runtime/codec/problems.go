@@ -6,6 +6,8 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+
+	"github.com/go-faster/jx"
 )
 
 // maxProblems keeps a reply short enough for a model to act on.
@@ -183,7 +185,7 @@ func (d *Decoder) reject(code string, message func() string) {
 		d.report("propertyNames", func() string { return "bad key: " + message() })
 	case len(d.frames) == 0 || !d.top.optional || !d.got.isBlank():
 		d.report(code, message)
-	case d.opts.Repair == RepairBlanks:
+	case d.opts.Repair == RepairBlanks, d.top.object.isMessage && d.got.typ == jx.Null:
 		d.absent = true
 	case d.node.nullable:
 		d.report(code, func() string { return message() + "; send null, without quotes, or leave it out" })

@@ -14,6 +14,8 @@ type scanner struct {
 	data []byte
 	pos  int
 
+	wholePairs bool // half of a surrogate pair is refused, as protojson does, and not read as U+FFFD
+
 	// What looking ahead has learnt. See [Decoder.measure].
 	extents  map[int]extent // by the position of the opening bracket
 	measured int            // no container from here on is in extents
@@ -143,6 +145,9 @@ func (s *scanner) quoted() (text []byte, plain bool) {
 	}
 	if plain = end < len(data) && data[end] == '"'; !plain {
 		end = closingQuote(data, end)
+		if s.wholePairs && hasHalfPair(data[start:end]) {
+			panic(refusal(`must not have half of a surrogate pair, such as \ud83c alone`))
+		}
 	}
 	s.pos = end + 1
 	return data[start:s.pos], plain

@@ -27,6 +27,10 @@ func String(d *Decoder, v any) {
 
 // Bytes reads a base64 string.
 func Bytes(d *Decoder, v any) {
+	d.base64(v, func(string) *base64.Encoding { return base64.StdEncoding })
+}
+
+func (d *Decoder) base64(v any, encodingOf func(text string) *base64.Encoding) {
 	level := d.spent()
 	s, ok := d.text()
 	if !ok {
@@ -34,7 +38,7 @@ func Bytes(d *Decoder, v any) {
 	}
 	d.refund(level)
 	d.spend(base64.StdEncoding.DecodedLen(len(s)))
-	b, err := base64.StdEncoding.DecodeString(s)
+	b, err := encodingOf(s).DecodeString(s)
 	if err != nil {
 		d.reject("contentEncoding", func() string { return d.broken("be standard base64 with padding") })
 		return

@@ -86,6 +86,8 @@ func define[T any](parse func(*arguments) T, spec DirectiveSpec) Definition[T] {
 	return Definition[T]{&spec}
 }
 
+func (def Definition[T]) String() string { return prefix + def.spec.Name }
+
 // Parsed is a directive with the value of its arguments.
 type Parsed[T any] struct {
 	Directive

@@ -44,6 +44,14 @@ func (r *Reader) Of(obj types.Object) *Notes {
 	return &Notes{Pos: pos, TagPos: pos}
 }
 
+// FileOf returns the file that declares obj. It is empty for the standard library.
+func (r *Reader) FileOf(obj types.Object) *ast.File {
+	if decl := r.program.Decl(obj); decl != nil {
+		return decl.File.Syntax
+	}
+	return new(ast.File)
+}
+
 var declPlaces = map[load.DeclKind]Place{load.Type: onType, load.Var: onVar, load.Field: onField}
 
 func (r *Reader) decl(decl *load.Decl) *Notes {

@@ -40,8 +40,8 @@ func (f *file) closure(input *model.Value, used uses, result jen.Code, body ...j
 
 func (f *file) call(fn *model.Func) *jen.Statement {
 	var args []jen.Code
-	for _, p := range fn.Params {
-		arg := f.argument(fn, p)
+	for i, p := range fn.Params {
+		arg := f.inRequest(fn.Object.Signature().Params().At(i), f.argument(fn, p))
 		if p.Variadic {
 			arg.Op("...")
 		}
@@ -116,7 +116,7 @@ func (f *file) callAndReturn(fn *model.Func) (body []jen.Code) {
 		}
 		targets, result = append([]jen.Code{own}, targets...), f.bind("WithOwn").Call(own, result)
 	}
-	return append(body, jen.List(targets...).Op(assign).Add(f.call(fn)), jen.Return(result, err))
+	return append(body, jen.List(targets...).Op(assign).Add(f.outOfResponse(fn, f.call(fn))), jen.Return(result, err))
 }
 
 // The results in runtime/bind that are made by a conversion, or by a literal of one element or field.

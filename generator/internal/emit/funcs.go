@@ -44,7 +44,9 @@ func (o operand) field(name string) operand {
 // along follows a path, and returns the conditions for no pointer on it to be nil.
 func (f *file) along(o operand, path model.Path) (end operand, conditions []jen.Code) {
 	for _, hop := range path {
-		if o = (operand{o.dot(hop.Name), hop.Pointer}); hop.Pointer {
+		if hop.Accessor != nil {
+			o = operand{f.builtin("new").Call(o.dot(hop.Accessor.Get).Call()), true}
+		} else if o = (operand{o.dot(hop.Name), hop.Pointer}); hop.Pointer {
 			conditions = append(conditions, jen.Add(o.code).Op("!=").Add(f.builtin("nil")))
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 // reader returns a codec.Reader for v.
 func (f *file) reader(v *model.Value) *jen.Statement {
-	if s, ok := v.Shape.(model.Scalar); ok && v.Validators == nil {
+	if s, ok := v.Shape.(model.Scalar); ok && v.Validators == nil && f.protoArguments(v, reading) == nil {
 		if !s.Quoted {
 			return f.codec(s.Codec)
 		} else if s.Codec == "Int" {
@@ -68,7 +68,7 @@ func (f *file) readShape(v *model.Value, o operand) jen.Code {
 		if s.Quoted {
 			return call("Quoted", o.address(), f.codec(s.Codec))
 		}
-		return call(s.Codec, o.address())
+		return call(s.Codec, append([]jen.Code{o.address()}, f.protoArguments(v, reading)...)...)
 	case model.Pointer:
 		return call("Pointer", o.address(), f.reader(s.Elem))
 	case model.Nullable:
@@ -89,6 +89,9 @@ func (f *file) readShape(v *model.Value, o operand) jen.Code {
 		if len(s.Fields) == 0 {
 			return call("NoArguments", f.builtin("nil"))
 		}
+		if v.IsMessage() {
+			return f.readMessage(v, o)
+		}
 		return f.readObject(s, o)
 	case model.Union:
 		return f.readUnion(s, o)
@@ -101,32 +104,48 @@ func (f *file) decoder(method string, args ...jen.Code) *jen.Statement {
 }
 
 func (f *file) readObject(object model.Object, o operand) jen.Code {
-	var cases, aliases []jen.Code
+	var cases []jen.Code
 	for _, field := range object.Fields {
+		cases = append(cases, jen.Case(jen.Lit(field.Name)).Block(f.readField(field, o)))
+	}
+	return f.fieldLoop(f.decoder("Object", aliases(f.codec("Alias"), object.Fields)...), cases)
+}
+
+func (f *file) fieldLoop(begin jen.Code, cases []jen.Code) jen.Code {
+	return jen.For(begin, f.decoder("Next"), jen.Empty()).Block(jen.Switch(f.local("d").Dot("Field")).Block(cases...))
+}
+
+// aliases returns a codec.Alias literal for each of the fields' other names.
+func aliases(literalType jen.Code, fields []*model.Field) (literals []jen.Code) {
+	for _, field := range fields {
 		for _, alias := range field.Aliases {
 			var names keyed
 			names.addText("Old", alias.Text)
 			names.addText("New", field.Name)
-			aliases = append(aliases, f.codec("Alias").Values(names...))
+			literals = append(literals, jen.Add(literalType).Values(names...))
 		}
-		if field.Added != "" {
-			added := operand{f.bind("AddedTo").Call(f.local("d")), true}
-			cases = append(cases, jen.Case(jen.Lit(field.Name)).Block(f.read(field.Value, added.field(field.Added))))
-			continue
-		}
-		if field.Path == nil {
-			cases = append(cases, jen.Case(jen.Lit(field.Name)).Block(f.local("d").Dot("Check").Call()))
-			continue
-		}
-		target := o
-		for _, hop := range field.Path {
-			if target = target.field(hop.Name); hop.Pointer {
-				target = operand{f.codec("Embedded").Call(f.local("d"), target.address()), true}
-			}
-		}
-		cases = append(cases, jen.Case(jen.Lit(field.Name)).Block(f.read(field.Value, target)))
 	}
-	return jen.For(f.decoder("Object", aliases...), f.decoder("Next"), jen.Empty()).Block(jen.Switch(f.local("d").Dot("Field")).Block(cases...))
+	return literals
+}
+
+// readField returns the statement that reads a field of the struct o.
+func (f *file) readField(field *model.Field, o operand) jen.Code {
+	if field.Added != "" {
+		added := operand{f.bind("AddedTo").Call(f.local("d")), true}
+		return f.read(field.Value, added.field(field.Added))
+	}
+	if field.Path == nil {
+		return f.decoder("Check")
+	}
+	for _, hop := range field.Path {
+		if hop.Accessor != nil {
+			return f.readThrough(hop, field.Value, o)
+		}
+		if o = o.field(hop.Name); hop.Pointer {
+			o = operand{f.codec("Embedded").Call(f.local("d"), o.address()), true}
+		}
+	}
+	return f.read(field.Value, o)
 }
 
 func (f *file) readUnion(union model.Union, o operand) jen.Code {

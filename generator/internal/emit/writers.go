@@ -13,16 +13,22 @@ import (
 // checkedFormat returns the published format that a result could break, or "".
 func checkedFormat(v *model.Value) string {
 	s, _ := v.Shape.(model.Scalar)
-	if name := v.Rules.Keywords.Text("format"); publish.GuaranteesFormat(name) && s.Codec != "Time" {
+	if name := v.Rules.Keywords.Text("format"); publish.GuaranteesFormat(name) && s.Codec != "Time" && s.Codec != "ProtoTimestamp" {
 		return name
 	}
 	return ""
 }
 
+// checksEnum reports whether a result could be outside its enum. A protobuf enum may be, and is then a number.
+func checksEnum(v *model.Value) bool {
+	s, _ := v.Shape.(model.Scalar)
+	return v.Rules.Enum != nil && s.Codec != "ProtoEnum"
+}
+
 // needsChecks reports whether writing v takes more than one statement.
 func needsChecks(v *model.Value) bool {
 	w, _ := v.Shape.(model.Wrapper)
-	return v.Rules.Enum != nil || checkedFormat(v) != "" || w.Finite
+	return checksEnum(v) || checkedFormat(v) != "" || w.Finite
 }
 
 // heldToType reports whether the user's own code decides a scalar's JSON type.
@@ -32,7 +38,7 @@ func heldToType(s model.Scalar) bool {
 
 // writer returns a codec.Writer for v.
 func (f *file) writer(v *model.Value) *jen.Statement {
-	if s, ok := v.Shape.(model.Scalar); ok && !needsChecks(v) && !heldToType(s) {
+	if s, ok := v.Shape.(model.Scalar); ok && !needsChecks(v) && !heldToType(s) && f.protoArguments(v, writing) == nil {
 		if !s.Quoted {
 			return f.codec("Write" + s.Codec)
 		} else if s.Codec == "Int" {
@@ -71,7 +77,7 @@ func (f *file) writeAndCheck(v *model.Value, o operand) (body []jen.Code) {
 		}
 	}
 	body = append(body, f.writeShape(v, f.local("e"), o))
-	if v.Rules.Enum != nil {
+	if checksEnum(v) {
 		var values []jen.Code
 		for _, value := range v.Rules.Enum {
 			values = append(values, text(string(value)))
@@ -102,8 +108,11 @@ func (f *file) writeShape(v *model.Value, e jen.Code, o operand) jen.Code {
 		} else if heldToType(s) {
 			return call("As", jen.Lit(s.Kind.String()), o.address(), f.codec("Write"+s.Codec))
 		}
-		return call(s.Codec, o.address())
+		return call(s.Codec, append([]jen.Code{o.address()}, f.protoArguments(v, writing)...)...)
 	case model.Pointer:
+		if model.IsMessageType(s.Elem.Go) {
+			return call("Message", o.address(), f.writer(s.Elem))
+		}
 		return call("Pointer", o.address(), f.writer(s.Elem))
 	case model.Nullable:
 		return call("Nullable", o.address(), f.writer(s.Elem))
@@ -127,7 +136,11 @@ func (f *file) writeObject(object model.Object, o operand) []jen.Code {
 		if field.Selectable {
 			reachable = append(reachable, f.encoder("Selects", jen.Lit(field.Name)))
 		}
-		body = append(body, f.writeField(field, source, reachable))
+		if len(field.Path) == 1 && field.Path[0].Accessor != nil {
+			body = append(body, f.writeThrough(field, o, reachable))
+		} else {
+			body = append(body, f.writeField(field, source, reachable))
+		}
 	}
 	return append(body, f.encoder("Close"))
 }

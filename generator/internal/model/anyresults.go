@@ -19,10 +19,14 @@ func (b *builder) flagAnyResults() {
 	} else if hasView {
 		secret = "the fields that " + view.String() + " at " + annotations.Brief(view.Pos) + " hides"
 	}
+	inMessage := b.firstHiddenInMessage()
 	b.visitResults(func(v *Value) {
 		s, _ := v.Shape.(Scalar)
 		marshalsAny := s.Codec == "JSON" && b.out.findInside(v.Go, isAny) != nil
 		switch {
+		case s.Codec == "ProtoAny" && inMessage != "": // it loses its input-only fields at run time, but knows nothing of directives
+			v.deferFinding(v.Pos, diag.AnyResult, "an Any in a result could carry out %s; leave it out with //mcp:view, or make sure that it cannot and add //mcp:allow %s",
+				inMessage, diag.AnyResult.Name)
 		case s.Codec == "Any" && secret == "" || marshalsAny && !hasView:
 			b.service.hasUnflaggedAny = true
 		case s.Codec == "Any" || marshalsAny:

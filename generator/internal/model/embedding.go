@@ -171,7 +171,7 @@ func (b *builder) pathTo(t types.Type, embedded []*types.Var, target types.Objec
 	for _, f := range embedded {
 		inner, isPointer := pointee(f.Type())
 		if selects(f) {
-			path, t = append(path, Hop{f.Name(), isPointer}), inner
+			path, t = append(path, Hop{Name: f.Name(), Pointer: isPointer}), inner
 		} else if isPointer {
 			return nil, false // generated code could neither test it for nil nor allocate it
 		}

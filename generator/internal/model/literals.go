@@ -140,9 +140,12 @@ func (r *resolver) enum(v *Value, keywords annotations.Keywords, at site) {
 	if isEnum {
 		values = r.constants(v, directive.Directive)
 	}
-	// These types may be written differently from the tag, such as 1h0m0s for 1h, so results get no enum.
 	s, _ := v.Shape.(Scalar)
-	mayDiffer := !r.input && slices.Contains([]string{"Duration", "Time", "Number"}, s.Codec)
+	if s.Codec == "ProtoEnum" {
+		values, isEnum = r.protoEnumValues(v.Go, at), true
+	}
+	// These types may be written differently from the tag, such as 1h0m0s for 1h, so results get no enum.
+	mayDiffer := !r.input && (slices.Contains([]string{"Duration", "Time", "Number"}, s.Codec) || strings.HasPrefix(s.Codec, "Proto"))
 	if listed, _ := keywords.Take("enum"); listed != nil && !mayDiffer {
 		var chosen []enumValue
 		for _, k := range listed {

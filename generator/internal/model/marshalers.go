@@ -26,6 +26,9 @@ func (r *resolver) hasTextMarshaler(t types.Type) bool { return r.hasMarshaler(t
 
 // marshaler returns the codec for the marshaler that encoding/json would use, or "".
 func (r *resolver) marshaler(t types.Type) string {
+	if r.message(t) != nil { // a plugin may have given it marshalers, but its descriptor decides
+		return ""
+	}
 	for _, format := range []string{"JSON", "Text"} {
 		if r.hasMarshaler(t, format) {
 			return format
@@ -57,7 +60,7 @@ var runtimeHooks = []string{"JSONSchema", "JSONSchemaAlias", "JSONSchemaExtend",
 func (r *resolver) resolveMarshaled(v *Value, at site) bool {
 	declared := annotations.KindNames[at.keywords.Text("type")]
 	for _, hook := range runtimeHooks {
-		if fn, _ := method(v.Go, hook); fn != nil && declared == 0 {
+		if fn, via := method(v.Go, hook); fn != nil && declared == 0 && (hook != "ProtoReflect" || len(via) == 0) {
 			r.reportUnknownJSON(v, at, hook)
 			return true
 		}
@@ -110,7 +113,7 @@ func (r *resolver) checkHiddenFields(v *Value, codec string, at site) {
 			r.errorf(at, diag.Type, "%s gets %s from the embedded %s, which would drop its field %s; give the embedded field a name",
 				r.typeName(v.Go), r.methodName(codec), st.Field(via[0]).Name(), f.Name())
 			return
-		case !r.input && r.holdsWriteOnly(f.Type(), string(tag), new(typeutil.Map)):
+		case !r.input && (r.holdsWriteOnly(f.Type(), string(tag), new(typeutil.Map)) || r.holdsInputOnly(f.Type())):
 			v.deferFinding(at.pos, diag.AnyResult, "%s has its own %s, which could write the write-only field %s; return another type, or make sure that it does not and add //mcp:allow %s",
 				r.typeName(v.Go), r.methodName(codec), f.Name(), diag.AnyResult.Name)
 		}

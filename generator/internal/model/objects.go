@@ -15,6 +15,12 @@ import (
 
 // object resolves a struct. It returns the JSON names of all its fields, including those that it leaves out.
 func (r *resolver) object(v *Value, at site) (names []string) {
+	v.viewed = !r.input && at.paths.narrows()
+	if m := r.message(v.Go); m != nil {
+		return r.messageObject(v, m, at)
+	} else if r.rejectEmbeddedMessage(v.Go, at) {
+		return nil
+	}
 	candidates := r.visibleFields(v, at)
 	var object Object
 	for i, share := range r.sharesOf(candidates, at) {

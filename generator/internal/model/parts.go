@@ -26,6 +26,12 @@ func (r *resolver) partsOf(t types.Type) (parts []types.Type) {
 	if elem := elemOf(t); elem != nil {
 		return []types.Type{elem}
 	}
+	if m := r.message(t); m != nil {
+		for _, member := range r.membersOf(t, m, site{}) {
+			parts = append(parts, member.goType)
+		}
+		return parts
+	}
 	switch u := t.Underlying().(type) {
 	case *types.Struct:
 		for f := range u.Fields() {

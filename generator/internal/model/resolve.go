@@ -41,7 +41,8 @@ type site struct {
 	directives annotations.Directives
 	paths      paths
 	enclosing  enclosing
-	optional   bool // an //mcp:optional applies to the types that are reached from here
+	optional   bool       // an //mcp:optional applies to the types that are reached from here
+	proto      *protoSite // nil outside a protobuf message
 	// workaround tells the user how to do without the type here, if there is a way.
 	workaround string
 }

@@ -62,6 +62,10 @@ func (s *signature) valueResults() []*types.Var {
 	if n := len(results); n > 0 && qualifiedName(results[n-1].Type()) == "error" {
 		results, s.ReturnsError = results[:n-1], true
 	}
+	if s.ReturnsError && len(results) == 1 {
+		s.Response = InConnect(results[0].Type(), "Response")
+		return withoutConnect(results, "Response")
+	}
 	if s.isSDKHandler() && !annotations.Page.In(s.Directives) {
 		results, s.ReturnsOwn = results[1:], true
 	}
@@ -177,7 +181,7 @@ func (s *signature) structured(v *types.Var, at site) *Value {
 	_, isMap := t.Underlying().(*types.Map)
 	s.OutputIsOpen = s.ReturnsOwn && isAny(v.Type())
 	isSentAsItIs := s.OutputAsText || s.OutputIsOpen || s.outputForm(s.Directives).IsFile()
-	if s.place != annotations.OnTool || isSentAsItIs || s.out.isPlainStruct(t) || isMap && s.out.marshaler(t) == "" {
+	if s.place != annotations.OnTool || isSentAsItIs || s.out.isPlainStruct(t) || isProtoObject(t) || isMap && s.out.marshaler(t) == "" {
 		return s.out.value(v.Type(), at)
 	}
 	wrapper := s.out.newSynthetic(s.Object.Name()+"Result", at)

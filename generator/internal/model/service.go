@@ -5,6 +5,7 @@ package model
 
 import (
 	"cmp"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"path"
@@ -17,6 +18,7 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
 	"github.com/mcpgen/mcpgen/generator/internal/load"
+	"github.com/mcpgen/mcpgen/generator/internal/protobuf"
 )
 
 // Constructor is the name of the one function that generated code exports.
@@ -67,14 +69,16 @@ type builder struct {
 
 	writeOnlyArguments []writeOnlyArgument
 
-	blankAliases typeutil.Map // maps T to the *annotations.Notes on the declaration type _ = T
-	used         map[*annotations.Notes]bool
-	scopes       map[*types.Package][]types.Object // caches members
-	enums        map[*types.TypeName][]*types.Const
-	indexed      map[*types.Package]bool // the packages whose constants are in enums
-	receivers    map[*types.Named]*Receiver
-	allDefs      []*Def
-	writeOnlyPos token.Position // the first write-only field found, if any
+	blankAliases   typeutil.Map // maps T to the *annotations.Notes on the declaration type _ = T
+	used           map[*annotations.Notes]bool
+	scopes         map[*types.Package][]types.Object // caches members
+	enums          map[*types.TypeName][]*types.Const
+	indexed        map[*types.Package]bool // the packages whose constants are in enums
+	receivers      map[*types.Named]*Receiver
+	protoFiles     map[*ast.File]*protobuf.File
+	messageMembers map[*protobuf.Message][]member
+	allDefs        []*Def
+	writeOnlyPos   token.Position // the first write-only field found, if any
 }
 
 func newBuilder(pkg *annotations.Package, reader *annotations.Reader, diags *diag.List) *builder {
@@ -82,6 +86,7 @@ func newBuilder(pkg *annotations.Package, reader *annotations.Reader, diags *dia
 		pkg: pkg, reader: reader, diags: diags,
 		used: map[*annotations.Notes]bool{}, scopes: map[*types.Package][]types.Object{},
 		enums: map[*types.TypeName][]*types.Const{}, indexed: map[*types.Package]bool{}, receivers: map[*types.Named]*Receiver{},
+		protoFiles: map[*ast.File]*protobuf.File{}, messageMembers: map[*protobuf.Message][]member{},
 	}
 	b.in = &resolver{builder: b, input: true, chooser: annotations.Args}
 	b.out = &resolver{builder: b, chooser: annotations.View}

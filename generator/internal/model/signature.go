@@ -28,6 +28,7 @@ type Func struct {
 	Page         *Page  // set by //mcp:page
 	ReturnsOwn   bool   // a *mcp.CallToolResult comes before Output, as in go-sdk's handlers
 	ReturnsError bool
+	Response     types.Type // the message inside the result, if that is a connect.Response
 
 	// Directives lets later stages read a directive that needs no resolving.
 	Directives annotations.Directives
@@ -124,7 +125,7 @@ func (s *signature) callable() bool {
 	case name == "_" || sig.Recv() == nil && (name == "init" || name == "main" && s.pkg.Name == "main"):
 		s.diags.Addf(s.Pos, diag.Signature, "%s cannot be served; annotate a function with another name", name)
 	default:
-		return true
+		return !s.rejectStreams()
 	}
 	return false
 }
@@ -138,8 +139,13 @@ func (s *signature) site(v *types.Var) site {
 	return site{pos: cmp.Or(s.reader.Position(v.Pos()), s.Pos), chain: s.Chain}
 }
 
+// paramVars returns the parameters that need a value, with the message in place of a connect.Request.
 func (s *signature) paramVars() []*types.Var {
-	return slices.Collect(s.Object.Signature().Params().Variables())
+	vars := withoutConnect(slices.Collect(s.Object.Signature().Params().Variables()), "Request")
+	if s.endsWithOptions() {
+		return vars[:len(vars)-1]
+	}
+	return vars
 }
 
 func isContext(v *types.Var) bool { return qualifiedName(v.Type()) == "context.Context" }
@@ -157,7 +163,7 @@ func (s *signature) params(questions []*Question) {
 	vars := s.paramVars()
 	var plain []int
 	for i, v := range vars {
-		p := Param{Source: PlainParam, Variadic: s.Object.Signature().Variadic() && i == len(vars)-1}
+		p := Param{Source: PlainParam, Variadic: s.Object.Signature().Variadic() && i == s.Object.Signature().Params().Len()-1}
 		q := slices.IndexFunc(questions, func(q *Question) bool { return q.param == v })
 		switch t, isPointer := pointee(v.Type()); {
 		case q >= 0:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
+	"github.com/mcpgen/mcpgen/generator/internal/protobuf"
 )
 
 // Value is one use of a Go type, in an input or in an output. The two are
@@ -28,6 +29,8 @@ type Value struct {
 	rejectsZero bool    // the validate tag would refuse the field if it were left out
 	paths       paths   // those that led here, without the type's own
 	leftOut     leftOut // of a struct's body
+	viewed      bool    // of a result's body: a view chose its fields
+	partial     bool    // of a message's body: the caller cannot send some field that an update could erase
 }
 
 // Shape says how a value is laid out in Go and in JSON.
@@ -114,6 +117,8 @@ type Field struct {
 	Tag bool
 	// Selectable is set if //mcp:select lets the caller leave the property out of a result.
 	Selectable bool
+	// Oneof is set on a message's field that belongs to one.
+	Oneof *protobuf.Oneof
 
 	isAlwaysRequired bool // a keyword or a validate tag requires it, and not just its Go type
 }
@@ -127,8 +132,9 @@ func (p Path) hasPointer() bool {
 
 // Hop is one field on a [Path].
 type Hop struct {
-	Name    string
-	Pointer bool
+	Name     string
+	Pointer  bool
+	Accessor *Accessor // nil for a Go field
 }
 
 // Variant is one of a union's structs.

@@ -124,7 +124,7 @@ func tableKey(t types.Type) string {
 func isWellKnown(t types.Type) bool {
 	_, scalar := knownScalars[tableKey(t)]
 	_, wrapper := knownWrappers[tableKey(t)]
-	return scalar || wrapper || qualifiedName(t) == RuntimePath+".Nullable"
+	return scalar || wrapper || isProtoKnown(t) || qualifiedName(t) == RuntimePath+".Nullable"
 }
 
 // inferred parses keywords that mcpgen itself supplies.
@@ -135,6 +135,9 @@ func (b *builder) inferred(text string) annotations.Keywords {
 // resolveSpecial resolves a type whose JSON does not follow from its underlying type.
 // It reports false for any other type.
 func (r *resolver) resolveSpecial(v *Value, at site) bool {
+	if r.resolveProto(v, at) {
+		return true
+	}
 	if w, ok := r.wrapper(v.Go); ok {
 		r.wrap(v, w, at)
 		return true
@@ -149,9 +152,13 @@ func (r *resolver) resolveSpecial(v *Value, at site) bool {
 
 func (r *resolver) resolveWellKnown(v *Value, at site) bool {
 	k, ok := knownScalars[tableKey(v.Go)]
-	if !ok {
-		return false
+	if ok {
+		r.knownScalar(v, k, at)
 	}
+	return ok
+}
+
+func (r *resolver) knownScalar(v *Value, k known, at site) {
 	own := r.inferred(k.keywords)
 	if given, ok := at.keywords.Get("format"); ok && own.Has("format") && given.Text != own.Text("format") {
 		r.errorf(at.atKeyword(given), diag.Keyword, "%s always has format=%s; remove %s, or use a type that suits it, such as runtime.Date or string",
@@ -160,7 +167,6 @@ func (r *resolver) resolveWellKnown(v *Value, at site) bool {
 	at.keywords = at.keywords.Over(own)
 	k.Quoted = at.quoted && k.Codec == "Number"
 	r.scalar(v, at, k.Scalar)
-	return true
 }
 
 func (r *resolver) wrapper(t types.Type) (Wrapper, bool) {

@@ -81,12 +81,17 @@ func (b *builder) value(at origin, isRoot bool) *invopop.Schema {
 	if nullable {
 		return orNull(s)
 	}
+	if scalar, _ := v.Shape.(model.Scalar); !b.input && scalar.Fallback() != 0 {
+		return orType(s, scalar.Fallback().String())
+	}
 	return s
 }
 
-// orNull also allows null. It moves the annotations to the outer schema, where hosts look for them.
-func orNull(s *invopop.Schema) *invopop.Schema {
-	outer := &invopop.Schema{AnyOf: []*invopop.Schema{s, {Type: "null"}}}
+func orNull(s *invopop.Schema) *invopop.Schema { return orType(s, "null") }
+
+// orType also allows another type. It moves the annotations to the outer schema, where hosts look for them.
+func orType(s *invopop.Schema, other string) *invopop.Schema {
+	outer := &invopop.Schema{AnyOf: []*invopop.Schema{s, {Type: other}}}
 	outer.Title, s.Title = s.Title, ""
 	outer.Description, s.Description = s.Description, ""
 	outer.Default, s.Default = s.Default, nil

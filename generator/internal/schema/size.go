@@ -34,7 +34,7 @@ func (s *serviceBuilder) fits(at origin) bool {
 		name, pos = total.tooLarge.Name, total.tooLarge.Body.Pos
 	}
 	at.report(s.diags, diag.Finding{Pos: pos, Rule: diag.Enormous, Message: fmt.Sprintf(
-		"%s would inline to over %d properties or %d levels, which no model can use; serve a smaller struct with the fields that matter, or hide some with jsonschema:\"-\"",
+		"%s would inline to over %d properties or %d levels, which no model can use; name the fields that matter with //mcp:args or //mcp:view, or serve a smaller struct",
 		name, maxNodes, codec.DefaultMaxDepth)})
 	return false
 }

@@ -120,6 +120,7 @@ func (r *run) analyze(source *load.Package) *analysis {
 	}
 	for _, include := range includes {
 		path := include.Service.Package.Path
+		schema.CheckSharedSettings(a.service, a.contract, include, r.analyses[path].contract, diags)
 		a.contract.Include(path, r.analyses[path].contract, bind.Inclusion{Prefix: include.Prefix, Groups: include.Groups, Scopes: include.Scopes})
 	}
 	a.failed = !complete || diags.Errors() > errorsBefore

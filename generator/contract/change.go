@@ -22,7 +22,7 @@ const (
 // Change is one difference between two contracts.
 type Change struct {
 	Impact Impact `json:"impact"`
-	// Kind is "server", "tool", "resource", "resource template" or "prompt".
+	// Kind is "server", "tool", "resource", "resource template", "prompt" or "setting".
 	Kind string `json:"kind"`
 	// Name is the entry's name or URI; after a rename, the new one.
 	Name string `json:"name,omitempty"`

@@ -31,6 +31,9 @@ func Compare(before, now *Contract) []Change {
 	entries(&c, "resource", before.Resources, now.Resources, (*Resource).names, c.resource)
 	entries(&c, "resource template", before.ResourceTemplates, now.ResourceTemplates, (*ResourceTemplate).names, c.template)
 	entries(&c, "prompt", before.Prompts, now.Prompts, (*Prompt).names, c.prompt)
+	if c.extrasKnown {
+		c.settings(before.Settings, now.Settings)
+	}
 	return c.changes
 }
 
@@ -46,6 +49,7 @@ func Unknown(a, b *Contract) []string {
 	note("resources", oneSided(a.Resources, b.Resources))
 	note("resource templates", oneSided(a.ResourceTemplates, b.ResourceTemplates))
 	note("prompts", oneSided(a.Prompts, b.Prompts))
+	note("settings", a.FromLists != b.FromLists && len(a.Settings)+len(b.Settings) > 0)
 	note("what no list shows (aliases, scopes, groups, questions, tasks, rules of Go types, schemas of prompts and resources)", a.FromLists != b.FromLists)
 	return unknown
 }

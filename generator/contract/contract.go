@@ -27,6 +27,8 @@ type Contract struct {
 	Resources         []Resource         `json:"resources"`
 	ResourceTemplates []ResourceTemplate `json:"resourceTemplates"`
 	Prompts           []Prompt           `json:"prompts"`
+	// Settings are the server's environment variables, which no list shows.
+	Settings []Setting `json:"settings,omitempty"`
 	// FromLists is set if the entries came from a server's lists, so their Extra is unknown.
 	FromLists bool `json:"-"`
 }

@@ -31,6 +31,7 @@ func (c *Contract) Include(importPath string, other *Contract, as bind.Inclusion
 		t.Extra = extra(t.Extra)
 		c.ResourceTemplates = append(c.ResourceTemplates, t)
 	}
+	c.IncludeSettings(other.Settings)
 	// The order must not show which package an entry is in, and resources may share a name.
 	slices.SortFunc(c.Tools, func(a, b Tool) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortFunc(c.Prompts, func(a, b Prompt) int { return cmp.Compare(a.Name, b.Name) })

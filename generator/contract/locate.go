@@ -30,6 +30,7 @@ func Lines(file []byte) func(Change) int {
 	lists := map[string]struct{ kind, key string }{
 		`  "tools": [`: {"tool", "name"}, `  "resources": [`: {"resource", "uri"},
 		`  "resourceTemplates": [`: {"resource template", "uriTemplate"}, `  "prompts": [`: {"prompt", "name"},
+		`  "settings": [`: {"setting", "name"},
 	}
 	lines, list := map[[2]string]int{}, lists[""]
 	for i, line := range strings.Split(string(file), "\n") {

@@ -53,6 +53,9 @@ func (at location) names(before, now names, aliasesKnown bool) {
 	was, is := append(slices.Clip(before.aliases), before.name), append(slices.Clip(now.aliases), now.name)
 	for _, alias := range without(before.aliases, is) {
 		v := breaks("calls that use this former name will fail, or reach something else", "keep the alias")
+		if at.kind == "setting" {
+			v.reason = "it will be ignored where it is set under this former name"
+		}
 		at.record(v, "aliases", fmt.Sprintf("alias %q withdrawn", alias), valueOf(before.aliases), valueOf(now.aliases))
 	}
 	for _, alias := range without(now.aliases, was) {

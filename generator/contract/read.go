@@ -144,6 +144,7 @@ func (c *Contract) validate() error {
 		distinct("resource", "uri", c.Resources, func(r Resource) string { return r.URI }),
 		distinct("resource template", "uriTemplate", c.ResourceTemplates, func(r ResourceTemplate) string { return r.URITemplate }),
 		distinct("prompt", "name", c.Prompts, func(p Prompt) string { return p.Name }),
+		distinct("setting", "name", c.Settings, func(s Setting) string { return s.Name }),
 	)
 }
 

@@ -17,11 +17,12 @@ import (
 // relies on that.
 type schemaComparison struct {
 	*comparison
-	output bool
-	seen   map[visit]bool
-	visits []visit  // the keys of seen, in order
-	queue  []func() // breadth first, so that paths are short and long chains of references use no stack
-	budget int
+	output  bool
+	setting bool // an input that comes from the environment
+	seen    map[visit]bool
+	visits  []visit  // the keys of seen, in order
+	queue   []func() // breadth first, so that paths are short and long chains of references use no stack
+	budget  int
 }
 
 // visit keeps a shared or recursive definition from being compared twice.
@@ -42,6 +43,9 @@ func sides[T any](s *schemaComparison, before, now T) (inner, outer T) {
 func (s *schemaComparison) incompatible() verdict {
 	if s.output {
 		return breaks("clients may get results that the old schema ruled out", "keep results within the old schema, and put what is new in a new field")
+	}
+	if s.setting {
+		return breaks("a value that was valid may keep the server from starting", "keep accepting what it did, or make the change under a new name")
 	}
 	return breaks("calls that were valid may be refused", "keep accepting what the old schema did, or make the change under a new name")
 }

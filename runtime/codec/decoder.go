@@ -40,6 +40,9 @@ type Options struct {
 	MaxDepth   int      // levels of nesting
 	MaxDecoded int      // bytes of memory for the decoded values
 
+	// MaxProblems is how many problems are listed. The rest are only counted.
+	MaxProblems int
+
 	// Client, if set, is asked whether a large integer may have been rounded.
 	Client Client
 

@@ -10,8 +10,8 @@ import (
 	"github.com/go-faster/jx"
 )
 
-// maxProblems keeps a reply short enough for a model to act on.
-const maxProblems = 20
+// defaultMaxProblems keeps a reply short enough for a model to act on.
+const defaultMaxProblems = 20
 
 // Problem is one thing wrong with a call's arguments.
 type Problem struct {
@@ -137,7 +137,7 @@ func (d *Decoder) report(code string, message func() string) {
 	if d.isOutsideProbe() {
 		return
 	}
-	f := &d.found
+	f, maxProblems := &d.found, cmp.Or(d.opts.MaxProblems, defaultMaxProblems)
 	f.total++
 	f.path = slices.Grow(f.path[:0], len(d.frames))
 	for i := range d.frames {

@@ -23,6 +23,10 @@ var (
 		Name: "include", Usage: "PACKAGE [prefix=P] [group=G] [scope=S]", Words: atLeast(1), On: onPackage | onType, PackageWide: true, Repeats: true,
 		Help: "Also serves another package, given as a folder such as `./issues` or as an import path. Its tools and prompts get the prefix, and all its entries get the groups and scopes.",
 	})
+	Config = define(noArguments, DirectiveSpec{
+		Name: "config", On: onType, PackageWide: true,
+		Help: "Generates `MCPConfig`, which reads this struct from the environment. Each field names its variable in an `env` tag.",
+	})
 	Major = define(parseMajor, DirectiveSpec{
 		Name: "major", Usage: "N", Words: exactly(1), On: onPackage | onType, PackageWide: true,
 		Help: "The contract's major version; the default is 1. `check --against` allows breaking changes if it has risen.",

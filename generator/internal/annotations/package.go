@@ -214,9 +214,9 @@ func (r *Reader) checkExcludedFiles(pkg *Package) {
 			notes := r.decl(decl)
 			served := notes.Place&onFunc != 0
 			// A type that this build lacks cannot be used, so its directives do not matter. The
-			// exceptions are those that apply to the server, to errors or to another package's type.
+			// exceptions are those that apply to the server, to its settings, to errors or to another package's type.
 			ds := notes.Directives
-			matters := served || pkg.Serves() && (PublicError.In(ds) || Server.In(ds) || ds != nil && decl.Name.Name == "_")
+			matters := served || pkg.Serves() && (PublicError.In(ds) || Server.In(ds) || Config.In(ds) || ds != nil && decl.Name.Name == "_")
 			if !matters || file.IsTest() || built[decl.QualifiedName()] {
 				continue
 			}

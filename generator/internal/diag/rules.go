@@ -46,6 +46,7 @@ var (
 	Question    = rule("question", Error, "A question that is malformed, or whose answer does not fit in a flat form.")
 	Header      = rule("header", Error, "A `header=` that would make clients drop the tool, or that is not on a tool's argument.")
 	Include     = rule("include", Error, "A package that cannot be included, or packages that include each other.")
+	Setting     = rule("setting", Error, "A field under `//mcp:config` that no variable can fill, or a variable that two packages read by different rules.")
 	SchemaFile  = rule("schema-file", Error, "A hand-written schema that cannot be read or enforced.")
 	FieldPath   = rule("field-path", Error, "A path in `//mcp:view`, `//mcp:args`, `//mcp:param` or `//mcp:select` that names no field, or cannot be applied.")
 

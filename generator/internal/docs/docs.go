@@ -19,6 +19,7 @@ func Markdown(c *contract.Contract, checks map[string]Checks) string {
 	var p page
 	p.paragraph("# " + text(c.Server.Name))
 	p.paragraph(prose(c.Server.Instructions))
+	p.settings(c.Settings)
 	if len(c.Tools) > 0 {
 		p.paragraph("## Tools")
 	}
@@ -52,6 +53,22 @@ func Markdown(c *contract.Contract, checks map[string]Checks) string {
 		p.questions(prompt.Extra.Questions)
 	}
 	return strings.TrimRight(p.String(), "\n") + "\n"
+}
+
+func (p *page) settings(settings []contract.Setting) {
+	if len(settings) == 0 {
+		return
+	}
+	p.paragraph("## Settings")
+	p.paragraph("The server reads these environment variables when it starts.")
+	var rows [][]string
+	for _, s := range settings {
+		schema, _ := jsonschema.Parse(s.Schema) // it is valid JSON
+		t := fieldTable{aliases: map[string][]string{"": s.Aliases}, shown: map[*jsonschema.Schema]string{}}
+		t.add(jsonschema.ReadDraft(schema), s.Name, s.Required, "")
+		rows = append(rows, t.rows...)
+	}
+	p.table([]string{"Variable", "Type", "Required", "Rules", "Description"}, rows)
 }
 
 // entry writes the heading, description and facts of an entry. ownFact is a fact that only its kind of entry has.

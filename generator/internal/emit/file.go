@@ -64,6 +64,7 @@ func Go(header string, service *model.Service, schemas schema.Set, diags *diag.L
 	f.out.Comment("versions of mcpgen: run go generate.")
 	f.out.Const().Id("_").Op("=").Add(f.bind("Version2"))
 	f.constructor()
+	f.settings()
 	for _, decl := range slices.Concat(f.constants, f.structs) {
 		f.out.Line().Add(decl)
 	}

@@ -21,7 +21,7 @@ import (
 	"github.com/mcpgen/mcpgen/generator/internal/protobuf"
 )
 
-// Constructor is the name of the one function that generated code exports.
+// Constructor is the name of the generated function that returns the service.
 const Constructor = "MCPService"
 
 // Service describes what one package serves.
@@ -37,6 +37,7 @@ type Service struct {
 	Tools        []*Tool // sorted by name, as are Resources and Prompts
 	Resources    []*Resource
 	Prompts      []*Prompt
+	Settings     *Value     // the struct with //mcp:config, or nil
 	Includes     []*Include // in the order of their lines; the lists above hold nothing of theirs
 
 	used map[*annotations.Notes]bool // the notes of each type that an entry uses
@@ -113,15 +114,11 @@ func Build(pkg *annotations.Package, includes []*Include, reader *annotations.Re
 	}
 	b := newBuilder(pkg, reader, diags)
 	b.service, s.used, s.in, s.out = s, b.used, b.in, b.out
-	if decl := pkg.Declared()[Constructor]; decl != nil {
-		diags.Addf(decl.Pos, diag.Name, "mcpgen declares %s; rename this one", Constructor)
-	}
-	if pos, ok := pkg.Imported()[Constructor]; ok {
-		diags.Addf(reader.Position(pos), diag.Name, "mcpgen declares %s; import this under another name", Constructor)
-	}
+	b.reserve(Constructor)
 	b.readBlankAliases()
 	b.publicErrors()
 	b.entries()
+	s.Settings = b.settings()
 	b.checkBuilds()
 	b.include(includes)
 	markRecursive(b.allDefs)
@@ -130,6 +127,16 @@ func Build(pkg *annotations.Package, includes []*Include, reader *annotations.Re
 	b.checkIncludedViews()
 	slices.SortFunc(s.Receivers, func(x, y *Receiver) int { return strings.Compare(x.Type.Obj().Name(), y.Type.Obj().Name()) })
 	return s
+}
+
+// reserve reports the user's declarations and imports that have the name of a generated function.
+func (b *builder) reserve(name string) {
+	if decl := b.pkg.Declared()[name]; decl != nil {
+		b.diags.Addf(decl.Pos, diag.Name, "mcpgen declares %s; rename this one", name)
+	}
+	if pos, ok := b.pkg.Imported()[name]; ok {
+		b.diags.Addf(b.reader.Position(pos), diag.Name, "mcpgen declares %s; import this under another name", name)
+	}
 }
 
 // defaultName returns the last element of an import path. The name of the folder
@@ -233,6 +240,13 @@ func (b *builder) checkBuilds() {
 	}
 	for _, fn := range b.pkg.Funcs {
 		check(fn.Notes, fn.Object.Name(), b.pkg.Constraint(fn.Decl), "annotate a function that every build has, and call this one from it")
+	}
+	if d, ok := annotations.Config.Get(b.pkg.Directives); ok {
+		for _, file := range b.pkg.Files {
+			if file.Path == d.Pos.Filename {
+				check(&annotations.Notes{Pos: d.Pos}, "this struct of settings", file.Constraint, "declare it in a file that every build has")
+			}
+		}
 	}
 	for _, e := range b.pkg.Errors {
 		check(e.Notes, "this error", e.Package.Constraint(e.Decl), "declare it in a file that every build has")

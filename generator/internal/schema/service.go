@@ -57,17 +57,18 @@ func Build(service *model.Service, diags *diag.List) (Set, *contract.Contract) {
 			continue
 		}
 		input, origins := s.schema(r.Input, s.start(&r.Func), true)
-		extra.InputSchema, extra.FieldRules = input, fieldRules(&r.Func, origins)
+		extra.InputSchema, extra.FieldRules = input, fieldRules(service.Package.Types, origins)
 		entry := bind.Template{URI: r.URI, Name: r.Name, Title: r.Title, Description: r.Description, Icons: r.Icons, Meta: r.Meta, MIME: r.MIME}
 		c.ResourceTemplates = append(c.ResourceTemplates, contract.ResourceTemplate{ResourceTemplate: *entry.Entry(), Extra: extra})
 	}
 	for _, p := range service.Prompts {
 		extra := s.extra(&p.Entry)
 		input, origins := s.schema(p.Input, s.start(&p.Func), true)
-		extra.InputSchema, extra.FieldAliases, extra.FieldRules = input, fieldAliases(origins), fieldRules(&p.Func, origins)
+		extra.InputSchema, extra.FieldAliases, extra.FieldRules = input, fieldAliases(origins), fieldRules(service.Package.Types, origins)
 		entry := bind.Prompt{Name: p.Name, Title: p.Title, Description: p.Description, Icons: p.Icons, Meta: p.Meta, Arguments: Arguments(input)}
 		c.Prompts = append(c.Prompts, contract.Prompt{Prompt: *entry.Entry(), Extra: extra})
 	}
+	c.Settings = s.settings()
 	s.headers.reportUnused(diags)
 	return s.set, c
 }
@@ -100,7 +101,7 @@ func (s *serviceBuilder) tool(tool *model.Tool, index int) contract.Tool {
 			entry.OutputSchema, origins[contract.OutputSchema] = output, outputOrigins
 		}
 	}
-	entry.Extra.FieldAliases, entry.Extra.FieldRules = fieldAliases(origins[contract.InputSchema]), fieldRules(&tool.Func, origins[contract.InputSchema])
+	entry.Extra.FieldAliases, entry.Extra.FieldRules = fieldAliases(origins[contract.InputSchema]), fieldRules(s.service.Package.Types, origins[contract.InputSchema])
 	s.checkHeaders(origins[contract.InputSchema])
 	findings := contract.CheckHosts(s.service.Name, index, s.publish(tool, entry, origins[contract.OutputSchema]))
 	s.checkHosts(tool, s.reportHostFindingsInFile(tool, findings, at), at, origins)

@@ -17,7 +17,7 @@ import (
 var ranges = map[types.BasicKind][2]int64{types.Int32: {math.MinInt32, math.MaxInt32}, types.Uint32: {0, math.MaxUint32}}
 
 // fieldRules returns, by JSON Pointer, the limits that Go types enforce and the schema does not publish.
-func fieldRules(fn *model.Func, origins []origin) map[string]contract.FieldRules {
+func fieldRules(own *types.Package, origins []origin) map[string]contract.FieldRules {
 	all := map[string]contract.FieldRules{}
 	for _, at := range origins {
 		var rules contract.FieldRules
@@ -25,7 +25,7 @@ func fieldRules(fn *model.Func, origins []origin) map[string]contract.FieldRules
 		case v.HasOwnSyntax():
 			// The package's own types may be renamed at will.
 			rules.Syntax = "its own"
-			if named, ok := types.Unalias(v.Go).(*types.Named); ok && named.Obj().Pkg() != fn.Object.Pkg() {
+			if named, ok := types.Unalias(v.Go).(*types.Named); ok && named.Obj().Pkg() != own {
 				rules.Syntax = types.TypeString(named, (*types.Package).Name)
 			}
 		case v.Kind() == annotations.Integer && v.Rules.Enum == nil:

@@ -1,0 +1,59 @@
+package settings
+
+import (
+	"encoding/json"
+	"os"
+	"regexp"
+	"strings"
+)
+
+// unexpanded matches a reference that a host has passed on as it was written,
+// which hosts do when they have no value for it.
+var unexpanded = regexp.MustCompile(`^\$\{[^{}]*\}$`)
+
+// lookUp returns the value of the first of these variables that is set, or "". It trims
+// spaces, such as the carriage return that an env file from Windows leaves.
+func lookUp(names []string) string {
+	for _, name := range names {
+		if text := strings.TrimSpace(os.Getenv(name)); text != "" && !unexpanded.MatchString(text) {
+			return text
+		}
+	}
+	return ""
+}
+
+// asArgument rewrites the usual ways to put a boolean or a list in a variable as the JSON that the decoder reads.
+func asArgument(text, jsonType string) string {
+	switch jsonType {
+	case "boolean":
+		switch strings.ToLower(text) {
+		case "1", "yes", "on":
+			return "true"
+		case "0", "no", "off":
+			return "false"
+		}
+	case "array":
+		if !startsJSONArray(text) {
+			return splitAtCommas(text)
+		}
+	}
+	return text
+}
+
+// startsJSONArray is false for a list such as [::1]:80,[::1]:81. It is true for
+// a broken array of strings, which should be reported and not split.
+func startsJSONArray(text string) bool {
+	rest, ok := strings.CutPrefix(text, "[")
+	return ok && (json.Valid([]byte(text)) || strings.HasPrefix(strings.TrimSpace(rest), `"`))
+}
+
+func splitAtCommas(text string) string {
+	items := []string{}
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	array, _ := json.Marshal(items) // strings always can be
+	return string(array)
+}

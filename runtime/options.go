@@ -81,15 +81,21 @@ func WithOptions(opts ...Option) Option {
 	}
 }
 
+// packagedVersion is set by mcpgen package, through the linker.
+var packagedVersion string
+
 func buildVersion() string {
+	if packagedVersion != "" {
+		return packagedVersion
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
 	return "(devel)"
 }
 
-// WithVersion sets the version that clients are told. The default is the main
-// module's, as the go command stamped it.
+// WithVersion sets the version that clients are told. The default is the one given to
+// mcpgen package, or else the main module's, as the go command stamped it.
 func WithVersion(version string) Option { return func(c *config) { c.version = version } }
 
 // WithLogger sets where errors that clients must not see are written. The

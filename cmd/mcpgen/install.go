@@ -14,6 +14,7 @@ import (
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/hosts"
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/target"
+	"github.com/mcpgen/mcpgen/generator/contract"
 )
 
 func newInstall() *cobra.Command {
@@ -29,7 +30,8 @@ func newInstall() *cobra.Command {
 			"file as it is. HOST is one of " + strings.Join(hosts.Names(), ", ") + ".\n\n" +
 			"TARGET is a URL, --command, or a Go package (by default the current one), which\n" +
 			"is built into ~/.mcpgen/servers. Install again to give the host a newer build.\n" +
-			"A header's value is never written: the entry refers to an environment variable.",
+			"The value of a header or of a setting is never written: the entry refers to an\n" +
+			"environment variable.",
 		Example: "  mcpgen install vscode\n  mcpgen install cursor https://shop.example.com/mcp -H 'Authorization: Bearer ${SHOP_KEY}'",
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 0 {
@@ -102,10 +104,22 @@ func (in installation) addTo(config *hosts.Config) (*hosts.Entry, error) {
 			entry, err = in.host.Command(in.name, command...)
 		}
 	}
+	if err == nil && in.server.IsPackage() {
+		entry.Settings, err = in.settings()
+	}
 	if err != nil {
 		return nil, err
 	}
 	return entry, config.Add(entry)
+}
+
+func (in installation) settings() ([]contract.Setting, error) {
+	contracts, err := in.server.ProgramContracts(in.cmd.Context())
+	var all contract.Contract
+	for _, c := range contracts {
+		all.IncludeSettings(c.Settings)
+	}
+	return all.Settings, err
 }
 
 // command returns the command line for the entry. The program and any file arguments get absolute

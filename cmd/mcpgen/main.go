@@ -69,7 +69,7 @@ func newRoot() *cobra.Command {
 	root.SetVersionTemplate(versionLine())
 	root.SetFlagErrorFunc(usageError)
 	root.SetHelpCommand(newHelp())
-	root.AddCommand(newGenerate(), newCheck(), newDiff(), newInit(), newImport(), newList(), newCall(), newRead(), newPrompt(), newLogin(), newLogout(), newInstall(), newDev(), newVersion(), newDirectivesTopic())
+	root.AddCommand(newGenerate(), newCheck(), newDiff(), newInit(), newImport(), newList(), newCall(), newRead(), newPrompt(), newLogin(), newLogout(), newInstall(), newPackage(), newDev(), newVersion(), newDirectivesTopic())
 	return root
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"go/build"
 	"io"
 	"net"
 	"net/http"
@@ -64,8 +65,10 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GOPROXY", "off")
 			env.Setenv("GOTOOLCHAIN", "local")
 			env.Setenv("CHECKOUT", source.Checkout)
+			env.Setenv("HERE", build.Default.GOOS+"/"+build.Default.GOARCH)
 			env.Setenv("PLAIN_URL", web.URL)
 			env.Setenv("DESK_HOST", desk.Listener.Addr().String())
+			env.Setenv("DESK_PORT", strconv.Itoa(desk.Listener.Addr().(*net.TCPAddr).Port))
 			started, err := net.Listen("tcp", "127.0.0.1:0")
 			if err != nil {
 				return err

@@ -19,7 +19,7 @@ import (
 func TestFirstServerAndTheGuidesThatContinueIt(t *testing.T) {
 	first := newReader(t)
 	first.follow(readPage(t, "docs/guides/first-server.md"))
-	for _, guide := range []string{"client", "contract", "long-running", "results", "schema"} {
+	for _, guide := range []string{"client", "contract", "long-running", "results", "schema", "shipping"} {
 		t.Run(guide, func(t *testing.T) {
 			if _, err := exec.LookPath("git"); err != nil && guide == "contract" {
 				t.Skip("the guide needs git")

@@ -91,6 +91,7 @@ func (c *Config) add(e *Entry) error {
 			set(e.command[1:], "args")
 		}
 	}
+	h.addSettings(e, have, set)
 	for _, header := range e.headers {
 		switch {
 		case !h.headersNameVariables:

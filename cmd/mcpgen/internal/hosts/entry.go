@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mcpgen/mcpgen/generator/contract"
 )
 
 // Entry is the configuration of one server for a host. It never holds a secret that would be written
@@ -17,6 +19,9 @@ import (
 type Entry struct {
 	Name  string
 	Notes []string // what the user must do for the references to work
+
+	// Settings are the variables that a command reads.
+	Settings []contract.Setting
 
 	command []string
 	url     string

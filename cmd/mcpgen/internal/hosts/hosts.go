@@ -34,6 +34,8 @@ type Host struct {
 	urlKey               string         // empty if the file takes no URL
 	headersNameVariables bool           // a header has the name of a variable, and no text
 
+	forwardsByName bool // "env_vars" lists the variables that a server gets
+
 	reference     string // the format of a reference to an environment variable, if it fills those in
 	hasFallbacks  bool   // it fills in ${NAME:-default}
 	hasPredefined bool   // it fills in ${workspaceFolder} and the like
@@ -64,7 +66,7 @@ var all = []Host{
 	},
 	{
 		Name: "codex", Next: "Start Codex in the project, and trust the project.",
-		projectFile: ".codex/config.toml", section: "mcp_servers", urlKey: "url", headersNameVariables: true,
+		projectFile: ".codex/config.toml", section: "mcp_servers", urlKey: "url", headersNameVariables: true, forwardsByName: true,
 		notInName:    regexp.MustCompile(`[^\w:@/.-]`),
 		secretAdvice: `give a secret with --header, or have the program read a variable and add env_vars = ["NAME"] to its entry`,
 	},

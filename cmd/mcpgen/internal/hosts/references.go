@@ -58,6 +58,12 @@ func (x expander) expand(text string) (_ string, err error) {
 	return text, err
 }
 
+// onlyForwards reports whether a variable's value is a reference to that same variable. The server
+// inherits it anyway, and knows best whether it may be unset.
+func (x expander) onlyForwards(name string, value scalar) bool {
+	return x.references != nil && slices.Contains([]string{"${" + name + "}", "${env:" + name + "}", "{env:" + name + "}"}, string(value))
+}
+
 // predefined holds the references of VS Code and Cursor that are not environment variables.
 var predefined = map[string]func(expander) (string, error){
 	"workspaceFolder":         func(x expander) (string, error) { return x.project, nil },

@@ -32,6 +32,7 @@ type fileEntry struct {
 	Args        []string          `json:"args"`
 	Env         map[string]scalar `json:"env"`
 	Environment map[string]scalar `json:"environment"`
+	Forwarded   json.RawMessage   `json:"env_vars"`
 	EnvFile     string            `json:"envFile"`
 	Cwd         string            `json:"cwd"`
 
@@ -149,6 +150,8 @@ func (x expander) server(name string, l fileEntry) Server {
 		for _, word := range l.commandLine() {
 			s.Command = append(s.Command, fill(word))
 		}
+		maps.DeleteFunc(l.Env, x.onlyForwards)
+		maps.DeleteFunc(l.Environment, x.onlyForwards)
 		s.Env = append(pairs(l.Env, "="), pairs(l.Environment, "=")...)
 		s.Dir = fill(l.Cwd)
 		if !filepath.IsAbs(s.Dir) {

@@ -80,7 +80,7 @@ func (s *scaffold) create(ctx context.Context, find Finder) error {
 	if err != nil {
 		return err
 	}
-	names := []string{"main.go", "tools.go", "tools_test.go", "README.md"}
+	names := []string{"main.go", "config.go", "tools.go", "tools_test.go", "README.md"}
 	switch s.server.Access {
 	case templates.APIKey:
 		names = append(names, "auth.go", "auth_test.go", "Dockerfile")
@@ -92,6 +92,9 @@ func (s *scaffold) create(ctx context.Context, find Finder) error {
 		names = append(names, ".github/workflows/mcp.yml")
 	} else {
 		s.Notes = append(s.Notes, "Add `go tool mcpgen check ./...` to the module's CI.")
+	}
+	if s.server.Access != "" {
+		names = append(names, s.dockerignore(mod.root)...)
 	}
 	for _, name := range names {
 		if err := s.render(name); err != nil {
@@ -109,13 +112,29 @@ func (s *scaffold) create(ctx context.Context, find Finder) error {
 	return s.generate(ctx)
 }
 
+// dockerignore returns the name of the file that limits the build's context, if one is needed. Inside a
+// module it is a file for this Dockerfile alone, which would override one at the root.
+func (s *scaffold) dockerignore(root string) []string {
+	if root == s.Dir {
+		return []string{".dockerignore"}
+	}
+	if _, err := os.Lstat(filepath.Join(root, ".dockerignore")); err == nil {
+		return nil
+	}
+	return []string{"Dockerfile.dockerignore"}
+}
+
 func (s *scaffold) render(name string) error {
 	path := filepath.Join(s.Dir, name)
 	if _, err := os.Lstat(path); err == nil {
 		s.Files = append(s.Files, File{"kept", path})
 		return nil
 	}
-	text, err := s.server.Render(filepath.Base(name))
+	template := filepath.Base(name)
+	if filepath.Ext(name) == ".dockerignore" {
+		template = "dockerignore"
+	}
+	text, err := s.server.Render(template)
 	if err != nil {
 		return err
 	}

@@ -33,6 +33,11 @@ func (t *Target) source() (cfg generator.Config, pattern string, err error) {
 
 // runGo runs a go command on some packages, in the target's module.
 func (t *Target) runGo(ctx context.Context, patterns []string, args ...string) (string, error) {
+	return t.runGoWith(ctx, nil, patterns, args...)
+}
+
+// runGoWith is runGo with more variables in the environment.
+func (t *Target) runGoWith(ctx context.Context, env, patterns []string, args ...string) (string, error) {
 	cfg, _, err := t.source()
 	if err != nil {
 		return "", err
@@ -40,15 +45,14 @@ func (t *Target) runGo(ctx context.Context, patterns []string, args ...string) (
 	if len(t.Tags) > 0 {
 		args = append(args, "-tags="+strings.Join(t.Tags, ","))
 	}
-	return gocmd.Go{Dir: cfg.Dir}.Run(ctx, slices.Concat(args, []string{"--"}, patterns)...)
+	return gocmd.Go{Dir: cfg.Dir, Env: env}.Run(ctx, slices.Concat(args, []string{"--"}, patterns)...)
 }
 
-// Build regenerates the package and the user's annotated packages that it imports or includes.
-// It then compiles the program into dir, which must be empty.
-func (t *Target) Build(ctx context.Context, dir string) (program string, err error) {
+// generate returns the output for the package and for the user's annotated packages that it imports or includes.
+func (t *Target) generate(ctx context.Context) (*generator.Result, error) {
 	cfg, pattern, err := t.source()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	patterns := []string{pattern}
 	sources, _ := t.Sources(ctx) // the generator gives a better error
@@ -58,23 +62,39 @@ func (t *Target) Build(ctx context.Context, dir string) (program string, err err
 		}
 	}
 	result, err := generator.Generate(ctx, cfg, patterns...)
+	if err != nil || result.Failed() {
+		return result, err
+	}
+	named := slices.DeleteFunc(slices.Clone(result.Packages), func(p generator.Package) bool { return p.Included || slices.Contains(patterns[1:], p.Path) })
+	if len(named) != 1 {
+		return nil, fmt.Errorf("%s matches %d packages; name the one that is the server", t.Name, len(named))
+	}
+	if pkg := named[0]; pkg.Name != "main" {
+		return nil, t.notMainError(pkg.Name)
+	}
+	return result, nil
+}
+
+// Regenerate writes the output for the package and for the user's annotated packages that it imports or includes.
+func (t *Target) Regenerate(ctx context.Context) error {
+	result, err := t.generate(ctx)
+	if err != nil {
+		return err
+	}
+	return t.Write(result)
+}
+
+// Build regenerates the program, and compiles it into dir, which must be empty.
+func (t *Target) Build(ctx context.Context, dir string) (program string, err error) {
+	_, pattern, err := t.source()
 	if err != nil {
 		return "", err
 	}
-	if !result.Failed() {
-		named := slices.DeleteFunc(slices.Clone(result.Packages), func(p generator.Package) bool { return p.Included || slices.Contains(patterns[1:], p.Path) })
-		if len(named) != 1 {
-			return "", fmt.Errorf("%s matches %d packages; name the one that is the server", t.Name, len(named))
-		}
-		if pkg := named[0]; pkg.Name != "main" {
-			return "", t.notMainError(pkg.Name)
-		}
-	}
-	if err := t.Write(result); err != nil {
+	if err := t.Regenerate(ctx); err != nil {
 		return "", err
 	}
 	// When -o is a folder, the go command chooses the program's name.
-	if _, err := t.runGo(ctx, patterns[:1], "build", "-o", dir+string(filepath.Separator)); err != nil {
+	if _, err := t.runGo(ctx, []string{pattern}, "build", "-o", dir+string(filepath.Separator)); err != nil {
 		return "", fmt.Errorf("the server does not build: %w", err)
 	}
 	built, err := os.ReadDir(dir)

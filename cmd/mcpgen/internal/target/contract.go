@@ -73,6 +73,29 @@ func (t *Target) generatedContract(ctx context.Context) ([]byte, error) {
 	return contracts[0], nil
 }
 
+// ProgramContracts returns the contract of the main package or, if that has none, those of the user's
+// packages that it imports. It writes nothing, and returns none if the source has mistakes.
+func (t *Target) ProgramContracts(ctx context.Context) (contracts []*contract.Contract, err error) {
+	result, err := t.generate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, pkg := range result.Packages {
+		if pkg.Included || pkg.Contract() == nil {
+			continue
+		}
+		c, err := contract.Parse(pkg.Contract())
+		if err != nil {
+			return nil, err
+		}
+		if pkg.Name == "main" {
+			return []*contract.Contract{c}, nil
+		}
+		contracts = append(contracts, c)
+	}
+	return contracts, nil
+}
+
 // contractFromLists requests all four lists. It parses them as it would a saved answer, so that both give the same contract.
 func contractFromLists(ctx context.Context, server *client.Client) (*contract.Contract, error) {
 	lists, err := server.Lists(ctx)

@@ -44,11 +44,15 @@ func Import(c *contract.Contract, cfg ImportConfig) (*Imported, error) {
 		return &Imported{Files: []File{{filepath.Join(dir, importer.ClientFileName), code}}}, err
 	}
 	files, notes, err := importer.Server(c, pkg)
+	return newImported(dir, files, notes), err
+}
+
+func newImported(dir string, files []importer.File, notes []string) *Imported {
 	imported := &Imported{Notes: notes}
 	for _, f := range files {
 		imported.Files = append(imported.Files, File{filepath.Join(dir, filepath.FromSlash(f.Name)), f.Content})
 	}
-	return imported, err
+	return imported
 }
 
 // packageIn returns the name and declarations of the package in dir. It skips the file named by

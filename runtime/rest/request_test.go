@@ -2,6 +2,8 @@ package rest_test
 
 import (
 	"encoding/json"
+	"errors"
+	"flag"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -13,6 +15,14 @@ import (
 
 	"github.com/mcpgen/mcpgen/runtime/rest"
 )
+
+func TestMain(m *testing.M) {
+	// Flags on the command line are read later, and win.
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "1000"), flag.Set("rapid.nofailfile", "true")); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // newClient returns a client of a handler, whose base URL ends in /v1.
 func newClient(t *testing.T, cfg rest.Config, handler http.HandlerFunc) *rest.Client {

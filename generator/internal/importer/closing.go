@@ -33,7 +33,7 @@ func (s *source) closeObjects() (wereOpen []string) {
 				}
 				pointer := schema.Pointer()
 				if soFar, known := closable[pointer]; len(schema.Subs("properties")) > 0 {
-					closable[pointer] = (soFar || !known) && len(schema.Subs("properties")) == len(names) && namesAllKeys(c)
+					closable[pointer] = (soFar || !known) && len(schema.Subs("properties")) == len(names) && s.namesAllKeys(c)
 				}
 			}
 		}
@@ -50,9 +50,12 @@ func (s *source) closeObjects() (wereOpen []string) {
 }
 
 // namesAllKeys reports whether a choice describes no keys besides its properties.
-func namesAllKeys(c choice) bool {
+func (s *source) namesAllKeys(c choice) bool {
 	names := propertiesOf(c)
 	for _, schema := range c {
+		if others := schema.Sub("additionalProperties"); s.keepsOpen && others != nil && !others.IsFalse() {
+			return false
+		}
 		for _, other := range schema.OtherProperties() {
 			if kinds := jsonschema.TypesOf(other); kinds != 0 && kinds != jsonschema.Any || len(schema.Subs("patternProperties")) > 0 {
 				return false

@@ -41,6 +41,7 @@ type File struct {
 
 type importer struct {
 	client     bool
+	forwards   bool // the arguments are sent on, so encoding/json must write them as they were read
 	hasSecrets bool
 	names      scope // of the package
 	methods    scope
@@ -94,6 +95,7 @@ func (im *importer) source(fn *method, what string, raw json.RawMessage) *source
 		s, _ = newSource([]byte(`{"type":"object","properties":{},"additionalProperties":true}`))
 		s.dropped = []string{"all of it is left out: " + err.Error()}
 	}
+	s.keepsOpen = im.forwards
 	for _, dropped := range s.dropped {
 		if !im.client {
 			im.notef(fn, "in its %s schema, %s", what, dropped)
@@ -225,7 +227,7 @@ var textual = regexp.MustCompile(`^text/|[/+](json|xml|yaml|javascript)\b`)
 
 func newFile(pkg Package) *jen.File {
 	f := jen.NewFile(pkg.Name)
-	f.ImportNames(map[string]string{model.RuntimePath: "runtime", clientPath: "client", model.SDKPath: "mcp"})
+	f.ImportNames(map[string]string{model.RuntimePath: "runtime", clientPath: "client", restPath: "rest", model.SDKPath: "mcp"})
 	return f
 }
 

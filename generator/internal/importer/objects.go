@@ -35,16 +35,16 @@ func isClosed(c choice) bool {
 }
 
 // fitsStruct reports whether a struct can hold all that a choice describes.
-func fitsStruct(c choice) bool {
+func (s *source) fitsStruct(c choice) bool {
 	names := propertiesOf(c)
-	return namesAllKeys(c) && (names != nil || isClosed(c)) && !slices.ContainsFunc(names, func(name string) bool { return !annotations.CanName(name) })
+	return s.namesAllKeys(c) && (names != nil || isClosed(c)) && !slices.ContainsFunc(names, func(name string) bool { return !annotations.CanName(name) })
 }
 
 // structType returns a struct with the fields of all the choices, or nil if a choice needs a map.
 func (m *mapper) structType(at label, choices []choice) *decl {
 	var keys []string
 	for _, c := range choices {
-		if !fitsStruct(c) {
+		if !m.fitsStruct(c) {
 			return nil
 		}
 		keys = append(keys, propertiesOf(c)...)
@@ -196,7 +196,7 @@ func (m *mapper) mapType(v *value, at label, choices []choice) goType {
 // union returns an interface for choices that one property tells apart. It returns nil unless each
 // variant's struct can be named after its value of that property.
 func (m *mapper) union(at label, choices []choice) *decl {
-	if len(choices) < 2 || m.withoutRules || propertiesOf(shared(choices)) != nil {
+	if len(choices) < 2 || m.withoutRules || m.forwards || propertiesOf(shared(choices)) != nil {
 		return nil
 	}
 	var written strings.Builder
@@ -253,7 +253,7 @@ func (m *mapper) variantNames(tag string, choices []choice) (names []string) {
 	for _, c := range choices {
 		values := m.values([]choice{jsonschema.Certain(jsonschema.Property(tag, c...)...)})
 		counted := !jsonschema.First("minProperties", c...).Missing() || !jsonschema.First("maxProperties", c...).Missing()
-		if len(values) != 1 || values[0].Type != jsonschema.String || !jsonschema.Requires(tag, c...) || !fitsStruct(c) || !isWord(tag) || counted {
+		if len(values) != 1 || values[0].Type != jsonschema.String || !jsonschema.Requires(tag, c...) || !m.fitsStruct(c) || !isWord(tag) || counted {
 			return nil
 		}
 		name := exportedName(values[0].Text)

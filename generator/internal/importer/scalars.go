@@ -24,7 +24,7 @@ func (m *mapper) text(choices []choice) goType {
 	case encoding != "":
 		m.inexact = true // no tag can express an encoding
 	}
-	if typ := stringTypes[format]; typ != nil && plain {
+	if typ := stringTypes[format]; typ != nil && plain && !m.forwards {
 		return typ
 	}
 	return stringType

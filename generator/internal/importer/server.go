@@ -28,25 +28,24 @@ type server struct {
 	allowed   []string         // for the whole package
 }
 
+func newServer(c *contract.Contract, pkg Package) *server {
+	return &server{
+		importer:  newImporter(c, pkg, false, model.Constructor),
+		name:      cmp.Or(strings.ReplaceAll(oneLine(c.Server.Name), " ", "-"), pkg.Folder),
+		fileNames: scope{}, served: map[string]scope{"tool": {}, "prompt": {}}, results: map[string]*decl{},
+	}
+}
+
 // Server returns annotated Go that serves what c describes, and a note on each
 // thing that it could not carry over.
 func Server(c *contract.Contract, pkg Package) (files []File, notes []string, err error) {
-	s := &server{
-		importer:  newImporter(c, pkg, false, model.Constructor),
-		fileNames: scope{}, served: map[string]scope{"tool": {}, "prompt": {}}, results: map[string]*decl{},
-	}
-	s.name = cmp.Or(strings.ReplaceAll(oneLine(c.Server.Name), " ", "-"), pkg.Folder)
+	s := newServer(c, pkg)
 	service := s.names.claim("Service", "MCPServer")
 	var methods []*method
-	var inputs []*decl
 	for i, t := range c.Tools {
-		fn := s.tool(t, i)
-		if d, ok := fn.in.(*decl); ok && !d.recursive && !slices.Contains(inputs, d) {
-			inputs = append(inputs, d)
-		}
-		methods = append(methods, fn)
+		methods = append(methods, s.tool(t, i))
 	}
-	s.embedSharedArguments(inputs)
+	s.embedSharedArguments(inputsOf(methods))
 	for _, r := range asTemplates(c) {
 		if fn := s.resource(r); fn != nil {
 			methods = append(methods, fn)
@@ -55,7 +54,21 @@ func Server(c *contract.Contract, pkg Package) (files []File, notes []string, er
 	for _, p := range c.Prompts {
 		methods = append(methods, s.prompt(p))
 	}
+	return s.write(pkg, methods, func() []jen.Code { return []jen.Code{s.service(service, c.Server, methods)} })
+}
 
+// inputsOf returns the structs of arguments that may embed others.
+func inputsOf(tools []*method) (inputs []*decl) {
+	for _, fn := range tools {
+		if d, ok := fn.in.(*decl); ok && !d.recursive && !slices.Contains(inputs, d) {
+			inputs = append(inputs, d)
+		}
+	}
+	return inputs
+}
+
+// write returns all the files. It calls service for the code of service.go once the types have their names.
+func (s *server) write(pkg Package, methods []*method, service func() []jen.Code) (files []File, notes []string, err error) {
 	if types := s.declarations(typesOf(methods)); types != nil {
 		code, err := render(newFile(pkg), types)
 		if err != nil {
@@ -67,7 +80,7 @@ func Server(c *contract.Contract, pkg Package) (files []File, notes []string, er
 	if s.allowed != nil {
 		f.PackageComment("//mcp:allow " + strings.Join(s.allowed, " "))
 	}
-	code, err := render(f, []jen.Code{jen.Comment("//go:generate go tool mcpgen").Line(), s.service(service, c.Server, methods)})
+	code, err := render(f, append([]jen.Code{jen.Comment("//go:generate go tool mcpgen").Line()}, service()...))
 	return slices.Insert(s.files, 0, File{"service.go", code}), s.notes, err
 }
 
@@ -85,22 +98,28 @@ func (s *server) service(name string, about contract.Server, methods []*method) 
 	}
 	code := comments(doc, directives...).Type().Id(name).InterfaceFunc(func(g *jen.Group) {
 		for i, fn := range methods {
-			var allowed []string
-			for _, rule := range diag.Rules {
-				if fn.allowed[rule] {
-					allowed = append(allowed, rule.Name)
-				}
-			}
-			if allowed != nil {
-				fn.directives = append(fn.directives, "allow "+strings.Join(allowed, " "))
-			}
 			if i > 0 {
 				g.Line()
 			}
-			g.Add(comments(paragraphs(fn.doc, fn.todo), fn.directives...).Add(fn.signature()))
+			g.Add(fn.comments().Add(fn.signature()))
 		}
 	})
 	return code
+}
+
+// comments writes a method's doc comment, its TODOs and its directives.
+func (fn *method) comments() *jen.Statement {
+	var allowed []string
+	for _, rule := range diag.Rules {
+		if fn.allowed[rule] {
+			allowed = append(allowed, rule.Name)
+		}
+	}
+	directives := slices.Clip(fn.directives)
+	if allowed != nil {
+		directives = append(directives, "allow "+strings.Join(allowed, " "))
+	}
+	return comments(paragraphs(fn.doc, fn.todo), directives...)
 }
 
 // serve adds the directive that makes fn a tool or a prompt, and returns the name that it gives.
@@ -200,6 +219,9 @@ func (s *server) inputFile(fn *method, input *source) {
 		fn.in = rawType
 	}
 	input.set("/type", jsonschema.NewString("object"))
+	if s.forwards { // the schema is not the user's own, so it need not stay as it was written
+		input.inlineReferences()
+	}
 	fn.allowed[diag.UnknownFormat] = fn.allowed[diag.UnknownFormat] || slices.ContainsFunc(jsonschema.Reachable(input.Root), schema.HasUnknownFormat)
 }
 

@@ -20,6 +20,8 @@ type source struct {
 	*validator.Validator
 	tree    jsonschema.Value
 	dropped []string // each says what and why
+
+	keepsOpen bool // an object that asks for other keys besides its properties is not closed
 }
 
 const (

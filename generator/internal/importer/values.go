@@ -98,6 +98,9 @@ func (m *mapper) value(at label, lists ...[]*jsonschema.Schema) value {
 }
 
 func (m *mapper) untyped() goType {
+	if m.forwards {
+		return rawType // an any cannot tell null from absent
+	}
 	if !m.input && m.hasSecrets && !m.client {
 		return rawType // an any could carry a write-only field out
 	}

@@ -27,5 +27,6 @@ import (
 	_ "golang.org/x/oauth2"
 	_ "golang.org/x/text/transform"
 	_ "golang.org/x/tools/imports"
+	_ "gopkg.in/yaml.v3"
 	_ "pgregory.net/rapid"
 )

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,30 +42,37 @@ func parseYAML(data []byte) (jsonschema.Value, error) {
 	if err := dec.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || second.Content[0].ShortTag() != "!!null") {
 		return jsonschema.Value{}, errors.New("it holds more than one YAML document")
 	}
-	r := yamlReader{open: map[*yaml.Node]bool{}}
+	r := yamlReader{anchors: map[*yaml.Node]anchor{}}
 	return r.value(root.Content[0])
 }
 
 // yamlReader turns YAML into JSON, keeping the order of keys and the digits of numbers.
 type yamlReader struct {
-	open    map[*yaml.Node]bool // the aliases that are being read
-	aliased int
+	anchors       map[*yaml.Node]anchor // those that have been read to their end
+	read, aliased int                   // counts of values
+}
+
+// anchor is a value that its aliases share.
+type anchor struct {
+	value jsonschema.Value
+	size  int
 }
 
 func (r *yamlReader) value(n *yaml.Node) (v jsonschema.Value, err error) {
-	if len(r.open) > 0 {
-		if r.aliased++; r.aliased > maxAliased {
-			return v, fmt.Errorf("its YAML aliases stand for more than %d values", maxAliased)
-		}
+	if before := r.read + r.aliased; n.Anchor != "" {
+		defer func() { r.anchors[n] = anchor{v, r.read + r.aliased - before} }()
 	}
+	r.read++
 	switch n.Kind {
 	case yaml.AliasNode:
-		if r.open[n] {
+		target, ok := r.anchors[n.Alias]
+		if !ok {
 			return v, fmt.Errorf("line %d: the alias *%s is inside its own anchor; use a $ref", n.Line, n.Value)
 		}
-		r.open[n] = true
-		defer delete(r.open, n)
-		return r.value(n.Alias)
+		if r.aliased += target.size; r.aliased > maxAliased {
+			return v, fmt.Errorf("its YAML aliases stand for more than %d values", maxAliased)
+		}
+		return target.value, nil
 	case yaml.MappingNode:
 		return r.object(n)
 	case yaml.SequenceNode:
@@ -82,17 +90,18 @@ func (r *yamlReader) object(n *yaml.Node) (jsonschema.Value, error) {
 	var merged []jsonschema.Value
 	for i := 0; i < len(n.Content); i += 2 {
 		key := n.Content[i]
+		name, keyErr := r.value(key)
 		v, err := r.value(n.Content[i+1])
-		switch {
+		switch err := cmp.Or(keyErr, err); {
 		case err != nil:
 			return object, err
 		case key.ShortTag() == "!!merge":
 			merged = append(append(merged, v), v.Items...)
-		case seen[key.Value]:
-			return object, fmt.Errorf("line %d: the key %q is repeated", key.Line, key.Value)
+		case seen[name.Text]:
+			return object, fmt.Errorf("line %d: the key %q is repeated", key.Line, name.Text)
 		default:
-			seen[key.Value] = true
-			object.Add(key.Value, v)
+			seen[name.Text] = true
+			object.Add(name.Text, v)
 		}
 	}
 	for _, other := range merged {

@@ -37,6 +37,7 @@ var rootLibraries = []string{
 	"golang.org/x/sys@v0.41.0",
 	"golang.org/x/text@v0.14.0",
 	"golang.org/x/tools@v0.42.0",
+	"gopkg.in/yaml.v3@v3.0.1",
 	"pgregory.net/rapid@v1.1.0",
 }
 

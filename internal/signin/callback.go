@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
 )
 
 const browserTimeout = 10 * time.Minute
@@ -32,7 +33,7 @@ func (c *callback) close() { _ = c.listener.Close() } // After await it is close
 
 // await calls open, and waits for the response that has this state. Any other request is ignored,
 // so that another program or web page cannot end the sign-in.
-func (c *callback) await(ctx context.Context, state, issuer string, open func()) (*auth.AuthorizationResult, error) {
+func (c *callback) await(ctx context.Context, state string, issuer oauthex.AuthServerMeta, open func()) (*auth.AuthorizationResult, error) {
 	responses := make(chan url.Values, 1)
 	server := &http.Server{ReadHeaderTimeout: requestTimeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Get("state") != state {
@@ -59,8 +60,9 @@ func (c *callback) await(ctx context.Context, state, issuer string, open func())
 	case <-time.After(browserTimeout):
 		return nil, errors.New("the browser did not come back within ten minutes")
 	case response := <-responses:
-		// The SDK refuses a response from another issuer, whose error must not be shown.
-		if response.Has("error") && (!response.Has("iss") || response.Get("iss") == issuer) {
+		// The SDK refuses a response that may be from another issuer, whose error must not be shown.
+		isFromIssuer := response.Get("iss") == issuer.Issuer || !response.Has("iss") && !issuer.AuthorizationResponseIssParameterSupported
+		if response.Has("error") && isFromIssuer {
 			return nil, fmt.Errorf("the issuer answered %.40q: %.300q", response.Get("error"), response.Get("error_description"))
 		}
 		return &auth.AuthorizationResult{Code: response.Get("code"), State: state, Iss: response.Get("iss")}, nil

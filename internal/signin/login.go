@@ -70,7 +70,7 @@ func (s *Server) Login(ctx context.Context, req Request) (scopes string, err err
 			return nil, err
 		}
 		r.Resource, r.Issuer, r.RevocationURL = u.Query().Get("resource"), transport.metadata.Issuer, transport.metadata.RevocationEndpoint
-		return callback.await(ctx, u.Query().Get("state"), r.Issuer, func() { req.Open(args.URL) })
+		return callback.await(ctx, u.Query().Get("state"), transport.metadata, func() { req.Open(args.URL) })
 	}
 	config.NewTokenSource = func(_ context.Context, c *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
 		r.TokenURL, r.AuthStyle, r.ClientID, r.ClientSecret = c.Endpoint.TokenURL, c.Endpoint.AuthStyle, c.ClientID, c.ClientSecret

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -23,6 +24,7 @@ type issuer struct {
 
 	mu              sync.Mutex
 	authorization   url.Values
+	response        string // to an authorization request
 	tokenRequests   []url.Values
 	revoked, answer string // answer replaces that of the token endpoint
 }
@@ -38,10 +40,11 @@ func newIssuer(t *testing.T) *issuer {
 			fmt.Fprintf(w, `{"resource": "%s/mcp", "authorization_servers": [%[1]q], "scopes_supported": ["read"]}`, i.URL)
 		case "/.well-known/oauth-authorization-server":
 			fmt.Fprintf(w, `{"issuer": %q, "authorization_endpoint": "%[1]s/authorize", "token_endpoint": "%[1]s/token", "revocation_endpoint": "%[1]s/revoke",
-				"code_challenge_methods_supported": ["S256"], "token_endpoint_auth_methods_supported": ["client_secret_post"]}`, i.URL)
+				"code_challenge_methods_supported": ["S256"], "token_endpoint_auth_methods_supported": ["client_secret_post"],
+				"authorization_response_iss_parameter_supported": true}`, i.URL)
 		case "/authorize":
 			i.authorization = r.Form
-			http.Redirect(w, r, r.Form.Get("redirect_uri")+"?code=c&state="+r.Form.Get("state"), http.StatusFound)
+			http.Redirect(w, r, r.Form.Get("redirect_uri")+"?"+i.response+"&state="+r.Form.Get("state"), http.StatusFound)
 		case "/token":
 			if i.tokenRequests = append(i.tokenRequests, r.Form); i.answer != "" {
 				http.Error(w, i.answer, http.StatusBadRequest)
@@ -53,7 +56,7 @@ func newIssuer(t *testing.T) *issuer {
 		}
 	}))
 	t.Cleanup(server.Close)
-	i.URL = server.URL
+	i.URL, i.response = server.URL, "code=c&iss="+server.URL
 	i.Server, _ = FindIn(filepath.Join(t.TempDir(), "logins"), i.URL+"/mcp")
 	return i
 }
@@ -124,7 +127,8 @@ func TestANamedClientAndEarlierScopesAreKept(t *testing.T) {
 	if err := errors.Join(i.login(t, Client{}, "write"), i.login(t, Client{}, "admin")); err != nil {
 		t.Fatal(err)
 	}
-	if got := i.authorization; got.Get("client_id") != "cli" || got.Get("scope") != "admin read write" {
+	scopes := slices.Sorted(strings.FieldsSeq(i.authorization.Get("scope"))) // The SDK sends them in any order.
+	if got := i.authorization; got.Get("client_id") != "cli" || !slices.Equal(scopes, []string{"admin", "read", "write"}) {
 		t.Errorf("the request was %v", got)
 	}
 }
@@ -180,5 +184,16 @@ func TestADamagedFileIsReplacedByLogin(t *testing.T) {
 	loginErr := i.login(t, Client{ID: "cli"})
 	if _, err := i.Tokens(); err != nil || loginErr != nil {
 		t.Errorf("got %v and %v", loginErr, err)
+	}
+}
+
+func TestAnErrorIsShownOnlyIfItIsTheIssuers(t *testing.T) {
+	i := newIssuer(t)
+	for iss, isShown := range map[string]bool{"&iss=" + i.URL: true, "&iss=https://other.test": false, "": false} {
+		i.response = "error=access_denied&error_description=words" + iss
+		err := i.login(t, Client{ID: "cli"})
+		if err == nil || strings.Contains(err.Error(), "words") != isShown || !strings.Contains(err.Error(), "iss") || len(i.tokenRequests) > 0 {
+			t.Errorf("with %q: got %v, after %d token requests", iss, err, len(i.tokenRequests))
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpgen/mcpgen/internal/deadline"
 	"github.com/mcpgen/mcpgen/internal/transport"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
@@ -82,6 +83,9 @@ func (c *core) call(ctx context.Context, req *request, respond func(*reply)) {
 		k.finish(ctx, rep)
 	}()
 	ctx = context.WithValue(ctx, requestKey{}, req)
+	for _, v := range c.config.values {
+		ctx = context.WithValue(ctx, v.key, v.value)
+	}
 	if c.config.observers != nil {
 		k.observed = new(observation)
 		ctx = k.observed.begin(ctx, k)
@@ -119,7 +123,7 @@ func (k *call) run(ctx context.Context) *reply {
 func (k *call) round(parent context.Context, isFirst bool) *reply {
 	e := k.function()
 	ctx := k.newRoundContext(parent, k.timeout(e))
-	defer ctx.end()
+	defer ctx.End()
 
 	if isFirst {
 		if rep := k.admit(ctx); rep != nil {
@@ -144,7 +148,7 @@ func (k *call) round(parent context.Context, isFirst bool) *reply {
 			return rep
 		}
 	}
-	if ctx.hasEnded() {
+	if ctx.HasEnded() {
 		return k.interruption(ctx)
 	}
 	if rep := k.expectResult(); rep != nil {
@@ -162,6 +166,18 @@ func (k *call) round(parent context.Context, isFirst bool) *reply {
 		return k.explain(ctx, e, err)
 	}
 	return k.encode(ctx, e, result)
+}
+
+// newRoundContext returns a context that interrupts the call if it ends early. Its
+// timer is set only once something waits for it, or the call proves slow.
+func (k *call) newRoundContext(parent context.Context, timeout time.Duration) *deadline.Context {
+	ctx := deadline.After(parent, timeout, k.interrupt)
+	if k.source != nil {
+		k.source.WhenSlow(ctx.SetTimer)
+	} else {
+		ctx.SetTimer()
+	}
+	return ctx
 }
 
 func (c *core) timeout(e *entry) time.Duration { return cmp.Or(e.timeout, c.config.callTimeout) }

@@ -24,6 +24,7 @@ type config struct {
 	transport.Config
 	deployment
 	version      string
+	values       []contextValue
 	middleware   []Middleware
 	strict       bool
 	ignoredKeys  []string
@@ -47,6 +48,8 @@ type config struct {
 	auditArguments bool
 	healthChecks   []func(context.Context) error
 }
+
+type contextValue struct{ key, value any }
 
 type route struct {
 	pattern string
@@ -105,6 +108,12 @@ func WithLogger(logger *slog.Logger) Option { return func(c *config) { c.Logger 
 // WithMiddleware adds middleware. The first is outermost.
 func WithMiddleware(middleware ...Middleware) Option {
 	return func(c *config) { c.middleware = append(c.middleware, middleware...) }
+}
+
+// WithContextValue adds a value to the context of every call and task, as [context.WithValue] does.
+// Unlike one that middleware adds, it is also there for the functions that word a question.
+func WithContextValue(key, value any) Option {
+	return func(c *config) { c.values = append(c.values, contextValue{key, value}) }
 }
 
 // WithStrictArguments refuses arguments that would otherwise be repaired, such

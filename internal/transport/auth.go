@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
+
+	"github.com/mcpgen/mcpgen/internal/deadline"
 )
 
 // VerifyFunc checks a bearer token, including its expiry.
@@ -27,11 +29,12 @@ func (h *HTTPRequest) verify() (*auth.TokenInfo, *Refusal) {
 	if len(values) != 1 || len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
 		return nil, errNoToken
 	}
-	ctx, cancel := context.WithTimeout(h.Context(), h.server.TransferTimeout)
-	defer cancel()
+	parent := h.Context()
 	if len(h.server.Resources) > 1 {
-		ctx = context.WithValue(ctx, resourcesKey{}, &h.server.Resources)
+		parent = context.WithValue(parent, resourcesKey{}, &h.server.Resources)
 	}
+	ctx := deadline.After(parent, h.server.TransferTimeout, nil)
+	defer ctx.End()
 	return h.server.Verify(ctx, words[1])
 }
 

@@ -1,0 +1,93 @@
+// Package deadline has a context whose timeout costs almost nothing unless it is needed.
+package deadline
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// Context is like that of [context.WithTimeout]. Most work is over too soon to need
+// the timer, so that is set only once something waits for the context, or by SetTimer.
+type Context struct {
+	parent    context.Context
+	deadline  time.Time
+	interrupt func(context.Context)
+
+	once  sync.Once
+	timed atomic.Pointer[timedContext]
+}
+
+type timedContext struct {
+	context.Context
+	cancel context.CancelFunc
+	stop   func() bool // keeps interrupt from being called
+}
+
+// After returns a context that ends after timeout, with parent, or by End. If it ends before
+// End and its timer is set, it calls interrupt, which may be nil, on a goroutine of its own.
+func After(parent context.Context, timeout time.Duration, interrupt func(context.Context)) *Context {
+	return &Context{parent: parent, deadline: time.Now().Add(timeout), interrupt: interrupt}
+}
+
+// SetTimer sets the timer, unless it is set or End has been called.
+func (c *Context) SetTimer() {
+	c.once.Do(func() {
+		t := new(timedContext)
+		t.Context, t.cancel = context.WithDeadline(c.parent, c.deadline)
+		if c.interrupt != nil {
+			t.stop = context.AfterFunc(t.Context, func() { c.interrupt(t.Context) })
+		}
+		c.timed.Store(t)
+	})
+}
+
+// End ends the context without calling interrupt.
+func (c *Context) End() {
+	c.once.Do(func() {})
+	if t := c.timed.Load(); t != nil {
+		if t.stop != nil {
+			t.stop()
+		}
+		t.cancel()
+	}
+}
+
+// HasEnded is Err without setting the timer. It is for use before End.
+func (c *Context) HasEnded() bool { return c.current().Err() != nil }
+
+func (c *Context) current() context.Context {
+	if t := c.timed.Load(); t != nil {
+		return t.Context
+	}
+	return c.parent
+}
+
+// withTimer returns the context that says when this one ends.
+func (c *Context) withTimer() context.Context {
+	c.SetTimer()
+	if c.timed.Load() == nil { // End came first.
+		ctx, cancel := context.WithCancel(context.Background())
+		cancel()
+		return ctx
+	}
+	return c.current()
+}
+
+// Deadline implements [context.Context].
+func (c *Context) Deadline() (time.Time, bool) {
+	if earlier, ok := c.parent.Deadline(); ok && earlier.Before(c.deadline) {
+		return earlier, true
+	}
+	return c.deadline, true
+}
+
+// Done implements [context.Context].
+func (c *Context) Done() <-chan struct{} { return c.withTimer().Done() }
+
+// Err implements [context.Context].
+func (c *Context) Err() error { return c.withTimer().Err() }
+
+// Value implements [context.Context].
+func (c *Context) Value(key any) any { return c.current().Value(key) }

@@ -2,6 +2,7 @@
 package logintest
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"crypto/rand"
 	"encoding/base64"
@@ -43,6 +44,8 @@ type Behavior struct {
 	IsDown         bool
 	HasRemovedUser bool
 	HasWrongKey    bool
+	NeverRefreshes bool   // it gives no refresh tokens
+	KeysURL        string // replaces its own
 
 	LastRequest url.Values // the latest authorization request
 	Refreshes   int
@@ -93,7 +96,7 @@ func (p *Provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case endpoint == "openid-configuration":
 		reply(w, http.StatusOK, map[string]any{
 			"issuer": issuer, "authorization_endpoint": issuer + "/authorize", "token_endpoint": issuer + "/access_token",
-			"userinfo_endpoint": issuer + "/user", "jwks_uri": issuer + "/keys", "scopes_supported": []string{"openid", "offline_access"},
+			"userinfo_endpoint": issuer + "/user", "jwks_uri": cmp.Or(p.behavior.KeysURL, issuer+"/keys"), "scopes_supported": []string{"openid", "offline_access"},
 		})
 	case endpoint == "keys":
 		key := map[string]string{"kty": "OKP", "crv": "Ed25519", "kid": "1", "use": "sig", "x": encode(p.key.Public().(ed25519.PublicKey))}
@@ -134,6 +137,9 @@ func (p *Provider) token(w http.ResponseWriter, r *http.Request, issuer string) 
 	}
 	access, refresh := TokenPrefix+rand.Text(), TokenPrefix+rand.Text()
 	p.tokens["access "+access], p.tokens["refresh "+refresh] = true, true
+	if p.behavior.NeverRefreshes {
+		refresh = ""
+	}
 	reply(w, http.StatusOK, map[string]any{
 		"token_type": "Bearer", "access_token": access, "refresh_token": refresh, "expires_in": p.behavior.Lifetime,
 		"id_token": p.idToken(issuer, request.Get("nonce")),

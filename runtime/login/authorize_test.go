@@ -169,3 +169,47 @@ func TestStrangersStoreNothingAndCannotFloodTheLog(t *testing.T) {
 		t.Errorf("%d grants are stored, and %d lines logged", len(f.stored()), lines)
 	}
 }
+
+func TestOneAddressCannotFloodTheProvider(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		for range outgoingRate.Calls {
+			refusesPage(t, f.Get(strings.Replace(f.Approve(f.Request()), "code=", "code=wrong", 1)), http.StatusBadGateway, "failed")
+		}
+		callback := f.Approve(f.Request())
+		refusesPage(t, f.Get(callback), http.StatusTooManyRequests, "reload this page")
+		time.Sleep(time.Second)
+		contains(t, f.Get(callback).Location(), "code=")
+	})
+}
+
+func TestAUsersSignInsAreBounded(t *testing.T) {
+	f := newFixture(t)
+	inUse := f.Tokens()
+	for range maxGrantsPerUser + 5 {
+		f.Code()
+	}
+	if len(f.stored()) != maxGrantsPerUser {
+		t.Errorf("%d grants are stored", len(f.stored()))
+	}
+	contains(t, f.Call(inUse.Access, "who").Body, "ada")
+}
+
+func TestMemoryIsBounded(t *testing.T) {
+	store := newMemoryStore()
+	for i := range maxGrantsInMemory + 1 {
+		err := store.insert(t.Context(), record{id: fmt.Sprint(i), owner: fmt.Sprint(i), expires: time.Now().Add(time.Hour)})
+		if isRefused := err != nil && strings.Contains(err.Error(), "set Config.DB"); isRefused != (i == maxGrantsInMemory) {
+			t.Fatalf("grant %d: got %v", i, err)
+		}
+	}
+}
+
+func TestWebPagesMayUseOnlyTheEndpointsWithoutCookies(t *testing.T) {
+	f := newFixture(t)
+	for path, want := range map[string]string{metadataPath: "*", registerPath: "*", tokenPath: "*", revokePath: "*", authorizePath: "", consentPath: "", callbackPath: ""} {
+		if got := f.Send(http.MethodOptions, origin+path, "", "Origin", "https://app.test").Header.Get("Access-Control-Allow-Origin"); got != want {
+			t.Errorf("%s: got %q, want %q", path, got, want)
+		}
+	}
+}

@@ -78,7 +78,7 @@ func (e *endpoints) signIn(ctx context.Context, p pending, response url.Values) 
 var logRate = rate.Limit{Calls: 60, Per: time.Minute}
 
 func (e *endpoints) log(ctx context.Context, message string, args ...any) {
-	if e.logged.Take(rate.Key{Name: message}, logRate, time.Now()) == 0 {
+	if e.rates.Take(rate.Key{Name: message}, logRate, time.Now()) == 0 {
 		e.server.Logger.WarnContext(ctx, message, args...)
 	}
 }

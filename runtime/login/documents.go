@@ -91,7 +91,7 @@ func (d *documents) fetch(ctx context.Context, id string) (clientInfo, error) {
 		return clientInfo{}, fmt.Errorf("its server answered with status %d", resp.StatusCode)
 	}
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxDocumentSize+1))
-	if err != nil {
+	if err != nil || ctx.Err() != nil { // The body may end just as its connection is being closed.
 		return clientInfo{}, errNoDocument
 	}
 	client, err := parseDocument(id, body)

@@ -63,6 +63,13 @@ func TestAClientWithADocumentSignsIn(t *testing.T) {
 	}
 }
 
+func TestDocumentsCanBeTurnedOff(t *testing.T) {
+	f := newFixture(t, func(c *Config) { c.NoClientDocuments = true })
+	f.serveDocument(t, func(http.ResponseWriter, *http.Request) { t.Error("the document was fetched") })
+	contains(t, f.Get(origin+metadataPath).Body, `"client_id_metadata_document_supported":false`)
+	refusesPage(t, f.Get(f.Request()), http.StatusBadRequest, "does not know the application")
+}
+
 func TestBadDocuments(t *testing.T) {
 	f := newFixture(t)
 	for want, body := range map[string]string{

@@ -74,15 +74,8 @@ func newFixture(t testing.TB, changes ...func(*Config)) *fixture {
 	// A test that wants a client's document serves it. Nothing else is ever dialled.
 	f.auth.documents.dialer = publicDialer{lookup: resolveTo()}
 
-	callUpstream := func(ctx context.Context) (string, error) {
-		token, err := Upstream(ctx).Token()
-		if err != nil || token.RefreshToken != "" || !f.provider.Accepts(token.AccessToken) {
-			return "no good token", err
-		}
-		return "the provider accepts it", nil
-	}
 	service := runtime.NewService(bind.Service{Name: "test", Package: "example.com/test", Tools: []bind.Tool{
-		tool("who", "", whoAmI), tool("edit", "write", whoAmI), tool("wipe", "admin", whoAmI), tool("upstream", "", callUpstream),
+		tool("who", "", whoAmI), tool("edit", "write", whoAmI), tool("wipe", "admin", whoAmI), tool("upstream", "", f.callUpstream),
 	}})
 	srv := runtime.NewServer(service, f.auth.Option(), runtime.WithoutSessions(), runtime.WithLogger(slog.New(slog.NewTextHandler(f.log, nil))))
 	mux.Handle("/mcp", srv.Handler())
@@ -94,6 +87,14 @@ func newFixture(t testing.TB, changes ...func(*Config)) *fixture {
 		}
 	})
 	return f
+}
+
+func (f *fixture) callUpstream(ctx context.Context) (string, error) {
+	token, err := Upstream(ctx).Token()
+	if err != nil || token.RefreshToken != "" || !f.provider.Accepts(token.AccessToken) {
+		return "no good token", err
+	}
+	return "the provider accepts it", nil
 }
 
 func (f *fixture) setClaim(name string, value any) {

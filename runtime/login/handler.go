@@ -38,7 +38,7 @@ type endpoints struct {
 	*Auth
 	server   *transport.Server // for its logger, resources and trusted proxies
 	outgoing *share.Pool
-	logged   rate.Table
+	rates    rate.Table
 }
 
 // Handler serves the pages and endpoints for signing in to srv, which must have [Auth.Option].
@@ -123,8 +123,15 @@ func (e *endpoints) areOurs(resources []string) bool {
 	})
 }
 
-// holdOutgoing counts a request that r makes the server send, against the share of r's address.
+// outgoingRate keeps one address from using up what the provider allows this server.
+var outgoingRate = rate.Limit{Calls: 300, Per: time.Minute}
+
+// holdOutgoing counts a request that r makes the server send, against the rate and the share of r's address.
 func (e *endpoints) holdOutgoing(r *http.Request) (release func(), ok bool) {
-	hold := e.outgoing.Hold(transport.Sender{Address: e.server.Address(r)}.Account())
+	account := transport.Sender{Address: e.server.Address(r)}.Account()
+	if e.rates.Take(rate.Key{Kind: "outgoing", Caller: account}, outgoingRate, time.Now()) > 0 {
+		return nil, false
+	}
+	hold := e.outgoing.Hold(account)
 	return hold.Release, hold.Take(1)
 }

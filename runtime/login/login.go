@@ -132,7 +132,7 @@ func (c *Config) check() error {
 		"TokenLifetime must be from a second to a day; got %v", c.TokenLifetime)
 	for _, scheme := range c.RedirectSchemes {
 		u, err := url.Parse(scheme + ":x")
-		require(err == nil && u.Scheme == scheme && u.Opaque == "x" && !slices.Contains([]string{"http", "javascript", "data", "file"}, scheme),
+		require(err == nil && u.Scheme == scheme && u.Opaque == "x" && !slices.Contains([]string{"http", "https", "javascript", "data", "file"}, scheme),
 			`RedirectSchemes must name applications' schemes in lower case, such as "cursor"; got %q`, scheme)
 	}
 	return errors.Join(problems...)
@@ -162,7 +162,7 @@ func (a *Auth) Option() runtime.Option {
 		}),
 		runtime.WithRoute("/oauth/", a.Handler),
 		runtime.WithRoute(metadataPath, a.Handler),
-		runtime.WithMiddleware(a.provideUpstream),
+		runtime.WithContextValue(authKey{}, a),
 	}
 	if len(a.config.StepUp) > 0 {
 		options = append(options, runtime.WithFilter(a.isWithinReach))

@@ -1,10 +1,9 @@
 package login
 
 import (
-	"encoding/base64"
+	"database/sql"
 	"net/http"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -20,12 +19,19 @@ func TestConfigMistakes(t *testing.T) {
 		"client ID is empty":              func(c *Config) { c.Provider = Google("", "") },
 		"nobody gets in by default":       func(c *Config) { c.Allow = nil },
 		"Key must have at least 32 bytes": func(c *Config) { c.Key = []byte("short") },
-		"TokenLifetime must be":           func(c *Config) { c.TokenLifetime = 600 },
-		"RedirectSchemes must name":       func(c *Config) { c.RedirectSchemes = []string{"javascript"} },
-		"StepUp cannot have":              func(c *Config) { c.StepUp = []string{"default"} },
-		"must be the GUID":                func(c *Config) { c.Provider = Entra("common", "id", "") },
-		"issuer must be an https URL":     func(c *Config) { c.Provider = OIDC("http://provider.test", "id", "") },
-		"with any final slash":            func(c *Config) { c.Provider = OIDC("https://provider.test/", "id", "") },
+		"is required with DB; got 0":      func(c *Config) { c.DB = new(sql.DB) },
+		`such as "cursor"; got "https"`:   func(c *Config) { c.RedirectSchemes = []string{"https"} },
+		"which is not an https URL": func(c *Config) {
+			insecure := logintest.NewProvider()
+			insecure.Change(func(b *logintest.Behavior) { b.KeysURL = "http://provider.test/keys" })
+			c.Transport = logintest.Handlers(func(string) http.Handler { return insecure })
+		},
+		"TokenLifetime must be":       func(c *Config) { c.TokenLifetime = 600 },
+		"RedirectSchemes must name":   func(c *Config) { c.RedirectSchemes = []string{"javascript"} },
+		"StepUp cannot have":          func(c *Config) { c.StepUp = []string{"default"} },
+		"must be the GUID":            func(c *Config) { c.Provider = Entra("common", "id", "") },
+		"issuer must be an https URL": func(c *Config) { c.Provider = OIDC("http://provider.test", "id", "") },
+		"with any final slash":        func(c *Config) { c.Provider = OIDC("https://provider.test/", "id", "") },
 	} {
 		config := f.auth.config
 		config.Key = nil
@@ -90,6 +96,28 @@ func TestBadAnswersOfTheProvider(t *testing.T) {
 	refusesPage(t, f.Get(strings.Replace(f.Approve(f.Request()), "provider.test", "other.test", 1)), http.StatusBadGateway, "failed")
 	contains(t, f.log.String(), "the response is from the issuer")
 	contains(t, f.Get(f.Approve(f.Request())+"&error=access_denied").Location(), "https://app.test/done?error=access_denied")
+	refusesPage(t, f.Get(f.Approve(f.Request())+"&error=invalid_scope"), http.StatusBadGateway, "failed")
+	contains(t, f.log.String(), `the provider answered \"invalid_scope\"`)
+}
+
+func TestARefreshForAnotherUserEndsTheSignIn(t *testing.T) {
+	f := newFixture(t)
+	tokens := f.Tokens()
+	f.setClaim("sub", "eve")
+	refusesTokens(t, f.Refresh(tokens.Refresh), "invalid_grant", "the sign-in has ended")
+	contains(t, f.log.String(), "it now names another user")
+}
+
+func TestWithoutARefreshTokenASignInEndsWithTheProvidersToken(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		f.provider.Change(func(b *logintest.Behavior) { b.NeverRefreshes = true })
+		tokens := f.Refresh(f.Tokens().Refresh)
+		contains(t, f.Call(tokens.Access, "who").Body, "ada")
+		time.Sleep(time.Hour)
+		refusesTokens(t, f.Refresh(tokens.Refresh), "invalid_grant", "the sign-in has ended")
+		contains(t, f.log.String(), "it gave no refresh token")
+	})
 }
 
 func TestARefreshAsksTheProvider(t *testing.T) {
@@ -105,44 +133,4 @@ func TestARefreshAsksTheProvider(t *testing.T) {
 	f.provider.Change(func(b *logintest.Behavior) { b.HasRemovedUser = true })
 	refusesTokens(t, f.Refresh(tokens.Refresh), "invalid_grant", "the sign-in has ended")
 	f.refusesCall(t, tokens.Access, "the sign-in has ended")
-}
-
-func TestUpstreamTokensAreRefreshedOnce(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		f := newFixture(t)
-		f.provider.Change(func(b *logintest.Behavior) { b.Lifetime = 60 })
-		tokens := f.Tokens()
-		for refreshes := range 2 {
-			var calls sync.WaitGroup
-			for range 8 {
-				calls.Go(func() { contains(t, f.Call(tokens.Access, "upstream").Body, "the provider accepts it") })
-			}
-			calls.Wait()
-			if got := f.provider.Behavior().Refreshes; got != refreshes {
-				t.Errorf("got %d refreshes, want %d", got, refreshes)
-			}
-			time.Sleep(time.Minute)
-		}
-		f.provider.Change(func(b *logintest.Behavior) { b.HasRemovedUser = true })
-		contains(t, f.Call(tokens.Access, "upstream").Body, "the sign-in has ended; sign in again")
-		f.refusesCall(t, tokens.Access, "the sign-in has ended")
-	})
-	if _, err := Upstream(t.Context()).Token(); err == nil || !strings.Contains(err.Error(), "needs a user who has signed in") {
-		t.Errorf("outside a call: got %v", err)
-	}
-}
-
-func TestUpstreamTokensAreNeitherStoredNorSentInTheClear(t *testing.T) {
-	f := newFixture(t)
-	code := f.Code()
-	tokens := f.Exchange(code)
-	texts := []string{code, tokens.Access, tokens.Refresh, tokens.Body}
-	for _, r := range f.stored() {
-		texts = append(texts, r.data)
-	}
-	for _, text := range texts {
-		if decoded, _ := base64.RawURLEncoding.DecodeString(text); strings.Contains(text+string(decoded), logintest.TokenPrefix) {
-			t.Errorf("%q holds a token of the provider", text)
-		}
-	}
 }

@@ -90,6 +90,7 @@ func TestRevocation(t *testing.T) {
 	if other := logintest.NewClient(t, f.transport, origin); other.Revoke(byAccess.Access).Status != http.StatusOK || f.Revoke("junk").Status != http.StatusOK {
 		t.Error("a token that is not the client's is an error")
 	}
+	contains(t, f.Post(origin+revokePath, url.Values{"client_id": {f.ID}}).Body, "the request names no token")
 	for token, tokens := range map[string]logintest.Tokens{byAccess.Access: byAccess, byRefresh.Refresh: byRefresh} {
 		contains(t, f.Call(tokens.Access, "who").Body, "urn:user:ada")
 		f.Revoke(token)

@@ -21,10 +21,6 @@ func Upstream(ctx context.Context) oauth2.TokenSource { return upstreamSource{ct
 
 type authKey struct{}
 
-func (a *Auth) provideUpstream(ctx context.Context, _ runtime.Call, next func(context.Context) error) error {
-	return next(context.WithValue(ctx, authKey{}, a))
-}
-
 type upstreamSource struct{ ctx context.Context }
 
 func (s upstreamSource) Token() (*oauth2.Token, error) {

@@ -44,6 +44,7 @@ type connection struct {
 	revision string
 	session  string
 	addr     string
+	token    string
 	out      io.Writer
 	in       *bufio.Reader
 	socket   *websocket.Conn
@@ -52,7 +53,7 @@ type connection struct {
 
 // connect opens a connection, which lasts as long as p, and shakes hands if the revision does.
 func connect(p *process, via transport, revision string) (*connection, error) {
-	c := &connection{via: via, revision: revision, addr: p.addr}
+	c := &connection{via: via, revision: revision, addr: p.addr, token: p.token}
 	switch via {
 	case stdio:
 		c.out, c.in = p.stdin, bufio.NewReaderSize(p.stdout, 64<<10)
@@ -109,8 +110,8 @@ func (c *connection) frame(message, headers string) []byte {
 	if c.session != "" {
 		headers += "Mcp-Session-Id: " + c.session + "\r\n"
 	}
-	if c.via == httpWithToken {
-		headers += "Authorization: Bearer " + token + "\r\n"
+	if c.token != "" {
+		headers += "Authorization: Bearer " + c.token + "\r\n"
 	}
 	return fmt.Appendf(nil, "POST /mcp HTTP/1.1\r\nHost: %s\r\nContent-Type: application/json\r\nAccept: application/json, text/event-stream\r\n"+
 		"Mcp-Protocol-Version: %s\r\n%sContent-Length: %d\r\n\r\n%s", c.addr, c.revision, headers, len(message), message)

@@ -44,6 +44,7 @@ func (b *bench) buildServers() error {
 type process struct {
 	cmd    *exec.Cmd
 	addr   string // empty on stdio
+	token  string // that it requires, if any
 	stdin  io.Writer
 	stdout io.Reader
 	stderr bytes.Buffer
@@ -62,7 +63,7 @@ func start(binary, contract string, via transport) (*process, error) {
 		p.cmd.Args = append(p.cmd.Args, "-http", p.addr)
 	}
 	if via == httpWithToken {
-		p.cmd.Args = append(p.cmd.Args, "-token", token)
+		p.token, p.cmd.Args = token, append(p.cmd.Args, "-token", token)
 	}
 	var inErr, outErr error
 	p.stdin, inErr = p.cmd.StdinPipe()

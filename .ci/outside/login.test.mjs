@@ -137,7 +137,7 @@ test('signing in', { timeout: 3 * limit.timeout }, async (t) => {
   await t.test('the server does not start without its settings', async (t) => {
     const { status, stderr } = await converse(t, browser, shop, ['--http', '127.0.0.1:0'], { MCP_URL: url });
     assert.equal(status, 1);
-    assert.match(stderr, /set LOGIN_PROVIDER, LOGIN_ALLOW/);
+    assert.match(stderr, /set LOGIN_ALLOW, LOGIN_CLIENT_ID, LOGIN_CLIENT_SECRET, LOGIN_PROVIDER;/);
   });
 
   for (const [name, library] of Object.entries(libraries)) {

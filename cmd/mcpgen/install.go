@@ -114,12 +114,11 @@ func (in installation) addTo(config *hosts.Config) (*hosts.Entry, error) {
 }
 
 func (in installation) settings() ([]contract.Setting, error) {
-	contracts, err := in.server.ProgramContracts(in.cmd.Context())
-	var all contract.Contract
-	for _, c := range contracts {
-		all.IncludeSettings(c.Settings)
+	c, _, err := in.server.ProgramContract(in.cmd.Context())
+	if err != nil {
+		return nil, err
 	}
-	return all.Settings, err
+	return c.Settings, nil
 }
 
 // command returns the command line for the entry. The program and any file arguments get absolute

@@ -116,14 +116,12 @@ func (f *packageFlags) release(cmd *cobra.Command, server *target.Target) (_ *bu
 	if err := server.Regenerate(cmd.Context()); err != nil {
 		return nil, err
 	}
-	contracts, err := server.ProgramContracts(cmd.Context())
-	if err != nil {
+	if r.Contract, r.MayServeMore, err = server.ProgramContract(cmd.Context()); err != nil {
 		return nil, err
 	}
-	if len(contracts) != 1 {
+	if r.Contract.Server.Name == "" {
 		return nil, fmt.Errorf("%s has no contract that lists all its tools; name the packages that it serves with //mcp:include", server.Name)
 	}
-	r.Contract = contracts[0]
 	return r, nil
 }
 

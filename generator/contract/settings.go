@@ -57,7 +57,7 @@ func withoutWording(schema jsonschema.Value) jsonschema.Value {
 }
 
 // IncludeSettings adds the settings of an included package. A variable that both read is
-// required if either needs it, and has only the former names that both accept.
+// required or secret if it is so for either, and has only the former names that both accept.
 func (c *Contract) IncludeSettings(included []Setting) {
 	for _, theirs := range included {
 		i, shared := slices.BinarySearchFunc(c.Settings, theirs, func(a, b Setting) int { return cmp.Compare(a.Name, b.Name) })
@@ -67,6 +67,9 @@ func (c *Contract) IncludeSettings(included []Setting) {
 		}
 		ours := &c.Settings[i]
 		ours.Required = ours.Required || theirs.Required
+		if theirs.IsSecret() && !ours.IsSecret() {
+			ours.Schema = theirs.Schema
+		}
 		ours.Aliases = without(ours.Aliases, without(ours.Aliases, theirs.Aliases))
 	}
 }

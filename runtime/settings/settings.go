@@ -58,19 +58,19 @@ func Read[T any](s Struct) (T, error) {
 
 func (s Struct) decode(v any) (found problems) {
 	var schema struct {
-		Properties map[string]struct{ Type string }
+		Properties map[string]property
 	}
 	if err := json.Unmarshal([]byte(s.Schema), &schema); err != nil {
 		panic("settings: the generated schema is damaged; run go generate: " + err.Error())
 	}
 	values := map[string]string{}
 	var notText []string
-	for name, property := range schema.Properties {
+	for name, p := range schema.Properties {
 		switch text := lookUp(append([]string{name}, s.Aliases[name]...)); {
 		case !utf8.ValidString(text):
 			notText = append(notText, name)
 		case text != "":
-			values[name] = asArgument(text, property.Type)
+			values[name] = p.asArgument(text)
 		}
 	}
 	slices.Sort(notText)

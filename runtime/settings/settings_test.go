@@ -52,6 +52,11 @@ func TestBooleans(t *testing.T) {
 			}
 		}
 	}
+	t.Setenv("V", "1, no")
+	list := one(`{"type":"array","items":{"type":"boolean"}}`, func(d *codec.Decoder, v any) { codec.Slice(d, v, codec.Bool) })
+	if got, err := Read[[]bool](list); !slices.Equal(got, []bool{true, false}) {
+		t.Errorf("a list gave %v, %v", got, err)
+	}
 	t.Setenv("V", "maybe")
 	_, err := Read[bool](boolean)
 	wantProblem(t, err, `V: must be true or false; got "maybe"`)

@@ -22,9 +22,15 @@ func lookUp(names []string) string {
 	return ""
 }
 
+// property is the part of a variable's schema that says how its text is laid out.
+type property struct {
+	Type  string
+	Items *property
+}
+
 // asArgument rewrites the usual ways to put a boolean or a list in a variable as the JSON that the decoder reads.
-func asArgument(text, jsonType string) string {
-	switch jsonType {
+func (p property) asArgument(text string) string {
+	switch p.Type {
 	case "boolean":
 		switch strings.ToLower(text) {
 		case "1", "yes", "on":
@@ -34,7 +40,7 @@ func asArgument(text, jsonType string) string {
 		}
 	case "array":
 		if !startsJSONArray(text) {
-			return splitAtCommas(text)
+			return p.splitAtCommas(text)
 		}
 	}
 	return text
@@ -47,11 +53,11 @@ func startsJSONArray(text string) bool {
 	return ok && (json.Valid([]byte(text)) || strings.HasPrefix(strings.TrimSpace(rest), `"`))
 }
 
-func splitAtCommas(text string) string {
+func (p property) splitAtCommas(text string) string {
 	items := []string{}
 	for item := range strings.SplitSeq(text, ",") {
 		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
+			items = append(items, p.Items.asArgument(item))
 		}
 	}
 	array, _ := json.Marshal(items) // strings always can be

@@ -30,8 +30,9 @@ type manifest struct {
 		EntryPoint string `json:"entry_point"`
 		Launch     launch `json:"mcp_config"`
 	} `json:"server"`
-	Tools []manifestTool `json:"tools"`
-	// A listed prompt must have a fixed text, which one that a function writes has not.
+	Tools          []manifestTool `json:"tools"`
+	ToolsGenerated bool           `json:"tools_generated,omitempty"`
+	// A listed prompt must have a fixed text, and these are written by functions.
 	PromptsGenerated bool `json:"prompts_generated,omitempty"`
 	Compatibility    struct {
 		Platforms []string `json:"platforms"`
@@ -93,7 +94,8 @@ const launchScript = `[ -x "$0" ] || chmod u+x "$0"; exec "$0" "$@"`
 func (r *Release) manifest(p Platform) manifest {
 	m := manifest{
 		ManifestVersion: "0.3", Name: r.name(), DisplayName: r.Contract.Server.Name, Version: r.Version, Description: r.description(),
-		Tools: []manifestTool{}, PromptsGenerated: len(r.Contract.Prompts) > 0, UserConfig: map[string]formField{},
+		Tools: []manifestTool{}, ToolsGenerated: r.MayServeMore, PromptsGenerated: r.MayServeMore || len(r.Contract.Prompts) > 0,
+		UserConfig: map[string]formField{},
 	}
 	m.Author.Name = r.author()
 	m.Compatibility.Platforms = []string{manifestPlatforms[p.OS]}

@@ -21,6 +21,8 @@ type Release struct {
 	Module   string // the path of the server's Go module
 	Version  string // from [ParseVersion]
 
+	MayServeMore bool // than the contract has
+
 	Description  string
 	Author       string
 	Repository   *Repository

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/display"
@@ -73,27 +74,38 @@ func (t *Target) generatedContract(ctx context.Context) ([]byte, error) {
 	return contracts[0], nil
 }
 
-// ProgramContracts returns the contract of the main package or, if that has none, those of the user's
-// packages that it imports. It writes nothing, and returns none if the source has mistakes.
-func (t *Target) ProgramContracts(ctx context.Context) (contracts []*contract.Contract, err error) {
+// ProgramContract returns the contract of the main package or, if that has none, of the one annotated package
+// that it imports. Failing that, the contract has no name and no entries. It writes nothing.
+//
+// The program may import further annotated packages, and serve them or not. Their settings are then added
+// as optional ones, and mayServeMore is true.
+func (t *Target) ProgramContract(ctx context.Context) (c *contract.Contract, mayServeMore bool, err error) {
 	result, err := t.generate(ctx)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	for _, pkg := range result.Packages {
-		if pkg.Included || pkg.Contract() == nil {
+	if result.Failed() {
+		return nil, false, t.Write(result) // which only reports the mistakes
+	}
+	annotated := slices.DeleteFunc(result.Packages, func(p generator.Package) bool { return p.Included || p.Contract() == nil })
+	c = contract.New(contract.Server{})
+	var optional []contract.Setting
+	for _, pkg := range annotated {
+		parsed, err := contract.Parse(pkg.Contract())
+		if err != nil {
+			return nil, false, err
+		}
+		if pkg.Name == "main" || len(annotated) == 1 {
+			c = parsed
 			continue
 		}
-		c, err := contract.Parse(pkg.Contract())
-		if err != nil {
-			return nil, err
+		for _, s := range parsed.Settings {
+			s.Required = false
+			optional = append(optional, s)
 		}
-		if pkg.Name == "main" {
-			return []*contract.Contract{c}, nil
-		}
-		contracts = append(contracts, c)
 	}
-	return contracts, nil
+	c.IncludeSettings(optional)
+	return c, len(annotated) > 1, nil
 }
 
 // contractFromLists requests all four lists. It parses them as it would a saved answer, so that both give the same contract.

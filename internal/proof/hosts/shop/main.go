@@ -22,6 +22,9 @@ func main() {
 	key := flag.String("key", "", "serve HTTP to callers with this bearer token, and print the URL")
 	budget := flag.Int("budget", 0, "the size of a page in bytes, if not the default")
 	flag.Parse()
+	if err := reportSettings(); err != nil {
+		log.Fatal(err)
+	}
 	journal, err := os.OpenFile(*path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		log.Fatal(err)

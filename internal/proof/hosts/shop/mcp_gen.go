@@ -8,6 +8,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
+	"github.com/mcpgen/mcpgen/runtime/settings"
 )
 
 // If this does not compile, the file and the runtime come from different
@@ -252,6 +253,15 @@ func MCPService(shop Shop) *runtime.Service {
 	})
 }
 
+// MCPConfig reads the settings from the environment. Its error names every
+// variable that is missing or wrong, and never shows a secret.
+func MCPConfig() (Config, error) {
+	return settings.Read[Config](settings.Struct{
+		Schema: mcpConfigSettings,
+		Read:   mcpReadConfigSettings,
+	})
+}
+
 const mcpBasketInput = `{"type":"object","properties":{
 	"orders":{"type":"array","items":{"type":"object","description":"Order has the common kinds of rule.","properties":{
 		"sku":{"type":"string","description":"The book's stock number.","pattern":"^BK-[0-9]+$","examples":["BK-204"]},
@@ -379,6 +389,12 @@ const mcpReviewInput = `{"type":"object","properties":{
 	"title":{"type":"string"},
 	"words":{"type":"integer","minimum":10,"default":100}
 },"required":["title"],"additionalProperties":false}`
+
+const mcpConfigSettings = `{"type":"object","properties":{
+	"SHOP_REPORT":{"type":"string","description":"The file to write the other settings to."},
+	"SHOP_TOKEN":{"type":"string","description":"Hosts may hold back a variable with such a name.","writeOnly":true},
+	"SHOP_REGION":{"type":"string","default":"eu"}
+},"additionalProperties":false}`
 
 type mcpEmptyShelfArgs struct {
 	Shelf string `json:"shelf"`
@@ -594,6 +610,20 @@ func mcpReadReview(d *codec.Decoder, p any) {
 			codec.String(d, &v.Title)
 		case "words":
 			codec.Int(d, &v.Words)
+		}
+	}
+}
+
+func mcpReadConfigSettings(d *codec.Decoder, p any) {
+	v := p.(*Config)
+	for d.Object(); d.Next(); {
+		switch d.Field {
+		case "SHOP_REPORT":
+			codec.String(d, &v.Report)
+		case "SHOP_TOKEN":
+			codec.String(d, &v.Token)
+		case "SHOP_REGION":
+			codec.String(d, &v.Region)
 		}
 	}
 }

@@ -127,6 +127,7 @@ func (f *file) addFunc(fields *keyed, fn *model.Func) {
 	if fn.Page != nil {
 		function.add("Paging", f.paging(fn))
 	}
+	f.addFlag(&function, "ShowsStatus", fn.UsesMessages())
 	function.add("Call", f.closure(fn.Input, usesOf(fn), f.bind("Result"), f.callAndReturn(fn)...))
 	fields.add("Func", f.bind("Func").Add(lines(function...)))
 }

@@ -145,7 +145,7 @@ func (b *builder) tool(fn annotations.Func) *Tool {
 	}
 	form := b.outputForm(fn.Directives)
 	tool.ClosesOutput, tool.OutputFile = form == annotations.OutputClosed, b.outputFile(tool)
-	tool.HidesOutput = form.HidesSchema() || tool.OutputIsOpen && tool.OutputFile == nil
+	tool.HidesOutput = form.HidesSchema() || tool.OutputIsOpen || tool.returnsWholeMessage() && tool.OutputFile == nil
 	if tool.Description == "" {
 		b.diags.Addf(fn.Pos, diag.Description, "tool %s has no description, so a model cannot know when to call it; write a doc comment, or //mcp:description TEXT", tool.Name)
 	}

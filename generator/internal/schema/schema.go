@@ -4,6 +4,7 @@ package schema
 
 import (
 	"encoding/json"
+	"go/token"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,15 +28,23 @@ type origin struct {
 
 	field        *model.Field // the innermost field that holds the value
 	fieldPointer string
+	messagePos   token.Position // where the user's code has the protobuf message around the value, if there is one
 }
 
 func (at origin) to(v *model.Value, tokens ...string) origin {
 	at.pointer = jsonschema.Join(at.pointer, tokens...)
+	if !at.messagePos.IsValid() && model.IsMessageType(v.Go) {
+		at.messagePos = v.Pos
+	}
 	at.value, at.allowed = v, append(slices.Clip(at.allowed), v.Allowed...)
 	return at
 }
 
 func (at origin) report(diags *diag.List, f diag.Finding) {
+	// Nobody edits a .pb.go file, and a large message would get the same warning dozens of times.
+	if f.Rule.Severity == diag.Warning && at.messagePos.IsValid() {
+		f.Pos = at.messagePos
+	}
 	if f.Rule.Severity == diag.Error || !slices.Contains(at.allowed, f.Rule.Name) {
 		diags.Add(f, at.chain)
 	}

@@ -53,6 +53,7 @@ var (
 	ValidateTag     = rule("validate-tag", Safeguard, "A `validate` or `binding` rule that has no equivalent keyword.")
 	AnyResult       = rule("any-result", Safeguard, "A result of unknown shape that could reveal a `writeOnly` field, or one outside a type's view.")
 	ZeroedField     = rule("zeroed-field", Safeguard, "A required field that `//mcp:args` leaves out, on a tool that could overwrite data with its zero.")
+	OwnLimit        = rule("own-limit", Safeguard, "A tool with `//mcp:page` that takes its own `limit` but has no cursor of its own, so that a page could look like the last.")
 	UntypedConstant = rule("untyped-constant", Safeguard, "A constant that is declared with an enum's constants but lacks its type, and so is not one of its values.")
 	BuildConstraint = rule("build-constraint", Safeguard, "An annotated function that some builds of the package lack.")
 

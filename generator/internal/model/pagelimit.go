@@ -17,6 +17,11 @@ func (s *signature) findLimit(d annotations.Directive) {
 	switch own := s.argumentCalled("limit"); {
 	case own != nil && own.Name == "limit" && !own.Path.hasPointer() && isPlainInteger(own.Value):
 		s.Page.Limit = own
+		if s.Page.After == nil {
+			s.pkg.Report(s.diags, &annotations.Notes{Directives: s.Directives}, d.Pos, diag.OwnLimit,
+				"if %s cuts its list at its own limit, the first page will look like the last; remove that argument, since //mcp:page adds one, "+
+					"return a cursor and write //mcp:page PARAM, or make sure that it returns the whole list and add //mcp:allow %s", s.Object.Name(), diag.OwnLimit.Name)
+		}
 	case s.Page.After == nil && s.InputFile == nil:
 		s.addArgument(d, addedArgument{
 			name: "limit", field: "Limit", goType: types.Typ[types.Int],

@@ -205,7 +205,11 @@ func (r *resolver) resolveUnderlying(v *Value, at site) {
 }
 
 func (r *resolver) reportUnsupported(v *Value, at site) {
-	r.errorf(at, diag.Type, "%s has no JSON form; %s", r.typeName(v.Go), at.remedies("use another type"))
+	remedies := []string{"use another type"}
+	if !r.input && yielded(v.Go) != nil {
+		remedies = []string{"make it the first result of a tool that has //mcp:page", "use a slice"}
+	}
+	r.errorf(at, diag.Type, "%s has no JSON form; %s", r.typeName(v.Go), at.remedies(remedies...))
 }
 
 func (r *resolver) basic(v *Value, b *types.Basic, at site) {

@@ -121,6 +121,7 @@ func (s *Source) Stuck(after string) (rows []Row, next string) { return s.Rows, 
 //mcp:hints readonly
 //mcp:param limit default=3
 //mcp:page
+//mcp:allow own-limit
 //mcp:output text
 func (s *Source) Limited(limit int) []Row { return s.Rows }
 

@@ -31,7 +31,7 @@ func (x extraOutputs) client(pkg *annotations.Package, service *model.Service, c
 	exact.Tools = nil
 	tools := service.AllTools()
 	for _, tool := range c.Tools {
-		if tool.OutputSchema != nil {
+		if tool.OutputSchema != nil && tools[tool.Name].OutputFile == nil {
 			tool.OutputSchema = schema.MarkUnsigned(tool.OutputSchema, tools[tool.Name].Output)
 		}
 		exact.Tools = append(exact.Tools, tool)

@@ -37,7 +37,7 @@ func (x extraOutputs) files(pkg *annotations.Package, service *model.Service, c 
 			files = append(files, File{path, []byte(markdownHeader + "\n\n" + docs.Markdown(c, docs.ChecksOf(service)))})
 		}
 	}
-	return append(files, x.client(pkg, service, c)...)
+	return slices.Concat(files, x.client(pkg, service, c), x.pageTypes(pkg, service, c))
 }
 
 // path returns the absolute path that d names. If no output can go there, it reports why.

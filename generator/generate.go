@@ -123,6 +123,9 @@ func (r *run) analyze(source *load.Package) *analysis {
 		schema.CheckSharedSettings(a.service, a.contract, include, r.analyses[path].contract, diags)
 		a.contract.Include(path, r.analyses[path].contract, bind.Inclusion{Prefix: include.Prefix, Groups: include.Groups, Scopes: include.Scopes})
 	}
+	if a.service != nil && complete {
+		schema.CheckMentions(a.service, a.contract, diags)
+	}
 	a.failed = !complete || diags.Errors() > errorsBefore
 	return a
 }

@@ -19,6 +19,7 @@ import (
 // effect. Scopes and filters still hold. No call becomes a task.
 func (s *Service) AddTo(server *mcp.Server, opts ...Option) {
 	c := s.coreFor(server, opts)
+	c.installExtensions()
 	server.AddReceivingMiddleware(c.guard)
 	for _, e := range c.registry.Load().services[0].entries {
 		// The SDK checks a call's headers only for names that it knows, so it is told
@@ -34,7 +35,9 @@ func (s *Service) AddTo(server *mcp.Server, opts ...Option) {
 				prompt.Name = name
 				server.AddPrompt(&prompt, handlerFor[*mcp.GetPromptRequest, *mcp.GetPromptResult](c, e, methodGetPrompt))
 			case *mcp.Resource:
-				server.AddResource(listing, handlerFor[*mcp.ReadResourceRequest, *mcp.ReadResourceResult](c, e, methodRead))
+				resource := *listing
+				resource.URI = name
+				server.AddResource(&resource, handlerFor[*mcp.ReadResourceRequest, *mcp.ReadResourceResult](c, e, methodRead))
 			case *mcp.ResourceTemplate:
 				server.AddResourceTemplate(listing, handlerFor[*mcp.ReadResourceRequest, *mcp.ReadResourceResult](c, e, methodRead))
 			}
@@ -86,6 +89,15 @@ func (c *core) guard(next mcp.MethodHandler) mcp.MethodHandler {
 				c.filterList(ctx, req, res)
 			}
 			return res, err
+		case method == "initialize" || method == "server/discover":
+			res, err := next(ctx, method, in)
+			if capabilities := capabilitiesIn(res); err == nil && capabilities != nil {
+				c.registry.Load().declareExtensions(capabilities)
+			}
+			return res, err
+		case c.registry.Load().extensionWith(method) != nil:
+			req.handle = func(ctx context.Context) *reply { return c.answerExtension(ctx, req) }
+			return c.answerForOtherServer(ctx, req)
 		case method == methodListen && mcp.HasParams(in):
 			if wanted := in.GetParams().(*mcp.SubscriptionsListenParams).Notifications; wanted != nil {
 				wanted.ResourceSubscriptions = without(wanted.ResourceSubscriptions, func(uri string) bool {
@@ -105,6 +117,16 @@ func (c *core) guard(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
+func capabilitiesIn(res mcp.Result) *mcp.ServerCapabilities {
+	if res, ok := res.(*mcp.InitializeResult); ok && res != nil {
+		return res.Capabilities
+	}
+	if res, ok := res.(*mcp.DiscoverResult); ok && res != nil {
+		return res.Capabilities
+	}
+	return nil
+}
+
 // showsOrRecovers is shows outside the call path, where a filter's panic would end the process.
 func (c *core) showsOrRecovers(ctx context.Context, e *entry, caller Caller) bool {
 	defer func() {
@@ -119,7 +141,7 @@ func (c *core) showsOrRecovers(ctx context.Context, e *entry, caller Caller) boo
 func (c *core) filterList(ctx context.Context, req *request, res mcp.Result) {
 	isHidden := func(kind Kind, name string) bool {
 		e := c.registry.Load().entries[entryKey{kind, name}]
-		return e != nil && (e.Name != name || !c.showsOrRecovers(ctx, e, req.caller))
+		return e != nil && (e.Name != name || !e.suits(req) || !c.showsOrRecovers(ctx, e, req.caller))
 	}
 	var cache *mcp.Cacheable
 	switch res := res.(type) {

@@ -139,7 +139,7 @@ func (k *call) round(parent context.Context, isFirst bool) *reply {
 	}
 	k.decoded.Store(true)
 
-	in := &bind.Request{Prefix: k.prefix, Added: &k.added}
+	in := &bind.Request{URI: k.name, Prefix: k.prefix, Added: &k.added}
 	if e.wantsRequest {
 		k.giveSDKRequest(in)
 	}

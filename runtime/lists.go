@@ -56,12 +56,9 @@ func (s *Server) list(ctx context.Context, req *request, cursor string) (listPag
 		start, _ := slices.BinarySearchFunc(all, from, func(e *entry, from string) int { return strings.Compare(e.Name, from) })
 		all = all[start:]
 	}
-	page := listPage{entries: make([]*entry, 0, min(len(all), s.config.pageSize)), cacheScope: "public"}
-	if s.variesByCaller(req) {
-		page.cacheScope = "private"
-	}
+	page := listPage{entries: make([]*entry, 0, min(len(all), s.config.pageSize)), cacheScope: s.listScope(req)}
 	for _, e := range all {
-		if !s.isListed(ctx, e, req.caller) {
+		if !e.suits(req) || !s.isListed(ctx, e, req.caller) {
 			continue
 		}
 		if len(page.entries) == s.config.pageSize {
@@ -75,7 +72,15 @@ func (s *Server) list(ctx context.Context, req *request, cursor string) (listPag
 
 // variesByCaller reports whether another caller might get other lists than req's.
 func (c *core) variesByCaller(req *request) bool {
-	return req.from.Token != nil || len(c.registry.Load().scopes) > 0 || c.config.filters != nil
+	r := c.registry.Load()
+	return req.from.Token != nil || len(r.scopes) > 0 || r.listsByClient || c.config.filters != nil
+}
+
+func (c *core) listScope(req *request) string {
+	if c.variesByCaller(req) {
+		return "private"
+	}
+	return "public"
 }
 
 func (s *Server) listForSDK(ctx context.Context, req *request) *reply {
@@ -136,6 +141,7 @@ func (s *Server) describe(req *request, conn *connection, res mcp.Result) {
 	default:
 		return
 	}
+	r.declareExtensions(c)
 	if r.completes {
 		c.Completions = new(mcp.CompletionCapabilities)
 	}

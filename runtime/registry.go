@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/internal/uritemplate"
 )
 
@@ -19,7 +20,10 @@ type registry struct {
 	templates []*entry            // the most specific first
 	everHad   map[Kind]bool       // a client that is told of an emptied list asks for it
 
+	extensions []*bind.Extension // all that any service has had
+
 	needsSessions, completes bool
+	listsByClient            bool // some tool is only for clients that have an extension
 	hasTasks                 bool // or once had, since they outlive their tool
 }
 
@@ -45,7 +49,9 @@ func (r *registry) with(services []*Service) *registry {
 	next.fixed = map[string]*entry{}
 	maps.Copy(next.everHad, r.everHad)
 	next.hasTasks, next.groups = r.hasTasks, slices.Clone(r.groups)
+	next.extensions = slices.Clone(r.extensions)
 	for _, service := range services {
+		next.extensions = service.source.appendExtensions(next.extensions)
 		for _, e := range service.source.entries { // with those that options leave out
 			next.everHad[e.Kind] = true
 		}
@@ -57,12 +63,15 @@ func (r *registry) with(services []*Service) *registry {
 			next.scopes = append(next.scopes, e.Scopes...)
 			next.lists[e.listMethod()] = append(next.lists[e.listMethod()], e)
 			next.needsSessions = next.needsSessions || e.wantsRequest || e.questions != nil || e.resource != nil
+			next.listsByClient = next.listsByClient || e.needsExtension != ""
 			next.hasTasks = next.hasTasks || e.task != 0
 			next.completes = next.completes || len(e.completions) > 0
 			if e.resource != nil && e.resource.template != nil {
 				next.templates = append(next.templates, e)
 			} else if e.resource != nil {
-				next.fixed[uritemplate.Normalize(e.Name)] = e
+				for _, uri := range e.names() {
+					next.fixed[uritemplate.Normalize(uri)] = e
+				}
 			}
 		}
 	}

@@ -23,6 +23,7 @@ type resource struct {
 	cache     bind.Cache
 	template  *uritemplate.Template // nil for a fixed URI
 	variables []bind.Argument
+	decl      *bind.Resource // nil for a template
 }
 
 func newTemplateResource(t bind.Template) (*resource, error) {

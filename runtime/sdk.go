@@ -70,6 +70,8 @@ func (s *Server) chooseHandler(ctx context.Context, req *request, conn *connecti
 		if params, ok := params.(*taskwire.Params); ok {
 			req.handle = func(ctx context.Context) *reply { return s.answerTask(ctx, req, params) }
 		}
+	case s.registry.Load().extensionWith(req.method) != nil:
+		req.handle = func(ctx context.Context) *reply { return s.answerExtension(ctx, req) }
 	case req.method == methodListen:
 		req.handle = func(ctx context.Context) *reply {
 			if s.registry.Load().hasTasks && req.listensToTasks() && !takesTasks(req) {

@@ -74,6 +74,7 @@ func (s *Server) Add(service *Service) {
 		}
 	}
 	s.registry.Store(old.with(append(slices.Clone(old.services), service)))
+	s.installExtensions()
 	if s.sdkTaken.Load() {
 		s.addStandIns(service)
 	}

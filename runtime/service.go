@@ -30,7 +30,7 @@ type entry struct {
 	Entry
 	service      *Service // nil for one that was added through the SDK
 	listing      any      // the SDK's Tool, Resource, ResourceTemplate or Prompt
-	aliases      []string
+	aliases      []string // a tool's or prompt's former names, or the other files of a skill
 	rate         rate.Limit
 	inputSchema  string
 	schema       *codec.Schema
@@ -49,7 +49,8 @@ type entry struct {
 	completions map[string]*completion // by argument
 	resource    *resource
 
-	listed func() ([]byte, error) // a tool's listing as JSON
+	listed         func() ([]byte, error) // a tool's listing as JSON
+	needsExtension string                 // a tool is listed only to clients that have this one
 }
 
 // NewService is for generated code.
@@ -70,7 +71,7 @@ func NewService(decl bind.Service) *Service {
 		e.aliases, e.questions, e.task = t.Aliases, newQuestions(t.Questions), t.Task
 		e.handwritten, e.headers, e.loggable = t.Decode, t.Headers, t.Loggable
 		e.defaults, e.checkResult = t.Defaults, t.CheckResult
-		e.listed = marshalOnce(e.listing)
+		e.listed, e.needsExtension = marshalOnce(e.listing), t.Needs
 	}
 	for _, p := range decl.Prompts {
 		e := add(Entry{Kind: KindPrompt, Name: p.Name, Hints: ReadOnly}, p.Policy, p.Entry(), p.InputSchema, p.Timeout, p.WantsRequest, p.Func)
@@ -79,7 +80,10 @@ func NewService(decl bind.Service) *Service {
 	}
 	for _, r := range decl.Resources {
 		e := add(Entry{Kind: KindResource, Name: r.URI, Hints: ReadOnly}, r.Policy, r.Entry(), r.InputSchema, r.Timeout, r.WantsRequest, r.Func)
-		e.resource = &resource{mime: r.MIME, cache: r.Cache}
+		e.resource = &resource{mime: r.MIME, cache: r.Cache, decl: &r}
+		if r.Bundle != nil {
+			e.aliases = r.Bundle.URIs
+		}
 	}
 	for _, t := range decl.Templates {
 		parsed, err := newTemplateResource(t)

@@ -56,6 +56,22 @@ function faults({ name, checks }) {
     .map((check) => `${name}: ${check.status} ${check.id}: ${check.errorMessage ?? check.description}`);
 }
 
+// These pass by skipping if the extension is not declared, so the number of checks that ran is what counts.
+const skillChecks = { 'sep-2640-skills-directory': 7, 'sep-2640-skills-enumeration': 32, 'sep-2640-skills-manifest': 6 };
+
+test('the Skills extension', limit, async (t) => {
+  const url = await serve(t, build('./internal/conformance'));
+  for (const [name, count] of Object.entries(skillChecks)) {
+    const results = path.resolve('results', name);
+    const args = ['server', '--url', url, '--scenario', name, '--output-dir', results];
+    const error = await new Promise((resolve) => execFile('node_modules/.bin/conformance', args, { signal: t.signal }, resolve));
+    const checks = JSON.parse(readFileSync(path.join(results, readdirSync(results)[0], 'checks.json'), 'utf8'));
+    assert.deepEqual(faults({ name, checks }), []);
+    assert.ifError(error);
+    assert.equal(checks.filter(({ status }) => status === 'SUCCESS').length, count, name);
+  }
+});
+
 test('conformance suite', limit, async (t) => {
   const url = await serve(t, build('./internal/conformance'));
   for (const [revision, { scored, unscored, unsupported }] of Object.entries(expected)) {

@@ -19,8 +19,8 @@ export function build(folder) {
 }
 
 // serve starts a program on loopback until test t ends, and returns the URL that it logs.
-export function serve(t, program, address = '127.0.0.1:0', env = {}) {
-  const server = spawn(program, ['--http', address], { env: { ...process.env, ...env }, stdio: ['ignore', 'ignore', 'pipe'] });
+export function serve(t, program, address = '127.0.0.1:0', env = {}, args = []) {
+  const server = spawn(program, ['--http', address, ...args], { env: { ...process.env, ...env }, stdio: ['ignore', 'ignore', 'pipe'] });
   const closed = once(server, 'close');
   t.after(() => {
     server.kill();

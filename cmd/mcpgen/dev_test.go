@@ -121,6 +121,39 @@ func TestDev(t *testing.T) {
 	})
 }
 
+func TestDevReloadsAPage(t *testing.T) {
+	layOutDevModule(t)
+	const uri = "ui://words/page.html"
+	var hosts []*devHost
+	for _, revision := range []string{"2025-11-25", "2026-07-28"} {
+		pipe := newDevCommand(t)
+		hosts = append(hosts, connectDevHost(t, pipe, &mcp.CommandTransport{Command: pipe.Cmd}, revision))
+	}
+	read := func(h *devHost, want string) {
+		if res, err := h.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: uri}); err != nil || res.Contents[0].Text != want {
+			t.Fatalf("%s: the page is %v, %v; want %s", h.name, res, err, want)
+		}
+	}
+
+	// The page is named before it exists.
+	replaceIn(t, "words/words.go", "//mcp:tool\n", "//mcp:tool\n//mcp:app page.html\n")
+	for _, h := range hosts {
+		h.dev.await(t, "page.html does not exist")
+	}
+	check(t, os.WriteFile("words/page.html", []byte("<p>one"), 0o666))
+	for _, h := range hosts {
+		h.hear("tools")
+		read(h, "<p>one")
+		check(t, h.Subscribe(t.Context(), &mcp.SubscribeParams{URI: uri}))
+		read(h, "<p>one") // by now the subscription has begun
+	}
+	replaceIn(t, "words/page.html", "one", "two")
+	for _, h := range hosts {
+		h.hear("page")
+		read(h, "<p>two")
+	}
+}
+
 const (
 	devHandshake = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"host","version":"1"}}}`
 	devWordCall  = `{"jsonrpc":"2.0","id":"a","method":"tools/call","params":{"name":"word"}}`
@@ -402,12 +435,13 @@ type devHost struct {
 
 func connectDevHost(t *testing.T, dev *devCommand, transport mcp.Transport, revision string) *devHost {
 	h := &devHost{t: t, name: fmt.Sprintf("%s on %T", revision, transport), dev: dev, heard: map[string]chan struct{}{}, answer: make(chan struct{})}
-	for _, what := range []string{"tools", "prompts", "progress", "question"} {
+	for _, what := range []string{"tools", "prompts", "progress", "question", "page"} {
 		h.heard[what] = make(chan struct{}, 16)
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "host"}, &mcp.ClientOptions{
 		ToolListChangedHandler:   func(context.Context, *mcp.ToolListChangedRequest) { h.heard["tools"] <- struct{}{} },
 		PromptListChangedHandler: func(context.Context, *mcp.PromptListChangedRequest) { h.heard["prompts"] <- struct{}{} },
+		ResourceUpdatedHandler:   func(context.Context, *mcp.ResourceUpdatedNotificationRequest) { h.heard["page"] <- struct{}{} },
 		ProgressNotificationHandler: func(_ context.Context, req *mcp.ProgressNotificationClientRequest) {
 			if req.Params.ProgressToken == "mine" {
 				h.heard["progress"] <- struct{}{}

@@ -59,6 +59,7 @@ type Search struct {
 //
 //mcp:tool
 //mcp:hints readonly closedworld
+//mcp:app app/books.html
 func (s *Store) SearchBooks(ctx context.Context, in Search) ([]Book, error) {
 	words, err := json.Marshal(strings.Fields(in.Query))
 	if err != nil {

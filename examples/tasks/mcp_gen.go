@@ -6,11 +6,13 @@ package main
 
 import (
 	"context"
+	"embed"
 	"time"
 
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
+	"github.com/mcpgen/mcpgen/runtime/skills"
 )
 
 // If this does not compile, the file and the runtime come from different
@@ -236,6 +238,15 @@ func MCPService(store *Store) *runtime.Service {
 					},
 				},
 			},
+			skills.Skill(skills.Folder{
+				Files:       mcpSkill,
+				Dir:         "skills/plan-the-week",
+				FrontMatter: `{"description":"Plans a team's week from its overdue and upcoming tasks. Use it when the user asks what to work on this week, or wants to reschedule late work.","name":"plan-the-week"}`,
+			}, bind.Resource{
+				Name:        "plan-the-week",
+				Description: "Plans a team's week from its overdue and upcoming tasks. Use it when the user asks what to work on this week, or wants to reschedule late work.",
+				Policy:      bind.Policy{Scopes: []string{"tasks:read"}},
+			}),
 		},
 		Templates: []bind.Template{
 			{
@@ -500,6 +511,9 @@ const mcpChangesInputPublished = `{"type":"object","properties":{
 	"project_id":{"description":"The project to move it to, or null for none. (at least 1)","anyOf":[{"type":"integer","minimum":1},{"type":"null"}]},
 	"due_date":{"description":"The new due date, or null for none. (YYYY-MM-DD)","anyOf":[{"type":"string","format":"date"},{"type":"null"}]}
 },"required":["task_id"],"additionalProperties":{"description":"No others are accepted."}}`
+
+//go:embed "skills/plan-the-week"
+var mcpSkill embed.FS
 
 const mcpProjectInput = `{"type":"object","properties":{
 	"project_id":{"type":"integer","description":"A project's id, from list_projects.","minimum":1}

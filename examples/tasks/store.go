@@ -19,6 +19,7 @@ import (
 //mcp:server tasks
 //mcp:docs reference.md
 //mcp:client tasksclient
+//mcp:skill skills/plan-the-week scope=tasks:read
 type Store struct {
 	reads, writes *sql.DB
 	taskPool      *pgxpool.Pool // nil on SQLite

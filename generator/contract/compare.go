@@ -93,6 +93,8 @@ func entries[T any](c *comparison, kind string, before, now []T, namesOf func(*T
 			at.recordMessage(safe, "", "added")
 		case p.now == nil && hasAliases:
 			at.recordMessage(c.removed("calls to it will fail", "//mcp:alias "+at.name), "", "removed")
+		case p.now == nil && isPage(p.before):
+			at.recordMessage(safe, "", "removed")
 		case p.now == nil:
 			at.recordMessage(breaks("reading it will fail", "keep serving it at this URI, beside any new one"), "", "removed")
 		default:
@@ -112,6 +114,9 @@ func (c *comparison) removed(reason, alias string) verdict {
 
 func (c *comparison) tool(at location, before, now *Tool) {
 	at.descriptiveKeys(before, now, "title", "description", "icons")
+	if before.IsForModel() && !now.IsForModel() {
+		at.recordMessage(breaks("hosts will hide it from the model", "keep it visible, and give the page a tool of its own"), "_meta", "now for pages alone")
+	}
 	at.hints(cmp.Or(before.Annotations, new(mcp.ToolAnnotations)), cmp.Or(now.Annotations, new(mcp.ToolAnnotations)))
 	c.input(at.in("input"), c.readInput(before.InputSchema, before.Extra), c.readInput(now.InputSchema, now.Extra))
 	c.output(at, before.OutputSchema, now.OutputSchema)

@@ -4,6 +4,8 @@
 //	go run ./internal/conformance --http 127.0.0.1:8080
 //
 // .ci/outside/run starts it and runs the suite.
+//
+//mcp:skill skills/count-words
 package main
 
 //go:generate go tool mcpgen . ./extra

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"embed"
 	"encoding/json"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/handwritten"
+	"github.com/mcpgen/mcpgen/runtime/skills"
 )
 
 // If this does not compile, the file and the runtime come from different
@@ -628,6 +630,14 @@ func MCPService(lists *Lists) *runtime.Service {
 					},
 				},
 			},
+			skills.Skill(skills.Folder{
+				Files:       mcpSkill,
+				Dir:         "skills/count-words",
+				FrontMatter: `{"description":"Counts the words in a tool's text. It exists for the conformance suite, which needs a skill that has a folder.","metadata":{"version":"1"},"name":"count-words"}`,
+			}, bind.Resource{
+				Name:        "count-words",
+				Description: "Counts the words in a tool's text. It exists for the conformance suite, which needs a skill that has a folder.",
+			}),
 		},
 		Templates: []bind.Template{
 			{
@@ -857,6 +867,9 @@ const mcpConsentForm = `{"type":"object","properties":{
 const mcpSampleInput = `{"type":"object","properties":{
 	"prompt":{"type":"string"}
 },"required":["prompt"],"additionalProperties":false}`
+
+//go:embed "skills/count-words"
+var mcpSkill embed.FS
 
 const mcpRecordByIDInput = `{"type":"object","properties":{
 	"id":{"type":"string"}

@@ -16,6 +16,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
+// AppsExtension is the key of MCP Apps among capabilities.
+const AppsExtension = "io.modelcontextprotocol/ui"
+
 const (
 	// MaxID is the length of the longest request id, as JSON. A reply repeats it.
 	MaxID = 1024

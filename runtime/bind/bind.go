@@ -35,6 +35,8 @@ type Request struct {
 	Prompt   *mcp.GetPromptRequest
 	Resource *mcp.ReadResourceRequest
 
+	// URI is the one that a resource was asked for by.
+	URI string
 	// Prefix is what the user has typed of the argument being completed.
 	Prefix string
 	// Answers is read with [Answer] and [OptionalAnswer].
@@ -67,6 +69,11 @@ type Func struct {
 	ShowsStatus bool
 	// Call takes what Decode returned. The result counts only if there is no error.
 	Call func(ctx context.Context, req *Request, args any) (Result, error)
+}
+
+// WithoutArguments makes the Func of a resource that has no function in the user's package.
+func WithoutArguments(call func(context.Context, *Request, any) (Result, error)) Func {
+	return Func{Reader: Reader{Like: (*struct{})(nil), Read: codec.NoArguments}, Call: call}
 }
 
 // To makes a Func by hand. Generated code does without it, since each use of a

@@ -39,6 +39,7 @@ type Tool struct {
 	Defaults     []Default
 	Decode       Decoder                 // nil unless InputSchema is hand-written
 	CheckResult  func(json []byte) error // nil unless OutputSchema is hand-written
+	Needs        string                  // the extension that a client must have for the tool to be listed, if any
 }
 
 // Decoder stands in for codec.Decode where the codec alone cannot enforce a schema.
@@ -75,6 +76,8 @@ type Resource struct {
 	Timeout      time.Duration
 	WantsRequest bool
 	Func         Func
+	Extension    *Extension // nil unless it is a page or a skill
+	Bundle       *Bundle    // nil unless it is a skill
 }
 
 // Entry returns the resource as resources/list has it.
@@ -127,6 +130,16 @@ func Variables(uri string) (names []string, err error) {
 		names = append(names, v.Name)
 	}
 	return names, nil
+}
+
+// Matches reports whether a URI fits a template.
+func Matches(template, uri string) bool {
+	t, err := uritemplate.Parse(template)
+	if err != nil {
+		return false
+	}
+	_, ok := t.Match(uritemplate.Normalize(uri))
+	return ok
 }
 
 // Prompt is a function annotated with //mcp:prompt.

@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/mcpgen/mcpgen/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/internal/exact"
 	"github.com/mcpgen/mcpgen/runtime/internal/taskwire"
 )
@@ -43,6 +44,8 @@ func (c *Client) handshake(ctx context.Context, raw mcp.Connection, explainLoss 
 		capabilities.Elicitation = &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}}
 	}
 	capabilities.AddExtension(taskwire.Extension, nil)
+	// The client draws no type of page, but its lists should have the tools that are for pages alone.
+	capabilities.AddExtension(wire.AppsExtension, map[string]any{"mimeTypes": []string{}})
 	sdk := mcp.NewClient(&c.info, &mcp.ClientOptions{Capabilities: capabilities, MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}})
 	for _, method := range taskwire.Methods {
 		_ = mcp.AddSendingCustomMethod[*taskwire.Params, *taskwire.Result](sdk, method) // It fails only for a standard method.

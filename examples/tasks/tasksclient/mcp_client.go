@@ -128,6 +128,14 @@ func (c *Client) UpdateTask(ctx context.Context, in UpdateTaskInput) (UpdateTask
 	return client.Call[UpdateTaskResult](ctx, c.conn, "update_task", in)
 }
 
+// ReadPlanTheWeek reads the resource "skill://plan-the-week/SKILL.md".
+//
+// Plans a team's week from its overdue and upcoming tasks. Use it when the
+// user asks what to work on this week, or wants to reschedule late work.
+func (c *Client) ReadPlanTheWeek(ctx context.Context) (string, error) {
+	return client.Read[string](ctx, c.conn, "skill://plan-the-week/SKILL.md", nil)
+}
+
 // ReadProjects reads the resource "tasks://projects".
 //
 // The team's projects, in order of name.

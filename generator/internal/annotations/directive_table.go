@@ -31,6 +31,10 @@ var (
 		Name: "major", Usage: "N", Words: exactly(1), On: onPackage | onType, PackageWide: true,
 		Help: "The contract's major version; the default is 1. `check --against` allows breaking changes if it has risen.",
 	})
+	Skill = define(parseSkill, DirectiveSpec{
+		Name: "skill", Usage: "DIR [group=G] [scope=S]", Words: atLeast(1), On: onPackage | onType, PackageWide: true, Repeats: true,
+		Help: "Embeds a folder that has a `SKILL.md`, and serves it as a skill.",
+	})
 
 	Tool = define(quotableText, DirectiveSpec{
 		Name: "tool", Usage: "[NAME]", Words: between(0, 1), On: OnTool, Serves: true,
@@ -128,6 +132,10 @@ var (
 	Output = define(parseOutput, DirectiveSpec{
 		Name: "output", Usage: "FORM", Words: exactly(1), On: OnTool | onPackage,
 		Help: "With `none`, no output schema is published. With `text`, the result's JSON is also sent as text alone, and is not wrapped in an object. With `closed`, the schema says that structs have no other keys. `FILE.json` is a tool's hand-written schema. A tool's own overrides the package's.",
+	})
+	App = define(parseApp, DirectiveSpec{
+		Name: "app", Usage: "FILE [only] [connect=ORIGIN] [load=ORIGIN] [frame=ORIGIN] [permit=P]", Words: atLeast(1), On: OnTool,
+		Help: "Embeds an HTML page, with which hosts that have MCP Apps draw the tool's result. With `only`, the tool is for the page alone. The other options say what the page may use.",
 	})
 	Page = define(parsePage, DirectiveSpec{
 		Name: "page", Usage: "[PARAM]", Words: between(0, 1), On: OnTool,

@@ -31,19 +31,14 @@ func parseInclusion(a *arguments) Inclusion {
 		a.errorf("the package comes first; write %s", a.Synopsis())
 	}
 	for option := range strings.FieldsSeq(options) {
-		key, value, _ := strings.Cut(option, "=")
-		value = unquote(value)
-		switch known := []string{"prefix", "group", "scope"}; {
-		case key == "" || slices.Contains(known, key) && value == "":
-			a.errorf("%s needs a value, with no space around the = sign; write %s", option, a.Synopsis())
+		key, values := a.option(option, "prefix", "group", "scope")
+		switch value := strings.Join(values, ","); {
+		case key == "":
 			return in
 		case key == "group":
-			in.Groups = append(in.Groups, a.labels(key, strings.Split(value, ","))...)
+			in.Groups = append(in.Groups, a.labels(key, values)...)
 		case key == "scope":
-			in.Scopes = append(in.Scopes, a.labels(key, strings.Split(value, ","))...)
-		case key != "prefix":
-			a.errorf("unknown option %q%s", key, ChooseFrom(key, known))
-			return in
+			in.Scopes = append(in.Scopes, a.labels(key, values)...)
 		case in.Prefix != "":
 			a.errorf("prefix is given twice; keep one")
 		case !namePrefix.MatchString(value):
@@ -67,12 +62,14 @@ func parseMajor(a *arguments) int {
 }
 
 // Serves reports whether the package has entries of its own, or includes some.
-func (pkg *Package) Serves() bool { return pkg.Funcs != nil || Include.In(pkg.Directives) }
+func (pkg *Package) Serves() bool {
+	return pkg.Funcs != nil || Include.In(pkg.Directives) || Skill.In(pkg.Directives)
+}
 
-// checkIncludes reports each //mcp:include among a file's directives that some builds would lack.
+// checkIncludes reports each //mcp:include or //mcp:skill among a file's directives that some builds would lack.
 func (r *Reader) checkIncludes(file *load.File, ds Directives) {
 	for i, d := range ds {
-		if d.DirectiveSpec == Include.spec && (file.IsTest() || file.Constraint != "") {
+		if (d.DirectiveSpec == Include.spec || d.DirectiveSpec == Skill.spec) && (file.IsTest() || file.Constraint != "") {
 			ds[i].Malformed = true
 			r.diags.Addf(d.Pos, diag.Directive, "a server has one contract, so %s cannot depend on the build; move it to a file that every build has, such as doc.go", d)
 		}

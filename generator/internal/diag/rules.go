@@ -48,6 +48,8 @@ var (
 	Include     = rule("include", Error, "A package that cannot be included, or packages that include each other.")
 	Setting     = rule("setting", Error, "A field under `//mcp:config` that no variable can fill, or a variable that two packages read by different rules.")
 	SchemaFile  = rule("schema-file", Error, "A hand-written schema that cannot be read or enforced.")
+	App         = rule("app", Error, "A page of `//mcp:app` that cannot be embedded.")
+	Skill       = rule("skill", Error, "A skill that breaks its specification or its limits, links to a file outside its folder, or mentions a tool or argument that does not exist.")
 	FieldPath   = rule("field-path", Error, "A path in `//mcp:view`, `//mcp:args`, `//mcp:param` or `//mcp:select` that names no field, or cannot be applied.")
 
 	ValidateTag     = rule("validate-tag", Safeguard, "A `validate` or `binding` rule that has no equivalent keyword.")
@@ -55,6 +57,8 @@ var (
 	ZeroedField     = rule("zeroed-field", Safeguard, "A required field that `//mcp:args` leaves out, on a tool that could overwrite data with its zero.")
 	OwnLimit        = rule("own-limit", Safeguard, "A tool with `//mcp:page` that takes its own `limit` but has no cursor of its own, so that a page could look like the last.")
 	UntypedConstant = rule("untyped-constant", Safeguard, "A constant that is declared with an enum's constants but lacks its type, and so is not one of its values.")
+	AppLink         = rule("app-link", Safeguard, "A `ui://` link in a tool's `_meta` that names no resource.")
+	AppPrefix       = rule("app-prefix", Safeguard, "A prefix on an included package that has a page, whose script calls tools by their names.")
 	BuildConstraint = rule("build-constraint", Safeguard, "An annotated function that some builds of the package lack.")
 
 	BuildTags      = rule("build-tags", Warning, "Annotations that depend on the build tags of the run.")
@@ -62,6 +66,8 @@ var (
 	ValidateMethod = rule("validate-method", Warning, "A `Validate` method that is not called, since it is not `func() error`.")
 	EmptyServer    = rule("empty-server", Warning, "`//mcp:server`, `//mcp:docs` or `//mcp:client` in a package that serves nothing.")
 	Unexported     = rule("unexported", Warning, "An enum's constant or a union's variant that is not exported, so a server in another package cannot use it.")
+	AppAddress     = rule("app-address", Warning, "An address that a page loads and hosts will not: a file beside it, or an origin that is not declared.")
+	SkillLink      = rule("skill-link", Warning, "A link in a skill to a file that the skill lacks.")
 	AmbiguousField = rule("ambiguous-field", Warning, "Fields with the same JSON name, all of which `encoding/json` drops.")
 )
 

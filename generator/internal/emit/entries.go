@@ -34,6 +34,9 @@ func (f *file) tool(tool *model.Tool) jen.Code {
 		}
 		fields.add("Task", task)
 	}
+	if tool.IsForPage {
+		fields.add("Needs", f.qualified(appsPath, "apps", "Extension"))
+	}
 	input := f.addInput(&fields, tool)
 	fields.addText("Loggable", withoutCursor(tool, loggable(input)))
 	f.addHeaders(&fields, input)

@@ -33,7 +33,7 @@ func (f *file) constructor() {
 	addList(&fields, "Tools", f.bind("Tool"), s.Tools, f.tool)
 	isTemplate := func(r *model.Resource) bool { return r.IsTemplate }
 	isFixed := func(r *model.Resource) bool { return !r.IsTemplate }
-	addList(&fields, "Resources", f.bind("Resource"), slices.DeleteFunc(slices.Clone(s.Resources), isTemplate), f.resource)
+	addList(&fields, "Resources", f.bind("Resource"), slices.DeleteFunc(slices.Clone(s.Resources), isTemplate), f.resource, f.embeddedResources()...)
 	addList(&fields, "Templates", f.bind("Template"), slices.DeleteFunc(slices.Clone(s.Resources), isFixed), f.resource)
 	addList(&fields, "Prompts", f.bind("Prompt"), s.Prompts, f.prompt)
 	addList(&fields, "Includes", f.bind("Include"), s.Includes, f.include)
@@ -61,12 +61,12 @@ func (f *file) include(include *model.Include) jen.Code {
 	return lines(fields...)
 }
 
-func addList[T any](fields *keyed, name string, elem jen.Code, items []T, write func(T) jen.Code) {
+func addList[T any](fields *keyed, name string, elem jen.Code, items []T, write func(T) jen.Code, more ...jen.Code) {
 	var list []jen.Code
 	for _, item := range items {
 		list = append(list, write(item))
 	}
-	if list != nil {
+	if list = append(list, more...); list != nil {
 		fields.add(name, jen.Index().Add(elem).Add(lines(list...)))
 	}
 }

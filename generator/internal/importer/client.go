@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/generator/contract"
 	"github.com/mcpgen/mcpgen/generator/internal/model"
+	"github.com/mcpgen/mcpgen/runtime/apps"
 )
 
 const clientPath = model.RuntimePath + "/client"
@@ -33,7 +34,9 @@ func Client(header string, c *contract.Contract, pkg Package) ([]byte, error) {
 		requests = append(requests, im.call(t))
 	}
 	for i, r := range asTemplates(c) {
-		requests = append(requests, im.read(r, i >= len(c.Resources)))
+		if r.MIMEType != apps.MIME { // a page is of no use to a program
+			requests = append(requests, im.read(r, i >= len(c.Resources)))
+		}
 	}
 	for _, p := range c.Prompts {
 		fn := im.newMethod("prompt", p.Name, strings.TrimSuffix(exportedName(p.Name), "Prompt")+"Prompt")

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/generator/contract"
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
+	"github.com/mcpgen/mcpgen/generator/internal/diag"
 )
 
 var iconURL = regexp.MustCompile(`^(https://[^/?#%]|data:)`)
@@ -42,6 +43,8 @@ func (s *server) addCommonDirectives(fn *method, title, description string, icon
 	for _, key := range slices.Sorted(maps.Keys(meta)) {
 		if value, err := json.Marshal(meta[key]); err == nil && annotations.IsMetaKey(key) {
 			fn.add("meta", key, escapeInvisible(string(value)))
+			// A server need not list its pages.
+			fn.allowed[diag.AppLink] = fn.allowed[diag.AppLink] || strings.Contains(string(value), `"ui://`)
 		} else {
 			s.notef(fn, "%q is left out of its _meta, being malformed or reserved", key)
 		}

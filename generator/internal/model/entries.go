@@ -34,6 +34,7 @@ type Tool struct {
 	HidesOutput  bool       // no output schema is published
 	ClosesOutput bool       // the result's structs refuse other keys
 	OutputFile   *InputFile // if not nil, it is published in place of Output's schema
+	IsForPage    bool       // its //mcp:app has only
 }
 
 // Prompt is a function with //mcp:prompt.
@@ -81,6 +82,14 @@ func (b *builder) entries() {
 			s.Prompts = append(s.Prompts, prompt)
 			claim("prompt", prompt.Name, prompt.Entry)
 		}
+	}
+	b.finishApps()
+	b.skills()
+	for _, e := range s.Embedded() {
+		if first, ok := taken[[2]string{"resource", e.URI}]; ok {
+			b.diags.Addf(e.Pos, diag.Name, "resource %q is also declared at %s; remove or rename one of them", e.URI, annotations.Brief(first))
+		}
+		taken[[2]string{"resource", e.URI}] = e.Pos
 	}
 	b.checkAliases(taken)
 	b.completions()
@@ -145,7 +154,8 @@ func (b *builder) tool(fn annotations.Func) *Tool {
 	}
 	form := b.outputForm(fn.Directives)
 	tool.ClosesOutput, tool.OutputFile = form == annotations.OutputClosed, b.outputFile(tool)
-	tool.HidesOutput = form.HidesSchema() || tool.OutputIsOpen || tool.returnsWholeMessage() && tool.OutputFile == nil
+	tool.HidesOutput = form.HidesSchema() || (tool.OutputIsOpen || tool.returnsWholeMessage()) && tool.OutputFile == nil
+	b.linkApp(tool, fn)
 	if tool.Description == "" {
 		b.diags.Addf(fn.Pos, diag.Description, "tool %s has no description, so a model cannot know when to call it; write a doc comment, or //mcp:description TEXT", tool.Name)
 	}

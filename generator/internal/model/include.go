@@ -121,6 +121,9 @@ func (m Member) declarations() (all []declaration) {
 	for _, r := range m.Resources {
 		all = append(all, declaration{servedName{"resource", r.URI}, m, r.NamePos, false})
 	}
+	for _, e := range m.Embedded() {
+		all = append(all, declaration{servedName{"resource", e.URI}, m, e.Pos, false})
+	}
 	return all
 }
 
@@ -140,7 +143,7 @@ func (b *builder) checkClashes() {
 			case first.member.Via == member.Via: // the package that has both has reported it
 			case first.member.Service == member.Service:
 				remedy = "remove one, or give them different prefixes"
-				if member.Resources != nil {
+				if member.Resources != nil || member.Embedded() != nil {
 					remedy = "remove one, since no prefix applies to the URIs of its resources"
 				}
 				b.diags.Addf(member.Via.Pos, diag.Include, "package %s is included through this line and through %s; %s", member.Package.Path, annotations.Brief(first.member.Via.Pos), remedy)

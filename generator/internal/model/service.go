@@ -37,6 +37,8 @@ type Service struct {
 	Tools        []*Tool // sorted by name, as are Resources and Prompts
 	Resources    []*Resource
 	Prompts      []*Prompt
+	Apps         []*App
+	Skills       []*Skill
 	Settings     *Value     // the struct with //mcp:config, or nil
 	Includes     []*Include // in the order of their lines; the lists above hold nothing of theirs
 
@@ -121,6 +123,7 @@ func Build(pkg *annotations.Package, includes []*Include, reader *annotations.Re
 	s.Settings = b.settings()
 	b.checkBuilds()
 	b.include(includes)
+	b.checkPageLinks()
 	markRecursive(b.allDefs)
 	b.flagAnyResults()
 	b.checkWriteOnlyArguments()

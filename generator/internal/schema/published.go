@@ -1,10 +1,12 @@
 package schema
 
 import (
+	"encoding/json"
 	"go/types"
 
 	"github.com/mcpgen/mcpgen/generator/contract"
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
+	"github.com/mcpgen/mcpgen/generator/internal/diag"
 	"github.com/mcpgen/mcpgen/generator/internal/model"
 	"github.com/mcpgen/mcpgen/internal/publish"
 )
@@ -20,6 +22,16 @@ func (s *serviceBuilder) publish(tool *model.Tool, entry contract.Tool, outputOr
 		s.set[tool.Output] = entry.OutputSchema
 	}
 	return entry
+}
+
+// Sent returns the schema of a tool's results as hosts get them, given the contract's. It returns nil if that is nil.
+func Sent(output json.RawMessage, tool *model.Tool) json.RawMessage {
+	if output == nil || tool.OutputFile != nil {
+		return output
+	}
+	b := builder{diags: new(diag.List)}
+	b.root(origin{}.to(tool.Output))
+	return publish.Output(output, wideIntegers(b.origins))
 }
 
 // wideIntegers returns the pointers of the integers that can pass 2^53.

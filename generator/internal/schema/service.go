@@ -61,6 +61,10 @@ func Build(service *model.Service, diags *diag.List) (Set, *contract.Contract) {
 		entry := bind.Template{URI: r.URI, Name: r.Name, Title: r.Title, Description: r.Description, Icons: r.Icons, Meta: r.Meta, MIME: r.MIME}
 		c.ResourceTemplates = append(c.ResourceTemplates, contract.ResourceTemplate{ResourceTemplate: *entry.Entry(), Extra: extra})
 	}
+	for _, e := range service.Embedded() {
+		c.Resources = append(c.Resources, contract.Resource{Resource: *e.Entry(), Extra: contract.Extra{Scopes: e.Policy.Scopes, Groups: e.Policy.Groups}})
+	}
+	slices.SortStableFunc(c.Resources, func(a, b contract.Resource) int { return strings.Compare(a.Name, b.Name) })
 	for _, p := range service.Prompts {
 		extra := s.extra(&p.Entry)
 		input, origins := s.schema(p.Input, s.start(&p.Func), true)

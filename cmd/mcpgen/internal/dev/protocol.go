@@ -1,6 +1,7 @@
 package dev
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -120,7 +121,32 @@ func (r *relay) announceListChanges() {
 			}
 		}
 		if r.owner != nil && r.session.isInitialized() {
-			r.owner.output.addNotification(func() { _ = r.owner.conn.Send(changed) }) // the host may have no stream open
+			r.notifyOwner(changed)
 		}
 	}
+}
+
+// announceUpdates tells each host that the resources that it has subscribed to, such as a page, may have changed.
+func (r *relay) announceUpdates() {
+	updated := func(uri string) []byte {
+		quoted, _ := json.Marshal(uri) // a string cannot fail
+		return withField(notification("notifications/resources/updated"), quoted, "params", "uri")
+	}
+	for _, c := range r.calls {
+		var uris []string
+		if c.acknowledged && json.Unmarshal(field(c.request.Params(), "notifications", "resourceSubscriptions"), &uris) == nil {
+			for _, uri := range uris {
+				c.publish(updated(uri))
+			}
+		}
+	}
+	for _, m := range r.session.setup {
+		if r.owner != nil && m.Method == "resources/subscribe" {
+			r.notifyOwner(updated(m.URI))
+		}
+	}
+}
+
+func (r *relay) notifyOwner(message []byte) {
+	r.owner.output.addNotification(func() { _ = r.owner.conn.Send(message) }) // the host may have no stream open
 }

@@ -321,6 +321,7 @@ func (r *relay) useLatestBuild() {
 		}
 		r.sendWaiting()
 		r.announceListChanges()
+		r.announceUpdates()
 	})
 }
 

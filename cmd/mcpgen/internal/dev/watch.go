@@ -38,7 +38,7 @@ func (w *watcher) restart(ctx context.Context) {
 	if sources, err := w.target.Sources(ctx); err == nil && len(sources) > 0 { // otherwise the mistake is in a file that is watched already
 		w.sources, w.files = sources, nil
 		for _, s := range sources {
-			w.files = append(w.files, s.SchemaFiles()...)
+			w.files = append(w.files, s.NamedFiles()...)
 			w.files = append(w.files, s.Module.GoMod, filepath.Join(s.Module.Dir, "go.sum"))
 		}
 		slices.Sort(w.files)
@@ -82,7 +82,12 @@ func (w *watcher) scan() map[string]stamp {
 		}
 	}
 	for _, path := range w.files {
-		note(path)
+		_ = filepath.WalkDir(path, func(path string, _ fs.DirEntry, _ error) error { // it may be a folder, or not exist yet
+			if filepath.Base(path)[0] != '.' {
+				note(path)
+			}
+			return nil
+		})
 	}
 	for _, s := range w.sources {
 		entries, _ := os.ReadDir(s.Dir) // a folder that is gone has no files

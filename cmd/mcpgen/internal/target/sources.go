@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/mod/module"
@@ -120,11 +121,17 @@ func (s Source) usesMcpgen() bool {
 	return !strings.HasPrefix(s.ImportPath, self.Module+"/runtime") && (slices.Contains(s.GoFiles, generator.GoFileName) || s.directives() != nil)
 }
 
-// SchemaFiles returns the files that the package names with //mcp:input.
-func (s Source) SchemaFiles() (paths []string) {
+// NamedFiles returns the files and folders that the package names with //mcp:input, //mcp:app and //mcp:skill.
+func (s Source) NamedFiles() (paths []string) {
 	for _, d := range s.directives() {
-		if d[0] == "input" {
-			paths = append(paths, filepath.Join(s.Dir, strings.Trim(d[1], "\"`")))
+		name := d[1]
+		if quoted, err := strconv.QuotedPrefix(name); err == nil {
+			name = quoted
+		} else if d[0] != "input" {
+			name, _, _ = strings.Cut(name, " ")
+		}
+		if d[0] == "input" || d[0] == "app" || d[0] == "skill" {
+			paths = append(paths, filepath.Join(s.Dir, strings.Trim(name, "\"`")))
 		}
 	}
 	return paths

@@ -91,6 +91,9 @@ const steps = {
     const found = await call(client, 'search_books', { query: 'tagore' });
     assert.deepEqual(found.result.map((book) => book.sku), ['BK-201', 'BK-202']);
     assert.deepEqual(await call(client, 'search_books', { query: 'no such book' }), { result: [] });
+    const page = await call(client, 'list_books', { limit: 1 });
+    const next = await call(client, 'list_books', { limit: 1, cursor: page.next_cursor });
+    assert.deepEqual([...page.items, ...next.items].map((book) => book.sku), ['BK-201', 'BK-202']);
     const placed = await call(client, 'place_order', { customer: 'reader@example.com', lines: [{ sku: 'BK-204', quantity: 2 }] });
     assert.deepEqual([placed.status, placed.shipping, placed.total_paise], ['placed', 'standard', 69800]);
   },

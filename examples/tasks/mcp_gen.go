@@ -510,7 +510,7 @@ const mcpChangesInputPublished = `{"type":"object","properties":{
 	"description":{"description":"The new description, or null for none. (at most 10000 characters)","anyOf":[{"type":"string","maxLength":10000},{"type":"null"}]},
 	"project_id":{"description":"The project to move it to, or null for none. (at least 1)","anyOf":[{"type":"integer","minimum":1},{"type":"null"}]},
 	"due_date":{"description":"The new due date, or null for none. (YYYY-MM-DD)","anyOf":[{"type":"string","format":"date"},{"type":"null"}]}
-},"required":["task_id"],"additionalProperties":{"description":"No others are accepted."}}`
+},"required":["task_id"],"additionalProperties":{"type":"string","description":"No others are accepted."}}`
 
 //go:embed "skills/plan-the-week"
 var mcpSkill embed.FS

@@ -80,7 +80,8 @@ func keepOptional(s *schema) {
 	for _, p := range s.Get("properties").Members {
 		isUntyped := p.Value.Get("type").Missing() && p.Value.Get("anyOf").Missing() && p.Value.Get("$ref").Missing()
 		if (isNullable(p.Value) || isUntyped) && !slices.Contains(required, p.Key) {
-			*others = object("description", jsonschema.NewString(noOtherKeys))
+			*others = object("type", jsonschema.NewString("string")) // The Inspector warns of a schema without a type.
+			describe(others, noOtherKeys)
 			return
 		}
 	}

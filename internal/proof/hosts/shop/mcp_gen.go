@@ -378,7 +378,7 @@ const mcpCustomerUpdateInput = `{"type":"object","properties":{
 const mcpCustomerUpdateInputPublished = `{"type":"object","properties":{
 	"name":{"type":"string","description":"The customer's name."},
 	"note":{"description":"A note about the customer.","anyOf":[{"type":"string"},{"type":"null"}]}
-},"required":["name"],"additionalProperties":{"description":"No others are accepted."}}`
+},"required":["name"],"additionalProperties":{"type":"string","description":"No others are accepted."}}`
 
 const mcpRecommendInput = `{"type":"object","properties":{
 	"topic":{"type":"string"},

@@ -215,7 +215,7 @@ const mcpQueryInputPublished = `{"type":"object","properties":{
 		"unit":{"type":"string","description":"Unit has a rule that its schema does not show."}
 	},"additionalProperties":false}},
 	"tree":{"$ref":"#/$defs/Tree","description":"Tree is recursive, so its schema is a definition."}
-},"required":["text"],"additionalProperties":{"description":"No others are accepted."},"$defs":{
+},"required":["text"],"additionalProperties":{"type":"string","description":"No others are accepted."},"$defs":{
 	"Tree":{"type":"object","properties":{
 		"label":{"type":"string"},
 		"children":{"type":"array","items":{"$ref":"#/$defs/Tree","description":"Tree is recursive, so its schema is a definition."}}

@@ -3,9 +3,11 @@ package codec
 import (
 	"bytes"
 	"encoding"
+	"encoding/hex"
 	"encoding/json"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-faster/jx"
@@ -16,7 +18,7 @@ import (
 // Time reads an RFC 3339 date and time.
 func Time(d *Decoder, v any) {
 	if s, ok := d.text(); ok {
-		*v.(*time.Time), _ = formats.ParseDateTime(s) // the schema's format has been checked
+		*as[time.Time](v), _ = formats.ParseDateTime(s) // the schema's format has been checked
 	}
 }
 
@@ -25,6 +27,21 @@ func UTC(d *Decoder, v any) {
 	Time(d, v)
 	t := v.(*time.Time)
 	*t = t.UTC()
+}
+
+// Day reads a date into a time.Time, as its midnight in UTC.
+func Day(d *Decoder, v any) {
+	if s, ok := d.text(); ok {
+		*v.(*time.Time), _ = time.Parse(time.DateOnly, s) // the schema's format has been checked
+	}
+}
+
+// UUID reads a UUID into a type of 16 bytes that has no unmarshaler.
+func UUID(d *Decoder, v any) {
+	if s, ok := d.text(); ok {
+		id, _ := hex.DecodeString(strings.ReplaceAll(s, "-", "")) // the schema's format has been checked
+		copy(as[[16]byte](v)[:], id)
+	}
 }
 
 // Duration reads a duration as Go spells it.
@@ -41,7 +58,7 @@ func Duration(d *Decoder, v any) {
 
 // URL reads a URL.
 func URL(d *Decoder, v any) {
-	d.parse(v, func(s string) error { return v.(*url.URL).UnmarshalBinary([]byte(s)) })
+	d.parse(v, func(s string) error { return as[url.URL](v).UnmarshalBinary([]byte(s)) })
 }
 
 // Text reads a string through the type's UnmarshalText.

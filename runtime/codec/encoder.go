@@ -189,13 +189,25 @@ func WriteFlagged(e *Encoder, v any, valid bool, write Writer) {
 	write(e, v)
 }
 
-// WriteNullable writes a runtime.Nullable.
+// WriteNullable writes what [Nullable] reads.
 func WriteNullable(e *Encoder, v any, write Writer) {
-	if n := target(v); n.Field(nullablePresent).Bool() && !n.Field(nullableNull).Bool() {
-		write(e, address(n.Field(nullableValue)))
+	if value, present, null := nullableFields(v); (!present.IsValid() || present.Bool()) && !null.Bool() {
+		write(e, address(value))
 	} else {
 		e.Literal("null")
 	}
+}
+
+// WriteNullableMap writes what [NullableMap] reads.
+func WriteNullableMap(e *Encoder, v any, write Writer) {
+	value := target(v).MapIndex(reflect.ValueOf(true))
+	if !value.IsValid() {
+		e.Literal("null")
+		return
+	}
+	variable := reflect.New(value.Type()) // a map's value has no address
+	variable.Elem().Set(value)
+	write(e, variable.Interface())
 }
 
 // WriteSlice writes a slice or a Go array. A nil slice is empty.

@@ -82,7 +82,7 @@ func (d *Decoder) Check() {
 // Raw reads any JSON value as text.
 func Raw(d *Decoder, v any) {
 	if raw, ok := d.raw(); ok {
-		*v.(*json.RawMessage) = raw
+		*as[json.RawMessage](v) = raw
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"net/url"
 	"strconv"
@@ -111,7 +112,7 @@ func WriteBytes(e *Encoder, v any) {
 
 // WriteTime writes an RFC 3339 date and time.
 func WriteTime(e *Encoder, v any) {
-	out, err := v.(*time.Time).AppendText(append(e.out, '"'))
+	out, err := as[time.Time](v).AppendText(append(e.out, '"'))
 	if err != nil {
 		e.fail(err, "is a time that RFC 3339 cannot express")
 	}
@@ -123,7 +124,16 @@ func WriteTime(e *Encoder, v any) {
 func WriteDuration(e *Encoder, v any) { e.string(v.(*time.Duration).String()) }
 
 // WriteURL writes a URL.
-func WriteURL(e *Encoder, v any) { e.string(v.(*url.URL).String()) }
+func WriteURL(e *Encoder, v any) { e.string(as[url.URL](v).String()) }
+
+// WriteDay writes the date of a time.Time.
+func WriteDay(e *Encoder, v any) { e.string(v.(*time.Time).Format(time.DateOnly)) }
+
+// WriteUUID writes what [UUID] reads.
+func WriteUUID(e *Encoder, v any) {
+	id := as[[16]byte](v)
+	e.string(fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]))
+}
 
 // WriteQuoted writes a value inside a string.
 func WriteQuoted(e *Encoder, v any, write Writer) {
@@ -166,11 +176,12 @@ func WriteAny(e *Encoder, v any) { e.marshal(target(v).Interface()) }
 
 // WriteRaw writes JSON text; an empty one is null.
 func WriteRaw(e *Encoder, v any) {
-	if len(*v.(*json.RawMessage)) == 0 {
+	raw := as[json.RawMessage](v)
+	if len(*raw) == 0 {
 		e.Literal("null")
 		return
 	}
-	e.marshal(v)
+	e.marshal(raw)
 }
 
 // marshal leaves it to encoding/json to check and compact what others wrote.

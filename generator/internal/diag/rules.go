@@ -65,6 +65,7 @@ var (
 	UnknownFormat  = rule("unknown-format", Warning, "A format that is published but not enforced.")
 	ValidateMethod = rule("validate-method", Warning, "A `Validate` method that is not called, since it is not `func() error`.")
 	EmptyServer    = rule("empty-server", Warning, "`//mcp:server`, `//mcp:docs` or `//mcp:client` in a package that serves nothing.")
+	UnmarkedEnum   = rule("unmarked-enum", Warning, "An argument of a string type that has constants but no `//mcp:enum`, so that any string is accepted.")
 	Unexported     = rule("unexported", Warning, "An enum's constant or a union's variant that is not exported, so a server in another package cannot use it.")
 	AppAddress     = rule("app-address", Warning, "An address that a page loads and hosts will not: a file beside it, or an origin that is not declared.")
 	SkillLink      = rule("skill-link", Warning, "A link in a skill to a file that the skill lacks.")

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -39,6 +40,14 @@ func (o operand) field(name string) operand {
 		return o
 	}
 	return operand{code: o.dot(name)}
+}
+
+// unwrap returns the value inside a wrapper.
+func (f *file) unwrap(w model.Wrapper, o operand) operand {
+	if w.Field == "" || token.IsExported(w.Field) {
+		return o.field(w.Field)
+	}
+	return operand{f.codec("OnlyField").Types(f.typeOf(w.Elem)).Call(o.address()), true}
 }
 
 // along follows a path, and returns the conditions for no pointer on it to be nil.

@@ -72,12 +72,12 @@ func (f *file) readShape(v *model.Value, o operand) jen.Code {
 	case model.Pointer:
 		return call("Pointer", o.address(), f.reader(s.Elem))
 	case model.Nullable:
-		return call("Nullable", o.address(), f.reader(s.Elem))
+		return call(nullableCodec(s), o.address(), f.reader(s.Elem))
 	case model.Wrapper:
-		if s.Presence == model.ValidFlag {
-			return call("Flagged", o.field(s.Field).address(), o.field("Valid").address(), f.reader(s.Elem))
+		if flag := s.Presence.Flag(); flag != "" {
+			return call("Flagged", f.unwrap(s, o).address(), o.field(flag).address(), f.reader(s.Elem))
 		}
-		return f.read(s.Elem, o.field(s.Field))
+		return f.read(s.Elem, f.unwrap(s, o))
 	case model.List:
 		if s.IsArray {
 			return call("Array", o.address(), f.reader(s.Elem))
@@ -97,6 +97,13 @@ func (f *file) readShape(v *model.Value, o operand) jen.Code {
 		return f.readUnion(s, o)
 	}
 	return f.reader(v).Call(f.local("d"), o.address())
+}
+
+func nullableCodec(n model.Nullable) string {
+	if n.Form == model.KeyedByPresence {
+		return "NullableMap"
+	}
+	return "Nullable"
 }
 
 func (f *file) decoder(method string, args ...jen.Code) *jen.Statement {

@@ -115,12 +115,12 @@ func (f *file) writeShape(v *model.Value, e jen.Code, o operand) jen.Code {
 		}
 		return call("Pointer", o.address(), f.writer(s.Elem))
 	case model.Nullable:
-		return call("Nullable", o.address(), f.writer(s.Elem))
+		return call(nullableCodec(s), o.address(), f.writer(s.Elem))
 	case model.Wrapper:
 		if s.Presence == model.AlwaysPresent {
-			return f.write(s.Elem, e, o.field(s.Field))
+			return f.write(s.Elem, e, f.unwrap(s, o))
 		}
-		return call("Flagged", o.field(s.Field).address(), f.present(v, o)[0], f.writer(s.Elem))
+		return call("Flagged", f.unwrap(s, o).address(), f.present(v, o)[0], f.writer(s.Elem))
 	case model.List:
 		return call("Slice", o.address(), f.writer(s.Elem))
 	case model.Map:
@@ -163,7 +163,7 @@ func (f *file) writeField(field *model.Field, o operand, reachable []jen.Code) j
 	if p, ok := v.Shape.(model.Pointer); ok && unnamed {
 		v, o = p.Elem, operand{o.value(), true}
 	} else if w, ok := v.Shape.(model.Wrapper); ok && !w.Finite {
-		v, o = w.Elem, o.field(w.Field)
+		v, o = w.Elem, f.unwrap(w, o)
 	}
 	return guarded(reachable, f.codec("WriteIf").Call(f.local("e"), allOf(conditions), jen.Lit(field.Name), o.address(), f.writer(v)))
 }
@@ -174,15 +174,17 @@ func (f *file) present(v *model.Value, o operand) []jen.Code {
 	case model.Pointer:
 		return append([]jen.Code{o.value().Op("!=").Add(f.builtin("nil"))}, f.present(s.Elem, operand{code: jen.Parens(jen.Op("*").Add(o.value()))})...)
 	case model.Nullable:
-		return []jen.Code{o.dot("Present")}
+		if flag := s.Form.Flag(); flag != "" {
+			return []jen.Code{o.dot(flag)}
+		}
 	case model.Wrapper:
 		switch s.Presence {
-		case model.ValidFlag:
-			return []jen.Code{o.dot("Valid")}
+		case model.ValidFlag, model.SetFlag:
+			return []jen.Code{o.dot(s.Presence.Flag())}
 		case model.ZeroIsAbsent:
 			return []jen.Code{jen.Op("!").Add(o.field(s.Field).dot("IsZero").Call())}
 		}
-		return f.present(s.Elem, o.field(s.Field))
+		return f.present(s.Elem, f.unwrap(s, o))
 	}
 	return nil
 }
@@ -190,7 +192,7 @@ func (f *file) present(v *model.Value, o operand) []jen.Code {
 // notOmitted returns the conditions of omitempty and omitzero, as encoding/json has them.
 func (f *file) notOmitted(field *model.Field, o operand) (conditions []jen.Code) {
 	t := field.Value.Go
-	if _, ok := field.Value.Shape.(model.Nullable); ok {
+	if n, ok := field.Value.Shape.(model.Nullable); ok && n.Form.Flag() != "" {
 		return nil // it is zero just when it is absent
 	}
 	if p, ok := t.Underlying().(*types.Pointer); ok {

@@ -64,7 +64,7 @@ func (r *resolver) isOptional(f *Field, t types.Type, at site) bool {
 	}
 	_, isPointer := t.Underlying().(*types.Pointer)
 	wrapper, _ := r.wrapper(t)
-	mayBeAbsent := isPointer || wrapper.Presence != AlwaysPresent || qualifiedName(t) == RuntimePath+".Nullable"
+	mayBeAbsent := isPointer || wrapper.Presence != AlwaysPresent || r.nullForm(t).Flag() != ""
 	return mayBeAbsent || f.OmitEmpty || f.OmitZero || f.Path.hasPointer() || validateAllowsAbsent(at.validate)
 }
 

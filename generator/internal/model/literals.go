@@ -137,7 +137,7 @@ func hasValue(values []enumValue, raw json.RawMessage) bool {
 func (r *resolver) enum(v *Value, keywords annotations.Keywords, at site) {
 	var values []enumValue
 	directive, isEnum := annotations.Enum.Get(at.directives)
-	if isEnum {
+	if isEnum = isEnum || r.isGeneratedEnum(v); isEnum {
 		values = r.constants(v, directive.Directive)
 	}
 	s, _ := v.Shape.(Scalar)

@@ -24,13 +24,14 @@ func (r *resolver) hasMarshaler(t types.Type, format string) bool {
 
 func (r *resolver) hasTextMarshaler(t types.Type) bool { return r.hasMarshaler(t, "Text") }
 
-// marshaler returns the codec for the marshaler that encoding/json would use, or "".
+// marshaler returns the codec for the marshaler that encoding/json would use. It returns ""
+// if there is none, or if that is known to write what the underlying type would.
 func (r *resolver) marshaler(t types.Type) string {
 	if r.message(t) != nil { // a plugin may have given it marshalers, but its descriptor decides
 		return ""
 	}
 	for _, format := range []string{"JSON", "Text"} {
-		if r.hasMarshaler(t, format) {
+		if r.hasMarshaler(t, format) && qualifiedName(t) != datatypes+"JSONMap" && !r.ogenMarshalsPlainly(t) {
 			return format
 		}
 	}
@@ -81,6 +82,10 @@ func (r *resolver) resolveMarshaled(v *Value, at site) bool {
 		r.rejectPaths(v.Go, at)
 	case declared == 0:
 		r.reportUnknownJSON(v, at, r.methodName(codec))
+	case !r.input && declared != annotations.Any && hasValidFlag(v.Go): // without a value it writes null, which is not of the declared type
+		elem := &Value{Go: v.Go, Pos: at.pos}
+		r.scalar(elem, at, Scalar{Codec: codec, Kind: annotations.Any})
+		v.Shape = Wrapper{Presence: ValidFlag, Elem: elem}
 	default:
 		r.scalar(v, at, Scalar{Codec: codec, Kind: annotations.Any})
 	}
@@ -93,8 +98,15 @@ func (r *resolver) reportUnknownJSON(v *Value, at site, methodName string) {
 	if strings.Contains(name, ".") {
 		where = "//mcp:schema type=… on the declaration type _ = " + name
 	}
-	r.errorf(at, diag.Type, "%s has its own %s, so its JSON cannot be known; say what it is with type=string, type=object or the like in the jsonschema tag, or with %s",
+	r.errorf(at, diag.Type, "%s has its own %s, so its JSON cannot be known; say what it is with type=string, type=object or the like in the jsonschema tag, or with %s; if it can write null, say type=any",
 		name, methodName, where)
+}
+
+// hasValidFlag reports whether t has the field by which database/sql's types, and those modelled on them, mark a null.
+func hasValidFlag(t types.Type) bool {
+	obj, _, isBehindPointer := types.LookupFieldOrMethod(t, false, nil, "Valid")
+	field, ok := obj.(*types.Var)
+	return ok && !isBehindPointer && types.Identical(field.Type(), types.Typ[types.Bool]) && HasMethod(t, "Value", "() database/sql/driver.Value, error")
 }
 
 // checkHiddenFields reports a field that a struct's marshaler would drop, or a

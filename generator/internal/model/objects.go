@@ -53,7 +53,7 @@ func (r *resolver) field(outer *Value, c candidate, from site, share paths) *Fie
 	goField := c.field()
 	f := &Field{Name: c.name, Link: r.typeName(c.owner) + "." + goField.Name(), OmitZero: c.tag.Has("omitzero")}
 	optional := from.optional || slices.ContainsFunc(c.path[:len(c.path)-1], r.embedsOptional)
-	f.OmitEmpty = c.tag.Has("omitempty") || r.input && (c.tag.QueryOption || optional)
+	f.OmitEmpty = c.tag.Has("omitempty") || r.input && (c.tag.QueryOption || optional) || r.isOptionalByOrigin(c.owner, goField)
 	at := site{
 		pos: c.notes.Pos, chain: from.chain.To(f.Link), doc: c.notes.Doc, keywords: c.tag.Keywords, quoted: c.tag.Has("string"),
 		allowed: append(c.notes.Directives.Allowed(), r.withAnnotations(c.owner, site{}).allowed...), workaround: leaveFieldOut,
@@ -62,7 +62,7 @@ func (r *resolver) field(outer *Value, c candidate, from site, share paths) *Fie
 	if r.isStandard(c.owner) { // the user cannot edit this field, so errors point at the use of the struct
 		at.pos, at.workaround = from.pos, from.workaround
 	}
-	if qualifiedName(goField.Type()) == RuntimePath+".Nullable" {
+	if r.nullForm(goField.Type()) != 0 {
 		at.quoted = false // encoding/json ignores the string option on a type with its own marshalers
 	}
 	if r.input {
@@ -143,8 +143,10 @@ func (r *resolver) property(f *Field, t types.Type, at site) bool {
 // mayBeAbsent reports whether the Go type can represent a missing value.
 func (v *Value) mayBeAbsent() bool {
 	switch s := v.Shape.(type) {
-	case Pointer, Nullable:
+	case Pointer:
 		return true
+	case Nullable:
+		return s.Form.Flag() != "" // for the others, the json tag says so
 	case Wrapper:
 		return s.Presence != AlwaysPresent || s.Elem.mayBeAbsent()
 	}

@@ -25,6 +25,8 @@ type resolver struct {
 	defs typeutil.Map
 	// reached maps each type that has been reached to the paths on it.
 	reached typeutil.Map
+	// withConstants holds, for each package that has been scanned, the qualified names of the types of its constants.
+	withConstants map[*types.Package]map[string]bool
 }
 
 // site describes one place where a type is used, such as a field or a parameter.
@@ -260,8 +262,11 @@ func elemOf(t types.Type) types.Type {
 	if container, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
 		return container.Elem()
 	}
-	if name := qualifiedName(t); name == RuntimePath+".Nullable" || name == "database/sql.Null" {
+	if slices.Contains([]string{RuntimePath + ".Nullable", "database/sql.Null", datatypes + "Null", datatypes + "JSONType"}, qualifiedName(t)) {
 		return types.Unalias(t).(*types.Named).TypeArgs().At(0)
+	}
+	if st, ok := t.Underlying().(*types.Struct); ok && wrapperByFields(st) != "" {
+		return st.Field(0).Type()
 	}
 	return nil
 }

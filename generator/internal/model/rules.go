@@ -58,6 +58,7 @@ func (r *resolver) rules(v *Value, at site, inherent string) {
 
 	v.Rules.Description = cmp.Or(keywords.Text("description"), at.doc)
 	r.enum(v, keywords, at)
+	r.flagUnmarkedEnum(v, keywords, at)
 	r.literals(v, keywords, at)
 	keywords = r.checkBounds(v, keywords, at)
 	if k, ok := keywords.Get("format"); ok && formats.Lookup(k.Text) == nil {

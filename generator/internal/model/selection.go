@@ -69,7 +69,7 @@ func (s *selection) copyOf(original *Value) *Value {
 	case Pointer:
 		v.Shape = Pointer{s.copyOf(shape.Elem)}
 	case Nullable:
-		v.Shape = Nullable{s.copyOf(shape.Elem)}
+		v.Shape = Nullable{s.copyOf(shape.Elem), shape.Form}
 	case Wrapper:
 		shape.Elem = s.copyOf(shape.Elem)
 		v.Shape = shape

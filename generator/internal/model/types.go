@@ -49,13 +49,16 @@ type (
 	Pointer struct{ Elem *Value }
 	// Wrapper is a struct whose JSON is that of one of its fields, such as sql.NullString.
 	Wrapper struct {
-		Field    string // empty if the wrapper itself is read and written
+		Field    string // empty if the wrapper itself is read and written; if not exported, the only one
 		Presence Presence
 		Finite   bool // it has an InfinityModifier, which must be unset
 		Elem     *Value
 	}
-	// Nullable is a runtime.Nullable.
-	Nullable struct{ Elem *Value }
+	// Nullable is a type that tells null from a value, such as runtime.Nullable.
+	Nullable struct {
+		Elem *Value
+		Form NullForm
+	}
 	// List is a slice or an array.
 	List struct {
 		Elem    *Value
@@ -99,8 +102,28 @@ type Presence int
 const (
 	AlwaysPresent Presence = iota
 	ValidFlag
+	SetFlag
 	ZeroIsAbsent
 )
+
+// Flag returns the name of the field that says whether there is a value, or "".
+func (p Presence) Flag() string { return map[Presence]string{ValidFlag: "Valid", SetFlag: "Set"}[p] }
+
+// NullForm says how a [Nullable] is laid out in Go.
+type NullForm int
+
+// The first three are structs that have the field Value, and then the flags that are named.
+const (
+	PresentAndNull NullForm = iota + 1
+	SetAndNull
+	NullAlone
+	KeyedByPresence // a map in which true has the value, and false stands for null
+)
+
+// Flag returns the name of the field that says whether the key was sent, or "".
+func (f NullForm) Flag() string {
+	return map[NullForm]string{PresentAndNull: "Present", SetAndNull: "Set"}[f]
+}
 
 // Field is a property of an object.
 type Field struct {

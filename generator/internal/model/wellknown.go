@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"strings"
@@ -14,8 +15,12 @@ const (
 	RuntimePath = "github.com/mcpgen/mcpgen/runtime"
 	SDKPath     = "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	pgtype = "github.com/jackc/pgx/v5/pgtype."
-	metav1 = "k8s.io/apimachinery/pkg/apis/meta/v1."
+	pgtype    = "github.com/jackc/pgx/v5/pgtype."
+	metav1    = "k8s.io/apimachinery/pkg/apis/meta/v1."
+	gorm      = "gorm.io/gorm."
+	datatypes = "gorm.io/datatypes."
+	oapiTypes = "github.com/oapi-codegen/runtime/types."
+	jxRaw     = "github.com/go-faster/jx.Raw"
 )
 
 // known describes a library's type whose JSON is a single value.
@@ -71,6 +76,18 @@ var (
 		pgtype + "Time":     knownString("SQL", `pattern=^([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]{1,6})?$,example=09:30:00`, ""),
 		pgtype + "Interval": knownString("SQL", `pattern=^(-?[0-9]{1,6} years? )?(-?[0-9]{1,6} mons? )?(-?[0-9]{1,6} days? )?-?`+clock+`$,example=1 mon 2 day 03:00:00`, ""),
 
+		datatypes + "Date":    knownTime,                                                                                                   // as its own marshalers have it
+		datatypes + "Time":    knownString("JSON", `pattern=^([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]{9})?$,example=09:30:00`, ""), // it misreads a shorter fraction
+		datatypes + "JSON":    knownJSON("Raw", annotations.Any),
+		datatypes + "URL":     knownString("URL", "format=uri", ""),
+		datatypes + "UUID":    knownString("UUID", knownUUID.keywords, knownUUID.nonZero),
+		datatypes + "BinUUID": knownString("UUID", knownUUID.keywords, knownUUID.nonZero),
+
+		oapiTypes + "Date":     knownString("JSON", "format=date", ""), // older versions have the MarshalText of the time inside
+		oapiTypes + "Duration": knownString("JSON", "format=duration", ""),
+		oapiTypes + "Email":    knownString("String", "format=email", ""), // its marshaler fails on an empty one
+		jxRaw:                  knownJSON("Raw", annotations.Any),
+
 		metav1 + "FieldsV1":                               knownJSON("JSON", annotations.Object),
 		"k8s.io/apimachinery/pkg/runtime.RawExtension":    knownJSON("JSON", annotations.Any),
 		"k8s.io/apimachinery/pkg/util/intstr.IntOrString": knownJSON("JSON", annotations.Any),
@@ -103,14 +120,23 @@ var (
 		pgtype + "Time":        {Presence: ValidFlag},
 		pgtype + "Interval":    {Presence: ValidFlag},
 
+		gorm + "DeletedAt":     {Field: "Time", Presence: ValidFlag},
+		datatypes + "JSONType": {Field: "data"},
+
 		metav1 + "Time":      {Field: "Time", Presence: ZeroIsAbsent},
 		metav1 + "MicroTime": {Field: "Time", Presence: ZeroIsAbsent},
 		metav1 + "Duration":  {Field: "Duration"},
 	}
+
+	knownNullables = map[string]NullForm{
+		RuntimePath + ".Nullable":                   PresentAndNull,
+		"github.com/oapi-codegen/nullable.Nullable": KeyedByPresence,
+	}
+	ogenNullables = map[string]NullForm{"OptNil": SetAndNull, "Nil": NullAlone}
 )
 
 // tableKey returns the key of t in the tables above. It is the qualified name
-// without go-github's major version, which changes monthly.
+// without go-github's major version, which changes monthly, and with oapi-codegen's present path.
 func tableKey(t types.Type) string {
 	const github = "github.com/google/go-github/"
 	name := qualifiedName(t)
@@ -118,13 +144,18 @@ func tableKey(t types.Type) string {
 		_, rest, _ = strings.Cut(rest, "/")
 		return github + rest
 	}
-	return name
+	return strings.Replace(name, "github.com/deepmap/oapi-codegen/pkg/types.", oapiTypes, 1)
 }
 
 func isWellKnown(t types.Type) bool {
 	_, scalar := knownScalars[tableKey(t)]
 	_, wrapper := knownWrappers[tableKey(t)]
-	return scalar || wrapper || isProtoKnown(t) || qualifiedName(t) == RuntimePath+".Nullable"
+	return scalar || wrapper || isProtoKnown(t) || knownNullables[tableKey(t)] != 0
+}
+
+// nullForm returns 0 unless t tells null from a value.
+func (b *builder) nullForm(t types.Type) NullForm {
+	return cmp.Or(knownNullables[tableKey(t)], ogenNullables[b.ogenWrapper(t)])
 }
 
 // inferred parses keywords that mcpgen itself supplies.
@@ -142,9 +173,11 @@ func (r *resolver) resolveSpecial(v *Value, at site) bool {
 		r.wrap(v, w, at)
 		return true
 	}
-	if qualifiedName(v.Go) == RuntimePath+".Nullable" {
+	if form := r.nullForm(v.Go); form != 0 {
 		at.validate = throughPointer(at.validate)
-		v.Shape = Nullable{r.value(fieldType(v.Go, "Value"), at)}
+		elem := r.value(elemOf(v.Go), at)
+		r.ogenDate(v.Go, elem, at)
+		v.Shape = Nullable{elem, form}
 		return true
 	}
 	return r.resolveWellKnown(v, at) || r.resolveMarshaled(v, at)
@@ -180,6 +213,9 @@ func (r *resolver) wrapper(t types.Type) (Wrapper, bool) {
 	if isSQLNull(t, st) && r.marshaler(t) == "" {
 		return Wrapper{Field: st.Field(0).Name(), Presence: ValidFlag}, true
 	}
+	if r.ogenWrapper(t) == "Opt" {
+		return Wrapper{Field: "Value", Presence: SetFlag}, true
+	}
 	// A struct that only embeds a well-known type, and overrides no marshaler, has that type's JSON.
 	if st.NumFields() == 1 && st.Field(0).Embedded() && isWellKnown(st.Field(0).Type()) && !r.declaresMarshaler(t) {
 		return Wrapper{Field: st.Field(0).Name()}, true
@@ -200,6 +236,7 @@ func (r *resolver) wrap(v *Value, w Wrapper, at site) {
 		r.resolveWellKnown(w.Elem, at)
 	} else {
 		w.Elem = r.value(fieldType(v.Go, w.Field), at)
+		r.ogenDate(v.Go, w.Elem, at)
 	}
 	if tableKey(v.Go) == pgtype+"Timestamp" && r.input {
 		w.Elem.Shape = Scalar{Codec: "UTC", Kind: annotations.String} // pgx would drop the zone
@@ -208,6 +245,10 @@ func (r *resolver) wrap(v *Value, w Wrapper, at site) {
 }
 
 func fieldType(t types.Type, name string) types.Type {
-	field, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
+	var pkg *types.Package // for a field that is not exported
+	if named, ok := types.Unalias(t).(*types.Named); ok {
+		pkg = named.Obj().Pkg()
+	}
+	field, _, _ := types.LookupFieldOrMethod(t, true, pkg, name)
 	return field.Type()
 }

@@ -102,11 +102,12 @@ func (d *Draft) checkEntry() {
 	if d.Kind != source.Kind || d.Name != source.Name {
 		fail("an edit cannot change the name or the kind")
 	}
-	if source.Kind != KindTool && d.Hints != source.Hints {
+	switch {
+	case source.Kind != KindTool && d.Hints != source.Hints:
 		fail("only a tool has hints")
-	} else if bits.OnesCount8(uint8(d.Hints&(ReadOnly|Additive|Destructive))) > 1 {
+	case bits.OnesCount8(uint8(d.Hints&(ReadOnly|Additive|Destructive))) > 1:
 		fail("the hints may have only one of ReadOnly, Additive and Destructive; assign them with = rather than |=")
-	} else if source.fn.Paging != nil && d.Hints&ReadOnly == 0 {
+	case source.fn.Paging != nil && d.Hints&ReadOnly == 0:
 		fail("a tool that has pages must stay ReadOnly")
 	}
 	for _, scope := range source.Scopes {

@@ -139,7 +139,7 @@ func TestQuestionsProgressAndLogsReachTheClient(t *testing.T) {
 			})
 			contains(t, call(t, session, "tip", `{}`), "note=any")
 
-			meta := sdk.Meta{"progressToken": "p", sdk.MetaKeyLogLevel: "warning"}
+			meta := sdk.Meta{"progressToken": "p", sdk.MetaKeyLogLevel: "warning"} //nolint:staticcheck // still in the protocol
 			if revision == revisions[0] {
 				_ = session.SetLoggingLevel(t.Context(), &sdk.SetLoggingLevelParams{Level: "warning"}) //nolint:staticcheck // still in the protocol
 			}

@@ -52,8 +52,10 @@ func (f *file) unwrap(w model.Wrapper, o operand) operand {
 
 // along follows a path, and returns the conditions for no pointer on it to be nil.
 func (f *file) along(o operand, path model.Path) (end operand, conditions []jen.Code) {
-	for _, hop := range path {
-		if hop.Accessor != nil {
+	for i, hop := range path {
+		if hop.Accessor != nil && i < len(path)-1 {
+			o = operand{code: o.dot(hop.Accessor.Get).Call()}
+		} else if hop.Accessor != nil {
 			o = operand{f.builtin("new").Call(o.dot(hop.Accessor.Get).Call()), true}
 		} else if o = (operand{o.dot(hop.Name), hop.Pointer}); hop.Pointer {
 			conditions = append(conditions, jen.Add(o.code).Op("!=").Add(f.builtin("nil")))

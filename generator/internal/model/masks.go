@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpgen/mcpgen/generator/internal/diag"
 	"github.com/mcpgen/mcpgen/generator/internal/protobuf"
 )
 
@@ -20,7 +21,7 @@ func updateMask(m *protobuf.Message) *protobuf.Field {
 
 // limitMask keeps an update's mask from naming a field that //mcp:args leaves out of the resource, which
 // would erase that field. The resource is the only other message in the request.
-func limitMask(mask *protobuf.Field, members []member, fields []*Field) {
+func limitMask(request *Value, mask *protobuf.Field, members []member) {
 	resources := slices.DeleteFunc(slices.Clone(members), func(m member) bool {
 		t, _ := pointee(m.goType)
 		return m.Field == mask || !IsMessageType(t) || isProtoKnown(t)
@@ -28,12 +29,17 @@ func limitMask(mask *protobuf.Field, members []member, fields []*Field) {
 	if mask == nil || len(resources) != 1 {
 		return
 	}
-	in := Func{Input: &Value{Shape: Object{fields}}}
+	in := Func{Input: request}
 	maskField, resource := in.argumentCalled(mask.JSONName), in.argumentCalled(resources[0].JSONName)
 	if maskField == nil || resource == nil {
 		return
 	}
-	paths, narrowed := maskPaths(resource.Value, map[*Def]bool{})
+	walk := maskWalk{skip: map[*Def]bool{}}
+	paths, narrowed := walk.paths(resource.Value)
+	if walk.replaced != nil {
+		request.deferFinding(request.Pos, diag.ZeroedField, "an update replaces all the items of %s, and so erases what //mcp:args leaves out of them; "+
+			"name the whole field there, merge the items in a function of your own, or add //mcp:allow %s", strings.Join(walk.replaced, " and "), diag.ZeroedField.Name)
+	}
 	rules := &maskField.Value.Inner().Rules
 	if s, _ := maskField.Value.Inner().Shape.(Scalar); s.Codec != "ProtoFieldMask" || !narrowed || paths == nil {
 		return
@@ -46,19 +52,28 @@ func limitMask(mask *protobuf.Field, members []member, fields []*Field) {
 	}
 }
 
-// maskPaths returns the shortest paths to the parts of a message that the caller can send whole.
+// maskWalk finds what a mask may name.
+type maskWalk struct {
+	skip map[*Def]bool // the definitions that are being visited, or that turned out to be whole
+	// replaced names the lists and maps whose items //mcp:args narrows. An update replaces all their items.
+	replaced []string
+}
+
+// paths returns the shortest paths to the parts of a message that the caller can send whole.
 // narrowed reports whether //mcp:args leaves out any part.
-// skip holds the definitions that are being visited, or that turned out to be whole.
-func maskPaths(v *Value, skip map[*Def]bool) (paths []string, narrowed bool) {
+func (w *maskWalk) paths(v *Value) (paths []string, narrowed bool) {
 	def, ok := v.Inner().Shape.(*Def)
-	if !ok || skip[def] {
+	if !ok || w.skip[def] {
 		return nil, false
 	}
-	skip[def] = true
-	defer func() { skip[def] = !narrowed }()
+	w.skip[def] = true
+	defer func() { w.skip[def] = !narrowed }()
 	narrowed = def.Body.partial
 	for _, f := range def.Body.Fields() {
-		inner, innerNarrowed := maskPaths(f.Value, skip)
+		if w.narrowsItems(f.Value) {
+			w.replaced = append(w.replaced, f.Link)
+		}
+		inner, innerNarrowed := w.paths(f.Value)
 		if !innerNarrowed {
 			paths = append(paths, f.Name)
 			continue
@@ -69,4 +84,14 @@ func maskPaths(v *Value, skip map[*Def]bool) (paths []string, narrowed bool) {
 		}
 	}
 	return paths, narrowed
+}
+
+func (w *maskWalk) narrowsItems(v *Value) (narrowed bool) {
+	switch s := v.Shape.(type) {
+	case List:
+		_, narrowed = w.paths(s.Elem)
+	case Map:
+		_, narrowed = w.paths(s.Elem)
+	}
+	return narrowed
 }

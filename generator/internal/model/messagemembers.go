@@ -85,7 +85,7 @@ func (b *builder) membersOf(t types.Type, m *protobuf.Message, at site) (members
 	defer func() { b.messageMembers[m] = members }()
 	scope := b.scopeOf(t, at)
 	var byNumber map[int]member
-	// The hybrid API is treated as opaque, so that the generated code compiles with and without the tag protoopaque.
+	// The hybrid API is treated as opaque, so that the generated code also suits the build tag protoopaque.
 	if builder := scope.Lookup(objectOf(t).Name() + "_builder"); builder != nil {
 		byNumber = b.opaqueMembers(t, builder.Type(), m)
 	} else {
@@ -162,6 +162,19 @@ func (b *builder) openMembers(t types.Type, scope *types.Scope) map[int]member {
 		}
 	}
 	return members
+}
+
+// throughGetter returns a message's field as its getter gives it, which works on a nil message too.
+func throughGetter(message types.Type, f *Field) *Field {
+	hop := f.Path[0]
+	getter, _ := method(message, "Get"+hop.Name)
+	if hop.Accessor != nil || getter == nil {
+		return f
+	}
+	hop.Accessor = &Accessor{Get: getter.Name()}
+	value := new(*f.Value)
+	value.Go = getter.Signature().Results().At(0).Type()
+	return &Field{Path: Path{hop}, Value: value}
 }
 
 // protoEnumValues returns the names that a value of an enum may have, with their comments.

@@ -42,7 +42,7 @@ func (r *resolver) messageObject(v *Value, m *protobuf.Message, at site) (names 
 	if r.input {
 		v.flagUnsupported(m.Unsupported, r.reader.Of(objectOf(v.Go)).Pos, r.typeName(v.Go))
 		describeOneofs(m, object.Fields)
-		limitMask(mask, members, object.Fields)
+		limitMask(v, mask, members)
 	}
 	return names
 }

@@ -163,12 +163,15 @@ func (s *signature) placeholder(q *Question, name string, earlier []*Question) (
 		case f == nil:
 			s.questionErrorf(q, "{%s} is no argument, nor a field of an earlier answer%s", name, annotations.ChooseFrom(step, fields.argumentNames()))
 			return Segment{}
-		case f.Path.hasPointer() || within.Inner() != within:
+		case f.Path.hasPointer() || within.Inner() != within && !IsMessageType(within.Inner().Go):
 			s.questionErrorf(q, "{%s} lies behind a pointer that may be nil; word the question in a function", name)
 			return Segment{}
 		case itemOf(f.Value).Inner().Rules.Keywords.Is("writeOnly") || f.Value.Inner().Rules.Keywords.Is("writeOnly"):
 			s.questionErrorf(q, "{%s} is write-only, so it cannot be shown; remove it from the question", name)
 			return Segment{}
+		}
+		if IsMessageType(within.Inner().Go) {
+			f = throughGetter(within.Inner().Go, f)
 		}
 		within, seg.Path = f.Value, append(seg.Path, f.Path...)
 	}

@@ -28,12 +28,13 @@ func Paragraphs(comment string) (paragraphs []string) {
 	return paragraphs
 }
 
-// Summary returns a comment's first paragraph. If that ends with a colon, it takes the next one too.
+// Summary returns a comment's first paragraph. If that ends with a colon, or only says when
+// the field is required, it takes the next one too.
 func Summary(comment string) string {
 	switch paragraphs := Paragraphs(comment); {
 	case paragraphs == nil:
 		return ""
-	case len(paragraphs) > 1 && strings.HasSuffix(paragraphs[0], ":"):
+	case len(paragraphs) > 1 && (strings.HasSuffix(paragraphs[0], ":") || strings.HasPrefix(paragraphs[0], "Required")):
 		return paragraphs[0] + "\n" + paragraphs[1]
 	default:
 		return paragraphs[0]

@@ -84,6 +84,25 @@ func (e *entrant) turn(length time.Duration) error {
 	return errors.Join(errs...)
 }
 
+func withOneCaller(server *process, conn *connection, c call) *entrant {
+	return &entrant{process: server, callers: []*caller{{connection: conn, call: c, frame: conn.request(1, c)}}}
+}
+
+// takeTurns warms the entrants up, and then gives each its turns in rotation.
+func (b *bench) takeTurns(entrants []*entrant) error {
+	for round := range 1 + b.rounds {
+		for _, e := range entrants {
+			if err := e.turn(b.turn); err != nil {
+				return err
+			}
+			if round == 0 {
+				e.cpu = nil
+			}
+		}
+	}
+	return nil
+}
+
 // scores has an entrant for every contestant. One that took no part is empty.
 type scores map[string]*entrant
 

@@ -36,6 +36,18 @@ func TestEveryPageHasTheRightRows(t *testing.T) {
 	}
 }
 
+func TestEveryProtobufServerAnswersRightly(t *testing.T) {
+	b := &bench{dir: t.TempDir()}
+	if err := b.buildProtoServers(); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range protoCases() {
+		if _, err := b.measureProto(c); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 func TestWrongRepliesAreNoticed(t *testing.T) {
 	const status = `{"order_id":"PT-1041","carrier":"Royal Mail","days":2}`
 	right := `{"result":{"content":[{"text":"` + strings.ReplaceAll(status, `"`, `\"`) + `"}],"structuredContent":` + status + `}}`

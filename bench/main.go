@@ -36,6 +36,7 @@ var sections = []struct {
 	{"calls", (*bench).commonCalls},
 	{"shapes", (*bench).otherCalls},
 	{"pages", (*bench).pages},
+	{"protobuf", (*bench).protobuf},
 	{"client", (*bench).clients},
 	{"start", (*bench).startUp},
 	{"generator", (*bench).generator},
@@ -43,7 +44,7 @@ var sections = []struct {
 
 func main() {
 	log.SetFlags(0)
-	wanted := flag.String("sections", "calls,shapes,pages,client,start,generator", "what to measure")
+	wanted := flag.String("sections", "calls,shapes,pages,protobuf,client,start,generator", "what to measure")
 	only := flag.String("only", "", "measure only the calls whose name, transport and revision match this `regexp`")
 	servers := flag.String("servers", strings.Join(contestants, ","), "the servers to measure")
 	rounds := flag.Int("rounds", 5, "turns that each contestant gets; the median counts")

@@ -67,21 +67,9 @@ func (b *bench) measurePages(cases []pageCase) (entrants []*entrant, err error) 
 			return nil, err
 		}
 		defer server.stop()
-		e := &entrant{process: server, callers: []*caller{{connection: conn, call: call, frame: conn.request(1, call)}}}
-		if err := e.turn(b.turn); err != nil { // to warm up
-			return nil, err
-		}
-		e.cpu = nil
-		entrants = append(entrants, e)
+		entrants = append(entrants, withOneCaller(server, conn, call))
 	}
-	for range b.rounds {
-		for _, e := range entrants {
-			if err := e.turn(b.turn); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return entrants, nil
+	return entrants, b.takeTurns(entrants)
 }
 
 func (b *bench) startPagedServer() (*process, *connection, error) {

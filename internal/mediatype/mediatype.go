@@ -11,6 +11,7 @@ type Kind int
 const (
 	JSON Kind = iota
 	Form
+	Multipart
 	Text
 	Bytes
 )
@@ -23,6 +24,8 @@ func KindOf(mediaType string) Kind {
 		return JSON
 	case name == "application/x-www-form-urlencoded":
 		return Form
+	case name == "multipart/form-data":
+		return Multipart
 	case strings.HasPrefix(name, "text/"):
 		return Text
 	}

@@ -36,7 +36,8 @@ const (
 // Style is a way to write a value as text.
 type Style string
 
-// The styles that OpenAPI defines, and JSON for a parameter that has a JSON media type.
+// The styles that OpenAPI defines, and two more. JSON is for a value that has a JSON media type. File
+// is for a []byte, or a list of them, in a multipart form.
 const (
 	Simple         Style = "simple"
 	Label          Style = "label"
@@ -46,6 +47,7 @@ const (
 	PipeDelimited  Style = "pipeDelimited"
 	DeepObject     Style = "deepObject"
 	JSON           Style = "json"
+	File           Style = "file"
 )
 
 // Param is a parameter of a request, or a field of a form.
@@ -61,14 +63,16 @@ type Param struct {
 	// Slashes lets a path parameter hold slashes, which are sent as %2F. Set it only if the API
 	// cannot take the result for another route.
 	Slashes bool
+	// Filename and Type describe a [File]. By default they are Name and application/octet-stream.
+	Filename, Type string
 }
 
 func (p Param) arg() string { return cmp.Or(p.Arg, p.Name) }
 
 // Body describes a request's body. The zero Body is none.
 type Body struct {
-	// Type is the Content-Type. It decides how the value is written: as JSON, as a form, as the text
-	// of a string for text/*, and otherwise as the bytes of a []byte.
+	// Type is the Content-Type. It decides how the value is written: as JSON, as either kind of form, as the
+	// text of a string for text/*, and otherwise as the bytes of a []byte.
 	Type string
 	// Arg is the JSON name of the argument that holds the body. Without it, the body is an object of
 	// all the arguments that are not parameters.

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 	"github.com/mcpgen/mcpgen/runtime"
@@ -79,7 +78,7 @@ func (p Param) inPath(v jsonschema.Value) (string, error) {
 	switch decoded, _ := url.PathUnescape(text); { // it was just escaped
 	case strings.Contains(decoded, `\`), strings.Contains(decoded, "/") && !p.Slashes:
 		return "", p.refusef("must not contain a slash, since it is part of a path")
-	case strings.ContainsFunc(decoded, unicode.IsControl):
+	case hasControl(decoded):
 		return "", p.refusef("must not contain a line break or another control character")
 	}
 	return text, err

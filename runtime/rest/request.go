@@ -3,17 +3,14 @@ package rest
 import (
 	"bytes"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
-	"github.com/mcpgen/mcpgen/internal/mediatype"
 	"github.com/mcpgen/mcpgen/runtime"
 )
 
@@ -30,7 +27,7 @@ func newRequest(ctx context.Context, baseURL string, op Operation, args any) (*h
 	path, pathErr := op.path(values)
 	query, queryErr := op.query(values)
 	header, headerErr := op.header(values)
-	body, bodyErr := op.body(values)
+	body, contentType, bodyErr := op.body(values)
 	if err := errors.Join(pathErr, queryErr, headerErr, bodyErr); err != nil {
 		return nil, err
 	}
@@ -39,8 +36,8 @@ func newRequest(ctx context.Context, baseURL string, op Operation, args any) (*h
 		return nil, err
 	}
 	req.URL.RawQuery, req.Header = query, header
-	if body != nil {
-		header.Set("Content-Type", op.Body.Type)
+	if contentType != "" {
+		header.Set("Content-Type", contentType)
 	}
 	if op.Accept != "" {
 		header.Set("Accept", op.Accept)
@@ -75,7 +72,7 @@ func (op Operation) header(values jsonschema.Value) (http.Header, error) {
 	for _, p := range op.Params {
 		if v := values.Get(p.arg()); p.In == Header && !v.Missing() {
 			text, err := p.expand(v, func(text string) string { return text })
-			if strings.ContainsFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\t' }) {
+			if hasControl(text) {
 				err = p.refusef("must not contain a line break or another control character")
 			}
 			header.Set(p.Name, text)
@@ -83,56 +80,4 @@ func (op Operation) header(values jsonschema.Value) (http.Header, error) {
 		}
 	}
 	return header, errors.Join(errs...)
-}
-
-// body returns nil if the request has none.
-func (op Operation) body(values jsonschema.Value) ([]byte, error) {
-	v := jsonschema.Value{Type: jsonschema.Object}
-	for _, m := range values.Members {
-		if m.Key != op.Body.Arg && !slices.ContainsFunc(op.Params, func(p Param) bool { return p.arg() == m.Key }) {
-			v.Add(m.Key, m.Value)
-		}
-	}
-	switch isFlat := op.Body.Type != "" && op.Body.Arg == ""; {
-	case !isFlat && v.Members != nil:
-		return nil, fmt.Errorf("rest: %s %s has no place for the argument %q", op.Method, op.Path, v.Members[0].Key)
-	case op.Body.Arg != "":
-		v = values.Get(op.Body.Arg)
-	case !isFlat, op.Body.Optional && v.Members == nil:
-		return nil, nil
-	}
-	if v.Missing() {
-		return nil, nil
-	}
-	switch mediatype.KindOf(op.Body.Type) {
-	case mediatype.JSON:
-		return []byte(v.JSON()), nil
-	case mediatype.Form:
-		form, err := op.Body.form(v)
-		return []byte(form), err
-	case mediatype.Text:
-		return []byte(v.Text), nil
-	default:
-		return base64.StdEncoding.DecodeString(v.Text)
-	}
-}
-
-func (b Body) form(object jsonschema.Value) (string, error) {
-	taken := map[string]bool{}
-	for _, m := range object.Members {
-		taken[m.Key] = true
-	}
-	var pairs []string
-	var errs []error
-	for _, m := range object.Members {
-		field := Param{Name: m.Key, Explode: true}
-		if i := slices.IndexFunc(b.Fields, func(p Param) bool { return p.Name == m.Key }); i >= 0 {
-			field = b.Fields[i]
-		} else if m.Key == methodOverride {
-			errs = append(errs, field.refusef("cannot be sent"))
-		}
-		more, err := field.pairs(m.Value, func(key string) bool { return taken[key] })
-		pairs, errs = append(pairs, more...), append(errs, err)
-	}
-	return strings.Join(pairs, "&"), errors.Join(errs...)
 }

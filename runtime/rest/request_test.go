@@ -176,6 +176,7 @@ func TestBodies(t *testing.T) {
 		{rest.Body{Type: formType}, `{"a":"x&y=z","b":[1,2],"c":null}`, "/v1/notes " + formType + " a=x%26y%3Dz&b=1&b=2&c="},
 		{rest.Body{Type: formType, Fields: fields}, `{"meta":{"a":[{"b":1}]},"spec":{}}`, "/v1/notes " + formType + " meta%5Ba%5D%5B0%5D%5Bb%5D=1&spec=%7B%7D"},
 		{rest.Body{Type: formType}, `{"_method":"DELETE"}`, "error: _method: cannot be sent"},
+		{rest.Body{Type: "multipart/form-data"}, `{"a\r\nb":1}`, "error: a\r\nb: a field's name must not contain a line break or another control character"},
 		{rest.Body{Type: "text/csv", Arg: "body"}, `{"body":"a,\"b\""}`, `/v1/notes text/csv a,"b"`},
 		{rest.Body{Type: "image/png", Arg: "body"}, `{"body":"UE5H"}`, `/v1/notes image/png PNG`},
 	} {

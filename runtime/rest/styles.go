@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
@@ -22,6 +23,8 @@ func scalar(v jsonschema.Value) string {
 	}
 	return v.Text
 }
+
+func hasControl(text string) bool { return strings.ContainsFunc(text, unicode.IsControl) }
 
 func isContainer(v jsonschema.Value) bool { return v.Type&(jsonschema.Array|jsonschema.Object) != 0 }
 

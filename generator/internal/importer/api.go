@@ -183,7 +183,7 @@ func params(key string, all []rest.Param) jen.Code {
 	for _, p := range all {
 		items = append(items, jen.Values(
 			keyedIf(p.In != "", "In", jen.Qual(restPath, camel(string(p.In)))), text("Name", p.Name), text("Arg", p.Arg),
-			keyedIf(p.Style != "", "Style", jen.Qual(restPath, camel(string(p.Style)))), flag("Explode", p.Explode),
+			keyedIf(p.Style != "", "Style", jen.Qual(restPath, camel(string(p.Style)))), flag("Explode", p.Explode), text("Type", p.Type),
 		))
 	}
 	list := jen.Index().Qual(restPath, "Param")

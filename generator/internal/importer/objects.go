@@ -157,7 +157,7 @@ func (m *mapper) newField(v value, required bool) field {
 	default:
 		f.omit = "omitempty"
 	}
-	m.allowed[diag.Untyped] = m.allowed[diag.Untyped] || m.input && f.typ == anyType
+	m.allowed[diag.Untyped] = m.allowed[diag.Untyped] || m.input && (f.typ == anyType || f.typ == rawType)
 	f.keywords = v.keywords
 	return f
 }

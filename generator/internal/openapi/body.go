@@ -33,17 +33,19 @@ func (c *converter) readBody() error {
 	c.tool.Request.Body.Type = offered[i].Key
 
 	written, kind := media.Get("schema"), mediatype.KindOf(offered[i].Key)
+	isForm := kind == mediatype.Form || kind == mediatype.Multipart
+	c.hasFiles = kind == mediatype.Multipart
 	switch {
 	case kind == mediatype.Bytes:
 		written = ofType("string").With("format", jsonschema.NewString("byte"))
 	case kind == mediatype.Text:
 		written = c.withoutNull(describe(written, body)).With("type", jsonschema.NewString("string"))
-	case kind == mediatype.Form:
+	case isForm:
 		written = c.withoutNull(describe(written, body)).With("type", jsonschema.NewString("object"))
 	}
 	schema := c.schema(describe(written, body), false)
 	root := jsonschema.Read(schema.With("$defs", c.defs))
-	if kind == mediatype.Form {
+	if isForm {
 		if err := c.readEncoding(root, media.Get("encoding")); err != nil {
 			return err
 		}
@@ -66,9 +68,9 @@ func (c *converter) concreteType(mediaRange string, schema jsonschema.Value) str
 	return "application/json"
 }
 
-// canWrite reports false for a body that has a structure of its own, such as XML or several parts.
+// canWrite reports false for a body that has a structure of its own, such as XML.
 func (c *converter) canWrite(mediaType string, schema jsonschema.Value) bool {
-	if mediatype.KindOf(mediaType) <= mediatype.Form {
+	if mediatype.KindOf(mediaType) <= mediatype.Multipart {
 		return true
 	}
 	resolved, err := c.resolve(schema)
@@ -89,9 +91,14 @@ func (c *converter) readEncoding(form *jsonschema.Schema, encodings jsonschema.V
 		}
 		schema := newObject().With("anyOf", newArray(choices...))
 		types, inner := c.typesOf(schema)
-		hasObjects := types != jsonschema.Any&^jsonschema.Null && (types&jsonschema.Object != 0 || inner != 0 && inner&^containers == 0)
+		hasObjects := types != anyType && (types&jsonschema.Object != 0 || inner != 0 && inner&^containers == 0)
 		hasStyle := !encoding.Get("style").Missing() || !encoding.Get("explode").Missing() || !encoding.Get("allowReserved").Missing()
 		switch contentType := encoding.Get("contentType").Text; {
+		case c.hasFiles && c.holdsFiles(schema):
+			field.Style = rest.File
+			if !strings.ContainsAny(contentType, ",*") { // otherwise there is a choice
+				field.Type = contentType
+			}
 		case hasStyle:
 			if err := c.setStyle(&field, styles[rest.Query], encoding, schema); err != nil {
 				return fmt.Errorf("its form has the field %q, and %w", name, err)
@@ -104,6 +111,15 @@ func (c *converter) readEncoding(form *jsonschema.Schema, encodings jsonschema.V
 		c.tool.Request.Body.Fields = append(c.tool.Request.Body.Fields, field)
 	}
 	return nil
+}
+
+// holdsFiles reports whether a converted schema is that of a file or of a list of files.
+func (c *converter) holdsFiles(schema jsonschema.Value) bool {
+	all := jsonschema.Possible(jsonschema.Read(schema.With("$defs", c.defs)))
+	for _, s := range all {
+		all = append(all, jsonschema.Possible(s.Sub("items"))...)
+	}
+	return slices.ContainsFunc(all, func(s *jsonschema.Schema) bool { return !s.Get("contentMediaType").Missing() })
 }
 
 // flatten makes each property of the body an argument, if that means the same and their names are free.

@@ -101,14 +101,14 @@ func (c *converter) addParameter(p rest.Param, v jsonschema.Value, required bool
 			p.Style = rest.JSON
 		}
 	}
-	if written.Missing() && p.Style != rest.JSON {
-		written = ofType("string")
-	}
 	if p.Style != rest.JSON {
 		written = c.withoutNull(written)
 	}
 	schema := c.schema(describe(written, v), false)
 	if p.Style != rest.JSON {
+		if types, _ := c.typesOf(schema); types == anyType { // it is sent as text, and hosts need a type
+			schema = schema.With("type", jsonschema.NewString("string"))
+		}
 		if err := c.setStyle(&p, styles[p.In], v, schema); err != nil {
 			return err
 		}
@@ -156,7 +156,10 @@ func (c *converter) setStyle(p *rest.Param, allowed []rest.Style, owner, schema 
 	return nil
 }
 
-const containers = jsonschema.Array | jsonschema.Object
+const (
+	containers = jsonschema.Array | jsonschema.Object
+	anyType    = jsonschema.Any &^ jsonschema.Null
+)
 
 // typesOf returns the types that a converted schema allows, and those of its items and named properties. Neither has null.
 func (c *converter) typesOf(schema jsonschema.Value) (own, inner jsonschema.Type) {

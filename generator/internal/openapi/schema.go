@@ -33,6 +33,11 @@ func (c *converter) schema(written jsonschema.Value, isBranch bool) jsonschema.V
 	if written.Type != jsonschema.Object {
 		return written
 	}
+	isFile := written.Get("format").Text == "binary" || !written.Get("contentMediaType").Missing() && written.Get("contentEncoding").Missing()
+	if c.hasFiles && isFile { // the model gives its bytes in base64, and contentMediaType marks it for holdsFiles
+		return annotationsOf(written, nil).With("type", jsonschema.NewString("string")).
+			With("contentEncoding", jsonschema.NewString("base64")).With("contentMediaType", jsonschema.NewString("application/octet-stream"))
+	}
 	types := typeNames(written)
 	nullable := written.Get("nullable").IsTrue() || len(types) > 1 && slices.Contains(types, "null")
 	if len(types) > 1 {

@@ -31,6 +31,7 @@ type converter struct {
 	required  []string
 	defs      jsonschema.Value
 	defNames  map[string]string // by $ref
+	hasFiles  bool              // the body is a multipart form
 }
 
 // Tool converts an operation, or says why it cannot.

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"mime"
+	"mime/multipart"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -87,8 +89,20 @@ func describe(r *http.Request, body []byte) string {
 			body = must(json.Marshal(value))
 		}
 	}
+	if _, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); params["boundary"] != "" {
+		body = describeParts(multipart.NewReader(bytes.NewReader(body), params["boundary"]))
+	}
 	if len(body) > 0 {
 		parts = append(parts, string(body))
 	}
 	return strings.Join(append([]string{r.Method + " " + strings.TrimPrefix(r.RequestURI, basePath)}, parts...), " | ")
+}
+
+// describeParts returns each part as name=content, or as name(filename)=content.
+func describeParts(r *multipart.Reader) (text []byte) {
+	for part, err := r.NextPart(); err == nil; part, err = r.NextPart() {
+		name := strings.TrimSuffix(part.FormName()+"("+part.FileName()+")", "()")
+		text = fmt.Appendf(text, " %s=%s", name, must(io.ReadAll(part)))
+	}
+	return bytes.TrimSpace(text)
 }

@@ -77,6 +77,22 @@ paths:
                 isbn: {type: array, items: {type: string}}
                 days: {type: integer, default: 21}
       responses: *ok
+  /scans:
+    post:
+      operationId: addScan
+      summary: Adds scanned pages
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              required: [pages]
+              properties:
+                title: {type: string}
+                place: {type: object, properties: {shelf: {type: integer}}}
+                pages: {type: array, items: {type: string, format: binary}}
+      responses: *ok
   /fines:
     post:
       operationId: payFine

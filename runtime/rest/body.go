@@ -83,10 +83,10 @@ func (b Body) multipart(object jsonschema.Value) (body []byte, contentType strin
 	var buf bytes.Buffer
 	w := multipart.NewWriter(&buf)
 	err = b.eachField(object, func(field Param, v jsonschema.Value, isTaken func(string) bool) error {
-		switch {
-		case field.Style == JSON:
+		if field.Style == JSON {
 			return writePart(w, fmt.Sprintf("form-data; name=%q", field.Name), "application/json", []byte(v.JSON()))
-		case field.Style == File:
+		}
+		if field.Style == File {
 			return field.writeFiles(w, v)
 		}
 		pairs, err := field.pairs(v, isTaken)

@@ -111,6 +111,10 @@ func TestCredentialsAreSentAndNeverReturned(t *testing.T) {
 		"header":    {rest.HeaderKey("X-Pass", key), nil, func(r *http.Request) string { return r.Header.Get("X-Pass") }},
 		"query":     {rest.QueryKey("k", key), nil, func(r *http.Request) string { return r.URL.Query().Get("k") }},
 		"cookie":    {rest.CookieKey("k", key), nil, func(r *http.Request) string { return r.CookiesNamed("k")[0].Value }},
+		"basic, as the user": {rest.Basic(rest.Secret(secret + "-and-more:api_token")), nil, func(r *http.Request) string {
+			user, _, _ := r.BasicAuth()
+			return user
+		}},
 		"basic": {rest.Basic(rest.Secret("ada:" + secret)), nil, func(r *http.Request) string {
 			_, password, _ := r.BasicAuth()
 			return password
@@ -119,7 +123,7 @@ func TestCredentialsAreSentAndNeverReturned(t *testing.T) {
 		for _, status := range []int{200, 401, 500} {
 			client := newClient(t, rest.Config{HTTPClient: c.client}, func(w http.ResponseWriter, r *http.Request) {
 				sent := c.read(r)
-				if sent != secret {
+				if strings.TrimSuffix(sent, "-and-more") != secret {
 					t.Errorf("%s: the API got %q", name, sent)
 				}
 				quoted, _ := json.Marshal(sent)

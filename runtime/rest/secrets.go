@@ -22,9 +22,13 @@ func secretsIn(value string) secrets {
 	}
 	if login, err := base64.StdEncoding.DecodeString(token); err == nil && strings.EqualFold(scheme, "Basic") {
 		user, password, _ := strings.Cut(string(login), ":")
-		// Some APIs take their key as the user name, with a password such as "" or "X".
-		if len(password) <= 1 {
+		// Some APIs take their key as the user name, with a password such as "", "X" or "api_token".
+		const shortestKey = 20
+		switch {
+		case len(password) <= 1:
 			return secrets{token, user}
+		case len(user) >= shortestKey && !strings.Contains(user, "@"):
+			return secrets{token, user, password}
 		}
 		return secrets{token, password}
 	}

@@ -71,7 +71,7 @@ func authenticate(req *http.Request, security [][]Scheme) (sent secrets, err err
 		default:
 			req.AddCookie(&http.Cookie{Name: s.name, Value: secret}) //nolint:gosec // a request's cookie has no attributes
 		}
-		sent = append(sent, secretsIn(s.prefix+secret)...)
+		sent = append(append(sent, secret), secretsIn(s.prefix+secret)...)
 	}
 	return sent, nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -63,7 +64,7 @@ func API(doc *openapi.Document, operations []*openapi.Operation, pkg Package) (f
 
 func (a *api) method(tool *openapi.Tool, index int) *method {
 	t := contract.Tool{Name: tool.Name, Description: tool.Description, InputSchema: json.RawMessage(tool.Input.JSON())}
-	if tool.Request.Method == "GET" || tool.Request.Method == "HEAD" {
+	if tool.Request.Method == http.MethodGet || tool.Request.Method == http.MethodHead {
 		t.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true}
 	}
 	for n := 2; a.served["tool"][t.Name] != 0; n++ {

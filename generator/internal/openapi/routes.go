@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ var placeholder = regexp.MustCompile(`\{([^{}/]*)\}`)
 // rivals returns the paths of the other operations that a router would choose for some arguments of op.
 func (d *Document) rivals(op *Operation) (paths []string) {
 	for _, other := range d.Operations {
-		sameMethod := other.Method == op.Method || op.Method == "HEAD" && other.Method == "GET"
+		sameMethod := other.Method == op.Method || op.Method == http.MethodHead && other.Method == http.MethodGet
 		if sameMethod && strings.Count(other.Path, "/") == strings.Count(op.Path, "/") && outranks(other.Path, op.Path) && !slices.Contains(paths, other.Path) {
 			paths = append(paths, other.Path)
 		}

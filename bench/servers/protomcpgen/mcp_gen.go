@@ -22,14 +22,14 @@ func MCPService() *runtime.Service {
 		Package: "github.com/mcpgen/mcpgen/bench/servers/protomcpgen",
 		Tools: []bind.Tool{
 			{
-				Name:         "list_stock",
-				Description:  "Lists what is in stock.",
-				Hints:        bind.ReadOnly,
-				InputSchema:  mcpListStockRequestInput,
-				Loggable:     "limit",
-				OutputSchema: mcpOrderOutput,
+				Name:        "list_stock",
+				Description: "Lists what is in stock.",
+				Hints:       bind.ReadOnly,
+				InputSchema: mcpListStockRequestInput,
+				Loggable:    "limit",
 				Func: bind.Func{
-					Reader: bind.Reader{Like: (*shoppb.ListStockRequest)(nil), Read: mcpReadListStockRequest},
+					Reader:      bind.Reader{Like: (*shoppb.ListStockRequest)(nil), Read: mcpReadListStockRequest},
+					ShowsStatus: true,
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shoppb.ListStockRequest)
 						out := ListStock(in)
@@ -38,14 +38,14 @@ func MCPService() *runtime.Service {
 				},
 			},
 			{
-				Name:         "place_order",
-				Description:  "Adds up an order.",
-				InputSchema:  mcpOrderInput,
-				Published:    mcpOrderInputPublished,
-				Loggable:     "orderId,shipping,lines",
-				OutputSchema: mcpReceiptOutput,
+				Name:        "place_order",
+				Description: "Adds up an order.",
+				InputSchema: mcpOrderInput,
+				Published:   mcpOrderInputPublished,
+				Loggable:    "orderId,shipping,lines",
 				Func: bind.Func{
-					Reader: bind.Reader{Like: (*shoppb.Order)(nil), Read: mcpReadOrder},
+					Reader:      bind.Reader{Like: (*shoppb.Order)(nil), Read: mcpReadOrder},
+					ShowsStatus: true,
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*shoppb.Order)
 						out := PlaceOrder(in)
@@ -60,19 +60,6 @@ func MCPService() *runtime.Service {
 const mcpListStockRequestInput = `{"type":"object","properties":{
 	"limit":{"type":"integer"}
 },"additionalProperties":false}`
-
-const mcpOrderOutput = `{"type":"object","properties":{
-	"orderId":{"type":"string"},
-	"shipping":{"anyOf":[{"type":"string","enum":["SHIPPING_UNSPECIFIED","STANDARD","EXPRESS"]},{"type":"integer"}]},
-	"lines":{"type":"array","items":{"type":"object","properties":{
-		"sku":{"type":"string"},
-		"quantity":{"type":"integer"},
-		"unitPrice":{"type":"string"},
-		"addTime":{"type":"string","format":"date-time"},
-		"note":{"type":"string"},
-		"gift":{"type":"boolean"}
-	},"required":["sku","quantity","unitPrice"]}}
-},"required":["orderId","shipping","lines"]}`
 
 const mcpOrderInput = `{"type":"object","properties":{
 	"orderId":{"type":"string"},
@@ -99,11 +86,6 @@ const mcpOrderInputPublished = `{"type":"object","properties":{
 		"gift":{"type":"boolean","description":"Send at most one of note and gift."}
 	},"additionalProperties":false}}
 },"additionalProperties":false}`
-
-const mcpReceiptOutput = `{"type":"object","properties":{
-	"orderId":{"type":"string"},
-	"total":{"type":"string"}
-},"required":["orderId","total"]}`
 
 var mcpLineNames = []codec.Alias{
 	{Old: "unit_price", New: "unitPrice"},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -12,7 +13,8 @@ import (
 )
 
 // BenchmarkLogin compares the server CPU of the smallest call with and without package login.
-// In each iteration both servers take a turn, and the medians count.
+// In each iteration both servers take a turn. The tenth percentile counts, because other work on
+// the machine moves the median by as much as the difference that is measured.
 func BenchmarkLogin(b *testing.B) {
 	provider := httptest.NewServer(logintest.NewProvider())
 	defer provider.Close()
@@ -20,10 +22,14 @@ func BenchmarkLogin(b *testing.B) {
 	b.Setenv("LOGIN_CLIENT_ID", logintest.ClientID)
 	b.Setenv("LOGIN_CLIENT_SECRET", logintest.ClientSecret)
 
-	open, signedIn := startBuiltWith(b, ""), startBuiltWith(b, "login")
-	signedIn.token = signIn(b, signedIn)
+	run := &bench{dir: b.TempDir()}
+	if err := errors.Join(run.build("open", "servers/mcpgen"), run.build("login", "servers/mcpgen", "-tags=login")); err != nil {
+		b.Fatal(err)
+	}
 	for _, revision := range []string{newer, older} {
 		b.Run(revision, func(b *testing.B) {
+			open, signedIn := startOnHTTP(b, run.path("open")), startOnHTTP(b, run.path("login"))
+			signedIn.token = signIn(b, signedIn)
 			entrants := []*entrant{{process: open}, {process: signedIn}}
 			for _, e := range entrants {
 				if err := e.enter(mcpgen, smallCall().over(plainHTTP), revision); err != nil {
@@ -32,12 +38,12 @@ func BenchmarkLogin(b *testing.B) {
 			}
 			for b.Loop() {
 				for _, e := range entrants {
-					if err := e.turn(50 * time.Millisecond); err != nil {
+					if err := e.turn(25 * time.Millisecond); err != nil {
 						b.Fatal(err)
 					}
 				}
 			}
-			without, with := median(entrants[0].cpu), median(entrants[1].cpu)
+			without, with := percentile(entrants[0].cpu, 10), percentile(entrants[1].cpu, 10)
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(float64(without), "ns/open-call")
 			b.ReportMetric(float64(with), "ns/signed-in-call")
@@ -46,13 +52,8 @@ func BenchmarkLogin(b *testing.B) {
 	}
 }
 
-// startBuiltWith starts mcpgen's server on HTTP, built with these tags.
-func startBuiltWith(b *testing.B, tags string) *process {
-	run := &bench{dir: b.TempDir()}
-	if err := run.build(mcpgen, "servers/mcpgen", "-tags="+tags); err != nil {
-		b.Fatal(err)
-	}
-	server, err := start(run.path(mcpgen), shopContract, plainHTTP)
+func startOnHTTP(b *testing.B, binary string) *process {
+	server, err := start(binary, shopContract, plainHTTP)
 	if err != nil {
 		b.Fatal(err)
 	}

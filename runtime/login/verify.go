@@ -24,7 +24,8 @@ const (
 // Call it from a verifier of your own if the server also accepts API keys.
 func (a *Auth) Verify(ctx context.Context, token string) (runtime.Caller, error) {
 	// Comparing hashes reveals nothing about a token through timing.
-	key, recent := sha256.Sum256([]byte(token)), a.grants.recent.current()
+	var buffer [512]byte // Most tokens fit, which saves an allocation.
+	key, recent := sha256.Sum256(append(buffer[:0], token...)), a.grants.recent.current()
 	if caller, ok := recent.Load(key); ok && time.Now().Before(caller.(runtime.Caller).Expires) {
 		return caller.(runtime.Caller), nil
 	}

@@ -1,3 +1,4 @@
+// Package shipping serves a REST service as tools. `mcpgen import` wrote it from ../backend/openapi.yaml.
 package shipping
 
 import (

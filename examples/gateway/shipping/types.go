@@ -8,9 +8,12 @@ type SendParcelInput struct {
 	Speed Speed `json:"speed,omitempty"`
 }
 
+// Speed is how soon a parcel arrives.
+//
 //mcp:enum
 type Speed string
 
+// The speeds.
 const (
 	SpeedStandard Speed = "standard"
 	SpeedExpress  Speed = "express"

@@ -57,11 +57,15 @@ const [beforeStepUp, afterStepUp] = ['ada[read] 200 OK', 'ada[read write]'];
 
 function buildShop() {
   const run = (program, ...args) => execFileSync(program, args, { cwd: 'shop', env: { ...process.env, GOWORK: 'off' }, encoding: 'utf8' });
-  const edit = (file, from, to) => writeFileSync(file, readFileSync(file, 'utf8').replace(from, to));
+  const edit = (file, from, to) => {
+    const text = readFileSync(file, 'utf8');
+    assert.notEqual(text.replace(from, to), text, `${file} no longer has ${from}`);
+    writeFileSync(file, text.replace(from, to));
+  };
   execFileSync(mcpgen, ['init', '--login', 'shop']);
   assert.equal(run('gofmt', '-l', '.'), '');
   writeFileSync('shop/who.go', tools);
-  edit('shop/login.go', '"MCP_URL")}', '"MCP_URL"), StepUp: []string{"write"}, Scopes: func(login.User) []string { return []string{"read", "write"} }}');
+  edit('shop/login.go', 'login.Config{', '$&StepUp: []string{"write"}, Scopes: func(login.User) []string { return []string{"read", "write"} }, ');
   edit('shop/main.go', 'opts, auth)', 'opts, auth, runtime.WithRoute("/sse", sse.Handler))');
   edit('shop/main.go', /(\t".*\/runtime)\/otel"\n/, '$&$1/sse"\n');
   run(mcpgen);

@@ -31,6 +31,8 @@ type Encoder struct {
 	bare   bool   // the value at hand must not get such quotes
 
 	selected map[string]bool // the fields that the caller chose; nil for all
+
+	keepsNulls bool // see [KeepingNulls]
 }
 
 var encoders = sync.Pool{New: func() any { return new(Encoder) }}
@@ -172,13 +174,40 @@ func WriteIf(e *Encoder, present bool, name string, v any, write Writer) {
 	}
 }
 
+// WriteOrNull is [WriteIf] for a pointer field that encoding/json would not leave out.
+//
+//go:noinline
+func WriteOrNull(e *Encoder, present bool, name string, v any, write Writer) {
+	if present {
+		write(e.Key(name), v)
+	} else if e.keepsNulls {
+		e.Key(name).Literal("null")
+	}
+}
+
+// KeepingNulls returns a writer like write that sends a nil pointer as null, as encoding/json
+// does. It is for a result that is sent as text, where no schema forbids that.
+//
+//go:noinline
+func KeepingNulls(write Writer) Writer {
+	return func(e *Encoder, v any) {
+		e.keepsNulls = true
+		write(e, v)
+		e.keepsNulls = false
+	}
+}
+
 // WritePointer writes what a pointer that cannot be left out points to.
 func WritePointer(e *Encoder, v any, write Writer) {
 	pointer := target(v)
-	if pointer.IsNil() {
+	switch {
+	case !pointer.IsNil():
+		write(e, address(pointer.Elem()))
+	case e.keepsNulls:
+		e.Literal("null")
+	default:
 		e.Refuse("nil")
 	}
-	write(e, address(pointer.Elem()))
 }
 
 // WriteFlagged writes the value of a type such as sql.NullString where it cannot be left out.

@@ -38,12 +38,12 @@ func (f *file) page(fn *model.Func, out jen.Code) jen.Code {
 	case model.PagedSeq2:
 		fields.add("Items", f.bind("Seq2").Call(result(0).value()))
 	}
-	fields.add("Write", f.writer(page.Item))
+	fields.add("Write", f.resultWriter(fn, page.Item))
 	if fn.Selects() {
 		fields.add("WriteSent", f.sentWriter(fn, page.Item))
 	}
 	if page.Results.Fields() != nil {
-		fields.add("Others", f.writer(page.Results))
+		fields.add("Others", f.resultWriter(fn, page.Results))
 	}
 	if page.Limit != nil {
 		fields.add("Limit", f.argumentField(page.Limit).address())

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"go/types"
+	"slices"
 
 	"github.com/dave/jennifer/jen"
 
@@ -53,12 +54,20 @@ func (f *file) writer(v *model.Value) *jen.Statement {
 	})
 }
 
+// resultWriter returns a codec.Writer for v, which is a part of what fn returns.
+func (f *file) resultWriter(fn *model.Func, v *model.Value) *jen.Statement {
+	if fn.OutputAsText {
+		return f.codec("KeepingNulls").Call(f.writer(v))
+	}
+	return f.writer(v)
+}
+
 // sentWriter returns a codec.Writer for the part of v that a call to fn asks for.
 func (f *file) sentWriter(fn *model.Func, v *model.Value) *jen.Statement {
 	if !fn.Selects() {
-		return f.writer(v)
+		return f.resultWriter(fn, v)
 	}
-	return f.codec("Selecting").Call(f.local("req").Dot("Added").Dot("Fields"), f.writer(v))
+	return f.codec("Selecting").Call(f.local("req").Dot("Added").Dot("Fields"), f.resultWriter(fn, v))
 }
 
 func (f *file) encoder(method string, args ...jen.Code) *jen.Statement {
@@ -157,6 +166,10 @@ func (f *file) writeField(field *model.Field, o operand, reachable []jen.Code) j
 	if conditions == nil {
 		return guarded(reachable, f.write(v, key, o))
 	}
+	writeIf := "WriteIf"
+	if field.IsNullInText && slices.ContainsFunc(f.service.Tools, func(t *model.Tool) bool { return t.OutputAsText }) {
+		writeIf = "WriteOrNull"
+	}
 	// The condition has ruled nil out, so the pointer itself is the address to write from.
 	// A named pointer type would not pass the writer's type assertion.
 	_, unnamed := types.Unalias(v.Go).(*types.Pointer)
@@ -165,7 +178,7 @@ func (f *file) writeField(field *model.Field, o operand, reachable []jen.Code) j
 	} else if w, ok := v.Shape.(model.Wrapper); ok && !w.Finite {
 		v, o = w.Elem, f.unwrap(w, o)
 	}
-	return guarded(reachable, f.codec("WriteIf").Call(f.local("e"), allOf(conditions), jen.Lit(field.Name), o.address(), f.writer(v)))
+	return guarded(reachable, f.codec(writeIf).Call(f.local("e"), allOf(conditions), jen.Lit(field.Name), o.address(), f.writer(v)))
 }
 
 // present returns the conditions for o to hold a value at all.

@@ -129,6 +129,8 @@ func (r *resolver) property(f *Field, t types.Type, at site) bool {
 	}
 	f.Value = r.value(t, at)
 	f.Required = !f.OmitEmpty && !f.OmitZero && !f.Value.mayBeAbsent()
+	_, isPointer := f.Value.Shape.(Pointer)
+	f.IsNullInText = isPointer && !f.OmitEmpty && !f.OmitZero && at.proto == nil
 	if r.input {
 		hasDefault := f.Value.Inner().Rules.Default != nil
 		f.Required = (f.Required && !validateAllowsAbsent(at.validate) || validateRequires(at.validate, f.Value)) && !hasDefault

@@ -140,6 +140,8 @@ type Field struct {
 	Tag bool
 	// Selectable is set if //mcp:select lets the caller leave the property out of a result.
 	Selectable bool
+	// IsNullInText is set for a pointer that //mcp:output text sends as null if it is nil.
+	IsNullInText bool
 	// Oneof is set on a message's field that belongs to one.
 	Oneof *protobuf.Oneof
 

@@ -113,10 +113,11 @@ func (c *comparison) removed(reason, alias string) verdict {
 }
 
 func (c *comparison) tool(at location, before, now *Tool) {
-	at.descriptiveKeys(before, now, "title", "description", "icons")
 	if before.IsForModel() && !now.IsForModel() {
 		at.recordMessage(breaks("hosts will hide it from the model", "keep it visible, and give the page a tool of its own"), "_meta", "now for pages alone")
 	}
+	at.compare(wording, "title", shownTitle(before), shownTitle(now))
+	at.descriptiveKeys(before, now, "description", "icons")
 	at.hints(cmp.Or(before.Annotations, new(mcp.ToolAnnotations)), cmp.Or(now.Annotations, new(mcp.ToolAnnotations)))
 	c.input(at.in("input"), c.readInput(before.InputSchema, before.Extra), c.readInput(now.InputSchema, now.Extra))
 	c.output(at, before.OutputSchema, now.OutputSchema)
@@ -149,17 +150,23 @@ func (at location) descriptiveKeys(before, now any, keys ...string) {
 	at.compare(safe, "_meta", was.Get("_meta"), is.Get("_meta"))
 }
 
+// shownTitle returns the title that hosts show, which older servers put in the annotations.
+func shownTitle(t *Tool) jsonschema.Value {
+	tool := valueOf(t)
+	if t.Title != "" {
+		return tool.Get("title")
+	}
+	return tool.Get("annotations").Get("title")
+}
+
 func (at location) hints(before, now *mcp.ToolAnnotations) {
-	at.compare(wording, "annotations.title", valueOf(before.Title), valueOf(now.Title))
 	was, is := promises(before), promises(now)
 	for i, p := range was {
 		switch lost := p.made && !is[i].made; {
 		case jsonschema.Equal(p.value, is[i].value): // a promise that readOnlyHint implied is reported under readOnlyHint
 		case lost:
 			at.changed(breaks(p.reason, "keep the promise, and give the new behaviour to a new tool"), p.hint, p.value, is[i].value)
-		case p.made == is[i].made:
-			at.changed(wording, p.hint, p.value, is[i].value)
-		default:
+		case p.made != is[i].made: // otherwise only the spelling differs
 			at.changed(safe, p.hint, p.value, is[i].value)
 		}
 	}

@@ -77,7 +77,6 @@ func TestCompare(t *testing.T) {
 
 		`breaking tool "order": readOnlyHint changed from true to false`:  {`"readOnlyHint":true`, `"readOnlyHint":false`},
 		`breaking tool "order": openWorldHint changed from false to none`: {`,"openWorldHint":false`, ``},
-		`wording tool "order": idempotentHint changed from false to true`: {`"readOnlyHint"`, `"idempotentHint":true,"readOnlyHint"`},
 
 		`breaking tool "order": now runs only as a task`:                                                   {`"scopes":`, `"task":{"required":true},"scopes":`},
 		`safe tool "order": a plain call is now //mcp:task askfirst`:                                       {`"scopes":`, `"task":{"askFirst":true},"scopes":`},
@@ -133,5 +132,22 @@ func TestLongValuesShowWhereTheyDiffer(t *testing.T) {
 	want := fmt.Sprintf(`description changed from …%sa%s… to …%[1]sb"`, long[:40], long[:78])
 	if len(changes) != 1 || changes[0].Message != want || string(changes[0].New) != `"`+long+`b"` {
 		t.Errorf("got %v, want %s", changes, want)
+	}
+}
+
+func TestTitlesAndHintsAreComparedByWhatHostsMakeOfThem(t *testing.T) {
+	tool := func(keys string) *Contract {
+		return mustParse(t, `{"tools":[{"name":"order","inputSchema":{"type":"object"},`+keys+`}]}`)
+	}
+	for keys, want := range map[string]string{
+		`"title":"Order"`: ``,
+		`"annotations":{"title":"Order","destructiveHint":true,"openWorldHint":true}`: ``,
+		`"title":"Buy"`:                 `wording tool "order": title changed from "Order" to "Buy"`,
+		`"annotations":{"title":"Buy"}`: `wording tool "order": title changed from "Order" to "Buy"`,
+		`"annotations":{}`:              `wording tool "order": title changed from "Order" to none`,
+	} {
+		if got := sentences(Compare(tool(`"annotations":{"title":"Order"}`), tool(keys))); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", keys, got, want)
+		}
 	}
 }

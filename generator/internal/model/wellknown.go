@@ -21,6 +21,7 @@ const (
 	datatypes = "gorm.io/datatypes."
 	oapiTypes = "github.com/oapi-codegen/runtime/types."
 	jxRaw     = "github.com/go-faster/jx.Raw"
+	strfmt    = "github.com/go-openapi/strfmt."
 )
 
 // known describes a library's type whose JSON is a single value.
@@ -87,6 +88,9 @@ var (
 		oapiTypes + "Duration": knownString("JSON", "format=duration", ""),
 		oapiTypes + "Email":    knownString("String", "format=email", ""), // its marshaler fails on an empty one
 		jxRaw:                  knownJSON("Raw", annotations.Any),
+
+		strfmt + "Date":     knownString("JSON", "format=date", ""),
+		strfmt + "DateTime": knownString("JSON", "example=2026-01-02T15:04:05Z", ""), // a program may set its layout, so it has no format
 
 		metav1 + "FieldsV1":                               knownJSON("JSON", annotations.Object),
 		"k8s.io/apimachinery/pkg/runtime.RawExtension":    knownJSON("JSON", annotations.Any),
@@ -185,6 +189,9 @@ func (r *resolver) resolveSpecial(v *Value, at site) bool {
 
 func (r *resolver) resolveWellKnown(v *Value, at site) bool {
 	k, ok := knownScalars[tableKey(v.Go)]
+	if !ok && strings.HasPrefix(qualifiedName(v.Go), strfmt) && r.marshaler(v.Go) == "JSON" {
+		k, ok = knownString("JSON", "", ""), true // every format of go-swagger is a string
+	}
 	if ok {
 		r.knownScalar(v, k, at)
 	}

@@ -56,7 +56,7 @@ func MCPService(source *Source) *runtime.Service {
 						return &bind.Page{
 							Results: &out,
 							Items:   bind.Slice(&out.Items),
-							Write:   mcpWriteRow,
+							Write:   codec.KeepingNulls(mcpWriteRow),
 							Limit:   &in.Limit,
 							AsText:  true,
 						}, nil

@@ -131,14 +131,14 @@ func TestALongDescriptionIsCutAfterAWord(t *testing.T) {
 
 func TestRepositories(t *testing.T) {
 	for text, want := range map[string]string{
-		" HTTPS://www.GitHub.com/ada/shop.go/ ": "https://github.com/ada/shop.go/releases/download/v1.2.0/",
+		"HTTPS://www.GitHub.com/ada/shop.go/":   "https://github.com/ada/shop.go/releases/download/v1.2.0/",
 		"git@gitlab.com:ada/books/shop.git":     "https://gitlab.com/ada/books/shop/-/releases/v1.2.0/downloads/",
 		"https://github.com/ada/shop/tree/main": "",
 		"https://gitlab.com/ada/shop/-/tree/x":  "",
 		"https://example.com/ada/shop":          "",
 	} {
 		r, got := shop(), ""
-		if r.Repository, _ = ParseRepository(text); r.Repository != nil {
+		if r.Repository, _ = ParseRepository(" " + text + "\r"); r.Repository != nil {
 			got = r.Downloads()
 		}
 		if got != want {

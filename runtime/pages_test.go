@@ -15,7 +15,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/santhosh-tekuri/jsonschema/v5"
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/internal/paging"
@@ -47,14 +47,20 @@ func parseRowPage(t *testing.T, res runtimetest.Result) (page rowPage) {
 	return page
 }
 
-func outputSchemas(t *testing.T, c *runtimetest.Client) map[string]*jsonschema.Schema {
-	schemas := map[string]*jsonschema.Schema{}
+func outputSchemas(t *testing.T, c *runtimetest.Client) map[string]*jsonschema.Resolved {
+	schemas := map[string]*jsonschema.Resolved{}
 	for tool, err := range c.Session().Tools(t.Context(), nil) {
 		if err != nil {
 			t.Fatal(err)
 		}
 		if text, _ := json.Marshal(tool.OutputSchema); tool.OutputSchema != nil {
-			schemas[tool.Name] = jsonschema.MustCompileString(tool.Name+".json", string(text))
+			var schema jsonschema.Schema // go-sdk's validator, since this package's test imports reach users' go.sum
+			if err := json.Unmarshal(text, &schema); err != nil {
+				t.Fatal(err)
+			}
+			if schemas[tool.Name], err = schema.Resolve(nil); err != nil {
+				t.Fatal(err)
+			}
 		}
 	}
 	return schemas

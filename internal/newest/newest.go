@@ -13,6 +13,7 @@ import (
 	_ "github.com/dave/jennifer/jen"
 	_ "github.com/go-faster/jx"
 	_ "github.com/go-jose/go-jose/v4"
+	_ "github.com/google/jsonschema-go/jsonschema"
 	_ "github.com/invopop/jsonschema"
 	_ "github.com/jackc/pgx/v5/pgxpool"
 	_ "github.com/mark3labs/mcp-go/server"

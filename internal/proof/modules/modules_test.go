@@ -23,6 +23,7 @@ var rootLibraries = []string{
 	"github.com/coder/websocket@v1.8.16",
 	"github.com/dave/jennifer@v1.6.0",
 	"github.com/go-faster/jx@v1.1.0",
+	"github.com/google/jsonschema-go@v0.4.3",
 	"github.com/invopop/jsonschema@v0.12.0",
 	"github.com/mattn/go-isatty@v0.0.14",
 	"github.com/modelcontextprotocol/go-sdk@v1.9.1",

@@ -51,8 +51,8 @@ func TestATypedClientFollowsPages(t *testing.T) {
 		}
 	}
 	calls = 0
-	for row := range rows {
-		if row.ID == 2 {
+	for row, err := range rows {
+		if err != nil || row.ID == 2 {
 			break
 		}
 	}

@@ -44,7 +44,10 @@ func Sliced() []shop.Line { return rows() }
 //mcp:page
 func Endless() iter.Seq[shop.Line] {
 	return func(yield func(shop.Line) bool) {
-		for i := 0; yield(shop.NumberedLine(i)); i++ {
+		for i := 0; ; i++ {
+			if !yield(shop.NumberedLine(i)) {
+				return
+			}
 		}
 	}
 }

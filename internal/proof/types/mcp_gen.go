@@ -251,7 +251,7 @@ const mcpRowInputPublished = `{"type":"object","properties":{
 		"volume":{"type":"integer","description":"(at most 11)","maximum":11},
 		"secret":{"type":"string","writeOnly":true}
 	},"required":["volume"],"additionalProperties":false},{"type":"null"}]}
-},"additionalProperties":{"description":"No others are accepted."}}`
+},"additionalProperties":{"type":"string","description":"No others are accepted."}}`
 
 const mcpRowOutput = `{"type":"object","properties":{
 	"Time":{"type":"string","format":"date-time"},

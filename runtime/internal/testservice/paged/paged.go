@@ -6,6 +6,7 @@ package paged
 //go:generate go tool mcpgen
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -113,7 +114,7 @@ func (s *Source) Numbered(limit, number int) (rows []Row, next int) {
 //mcp:tool
 //mcp:hints readonly
 //mcp:page after
-func (s *Source) Stuck(after string) (rows []Row, next string) { return s.Rows, "same" }
+func (s *Source) Stuck(after string) (rows []Row, next string) { return s.Rows, cmp.Or(after, "same") }
 
 // Limited has a limit of its own.
 //
@@ -123,7 +124,7 @@ func (s *Source) Stuck(after string) (rows []Row, next string) { return s.Rows, 
 //mcp:page
 //mcp:allow own-limit
 //mcp:output text
-func (s *Source) Limited(limit int) []Row { return s.Rows }
+func (s *Source) Limited(limit int) []Row { return s.Rows } //nolint:revive // the parameter names the argument
 
 // Document returns text.
 //

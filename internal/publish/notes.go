@@ -156,7 +156,7 @@ func (n *note) addForm(rules schema) {
 		n.add("matches "+pattern.Text, n.hasValue(pattern))
 	}
 	// An example of free text, which has only a length, shows no form.
-	isFreeText := pattern.Missing() && !(rules.Get("minLength").Missing() && rules.Get("maxLength").Missing())
+	isFreeText := pattern.Missing() && (!rules.Get("minLength").Missing() || !rules.Get("maxLength").Missing())
 	if examples != nil && examples[0].Type == jsonschema.String && format == "" && !isFreeText {
 		n.add("such as "+examples[0].JSON(), slices.ContainsFunc(examples, n.hasValue))
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"mime/multipart"
+	"net/http"
 	"net/textproto"
 	"net/url"
 	"slices"
@@ -37,6 +38,10 @@ func (op Operation) body(values jsonschema.Value) (body []byte, contentType stri
 	}
 	switch mediatype.KindOf(op.Body.Type) {
 	case mediatype.JSON:
+		// Laravel reads the key from JSON too. A flat body has only the keys that the document declares.
+		if op.Body.Arg != "" && op.Method == http.MethodPost && !v.Get(methodOverride).Missing() {
+			err = Param{Name: op.Body.Arg}.refusef("must not have the key %q", methodOverride)
+		}
 		body = []byte(v.JSON())
 	case mediatype.Form:
 		body, err = op.Body.form(v)
@@ -61,7 +66,7 @@ func (b Body) eachField(object jsonschema.Value, write func(field Param, v jsons
 		field := Param{Name: m.Key, Explode: true}
 		if i := slices.IndexFunc(b.Fields, func(p Param) bool { return p.Name == m.Key }); i >= 0 {
 			field = b.Fields[i]
-		} else if m.Key == methodOverride {
+		} else if sameKey(m.Key, methodOverride) {
 			errs = append(errs, field.refusef("cannot be sent"))
 		}
 		errs = append(errs, write(field, m.Value, func(key string) bool { return taken[key] }))
@@ -109,6 +114,8 @@ func (p Param) writeFiles(w *multipart.Writer, v jsonschema.Value) error {
 	files := v.Items
 	if v.Type == jsonschema.String {
 		files = []jsonschema.Value{v}
+	} else if v.Type == jsonschema.Array && len(files) == 0 {
+		return p.refuseEmptyList()
 	}
 	for _, file := range files {
 		content, err := base64.StdEncoding.DecodeString(file.Text)

@@ -108,16 +108,19 @@ func (c *Client) Do(ctx context.Context, op Operation, args any) (string, error)
 	if err != nil {
 		return "", err
 	}
+	built := req.Clone(ctx) // many transports change the request that they are given
 	resp, err := c.http.Do(req)
+	hidden = append(hidden, addedSecrets(built, req)...)
 	if err != nil {
 		if withURL, ok := errors.AsType[*url.Error](err); ok {
 			err = withURL.Err // the URL may hold an API key
 		}
+		err = hidden.redactError(err)
 		if op.Method == http.MethodGet || op.Method == http.MethodHead {
 			return "", runtime.Errorf("the API did not answer: %w", err)
 		}
 		return "", runtime.Errorf("the API did not answer, and the request may have taken effect: %w", err)
 	}
 	defer resp.Body.Close()
-	return c.read(resp, append(hidden, addedSecrets(req, resp.Request)...))
+	return c.read(resp, append(hidden, addedSecrets(built, resp.Request)...))
 }

@@ -31,7 +31,8 @@ func (op Operation) path(values jsonschema.Value) (string, error) {
 	}
 	path := strings.Join(segments, "/")
 	decoded, err := url.PathUnescape(path)
-	if err == nil && slices.ContainsFunc(op.Except, func(other string) bool { return matches(other, decoded) }) {
+	isRival := func(other string) bool { return matches(other, decoded) || matches(other, asRouted(decoded)) }
+	if err == nil && slices.ContainsFunc(op.Except, isRival) {
 		return "", runtime.Errorf("these arguments make the path %s, which belongs to another operation", path)
 	}
 	return path, err
@@ -94,8 +95,19 @@ func escapeLiteral(text string) string {
 	return (&url.URL{Path: decoded, RawPath: text}).EscapedPath()
 }
 
-// matches reports whether a path fits a template. It ignores letter case, as many routers do.
+// asRouted returns a path as some servers route it, without the spaces around a segment or what follows its semicolon.
+func asRouted(path string) string {
+	segments := strings.Split(path, "/")
+	for i, segment := range segments {
+		segment, _, _ = strings.Cut(segment, ";")
+		segments[i] = strings.TrimSpace(segment)
+	}
+	return strings.Join(segments, "/")
+}
+
+// matches reports whether a path fits a template. It ignores letter case and a final slash, as many routers do.
 func matches(template, path string) bool {
+	template, path = strings.TrimSuffix(template, "/"), strings.TrimSuffix(path, "/")
 	literals := placeholder.Split(strings.ToLower(template), -1)
 	rest, ok := strings.CutPrefix(strings.ToLower(path), literals[0])
 	if !ok {

@@ -51,15 +51,15 @@ func (p Param) refusef(format string, args ...any) error {
 }
 
 func (op Operation) query(values jsonschema.Value) (string, error) {
-	isTaken := func(key string) bool {
-		return slices.ContainsFunc(op.Params, func(p Param) bool { return p.In == Query && p.Name == key }) ||
-			slices.ContainsFunc(slices.Concat(op.Security...), func(s Scheme) bool { return s.in == Query && s.name == key })
-	}
+	schemes := slices.Concat(op.Security...)
 	var pairs []string
 	var errs []error
 	for _, p := range op.Params {
 		if v := values.Get(p.arg()); p.In == Query && !v.Missing() {
-			more, err := p.pairs(v, isTaken)
+			more, err := p.pairs(v, func(key string) bool {
+				return slices.ContainsFunc(op.Params, func(other Param) bool { return other.In == Query && other != p && sameKey(key, other.Name) }) ||
+					slices.ContainsFunc(schemes, func(s Scheme) bool { return s.in == Query && sameKey(key, s.name) })
+			})
 			pairs, errs = append(pairs, more...), append(errs, err)
 		}
 	}

@@ -63,6 +63,10 @@ func withParam(p rest.Param) rest.Operation {
 	return op
 }
 
+func withBody(mediaType string, fields ...rest.Param) rest.Operation {
+	return rest.Operation{Method: "POST", Path: "/paint", Body: rest.Body{Type: mediaType, Arg: "color", Fields: fields}}
+}
+
 func TestStyles(t *testing.T) {
 	client := newClient(t, rest.Config{}, echo)
 	values := []string{`"a b"`, `["red","tan"]`, `{"R":1,"G":true}`}
@@ -96,7 +100,7 @@ func TestStyles(t *testing.T) {
 func TestRefusedArguments(t *testing.T) {
 	client := newClient(t, rest.Config{}, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s was sent", r.RequestURI) })
 	path, slashes := withParam(rest.Param{In: rest.Path}), withParam(rest.Param{In: rest.Path, Slashes: true})
-	path.Except = []string{"/paint/mine", "/paint/{color}:mix"}
+	path.Except = []string{"/paint/mine", "/paint/{color}:mix", "/paint/all/"}
 	exploded := withParam(rest.Param{In: rest.Query, Explode: true})
 	exploded.Params = append(exploded.Params, rest.Param{In: rest.Query, Name: "limit"})
 	exploded.Security = [][]rest.Scheme{{rest.QueryKey("key", nil)}}
@@ -118,6 +122,9 @@ func TestRefusedArguments(t *testing.T) {
 		{path, `"a\u0000"`, "control character"},
 		{path, `"Mine"`, "/paint/Mine, which belongs to another operation"},
 		{path, `"red:mix"`, "belongs to another operation"},
+		{path, `"mine;x"`, "belongs to another operation"},
+		{path, `"mine "`, "belongs to another operation"},
+		{path, `"all"`, "belongs to another operation"},
 		{slashes, `"a/../b"`, "must not be blank"},
 		{slashes, `"a//b"`, "must not be blank"},
 		{withParam(rest.Param{In: rest.Path, Style: rest.Label}), `"."`, "must not be blank"},
@@ -130,6 +137,12 @@ func TestRefusedArguments(t *testing.T) {
 		{exploded, `{"limit":9}`, `must not have the key "limit"`},
 		{exploded, `{"key":"k"}`, `must not have the key "key"`},
 		{exploded, `{"_method":"DELETE"}`, `must not have the key "_method"`},
+		{exploded, `{"KEY":"k"}`, `must not have the key "KEY"`},
+		{exploded, `{"limit[]":9}`, `must not have the key "limit[]"`},
+		{exploded, `{".Method":"DELETE"}`, `must not have the key ".Method"`},
+		{withBody("application/json"), `{"_method":"DELETE"}`, `color: must not have the key "_method"`},
+		{withBody("application/x-www-form-urlencoded"), `{"_METHOD":"DELETE"}`, `_METHOD: cannot be sent`},
+		{withBody("multipart/form-data", rest.Param{Name: "files", Style: rest.File}), `{"files":[]}`, "an empty list cannot be sent"},
 		{rest.Operation{Method: "GET", Path: "/paint"}, `1`, `no place for the argument "color"`},
 		{rest.Operation{Method: "GET", Path: "/paint", Server: "https://uploads.example"}, `1`, `set Config.Servers["https://uploads.example"]`},
 	} {

@@ -30,7 +30,7 @@ func (c *Client) read(resp *http.Response, hidden secrets) (string, error) {
 	body, err := io.ReadAll(io.LimitReader(resp.Body, min(c.maxSize, math.MaxInt64-1)+1))
 	switch {
 	case err != nil:
-		return "", runtime.Errorf("the API answered %s, but its response broke off: %w", status, err)
+		return "", runtime.Errorf("the API answered %s, but its response broke off: %w", status, hidden.redactError(err))
 	case int64(len(body)) > c.maxSize:
 		return "", runtime.Errorf("the request succeeded with %s, but its response is over the limit of %d bytes; if it can be repeated, ask for less", status, c.maxSize)
 	case len(body) > 0:

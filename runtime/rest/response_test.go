@@ -98,6 +98,14 @@ func (addToken) RoundTrip(r *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(r)
 }
 
+// inPlace changes the request that it is given, as many transports do although they should not.
+type inPlace struct{ header, value string }
+
+func (p inPlace) RoundTrip(r *http.Request) (*http.Response, error) {
+	r.Header.Set(p.header, p.value)
+	return http.DefaultTransport.RoundTrip(r)
+}
+
 func TestCredentialsAreSentAndNeverReturned(t *testing.T) {
 	key := rest.Secret(secret + "\n")
 	bearer := func(r *http.Request) string { return strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ") }
@@ -108,9 +116,13 @@ func TestCredentialsAreSentAndNeverReturned(t *testing.T) {
 	}{
 		"bearer":    {rest.Bearer(key), nil, bearer},
 		"transport": {rest.Bearer(nil), &http.Client{Transport: addToken{}}, bearer},
-		"header":    {rest.HeaderKey("X-Pass", key), nil, func(r *http.Request) string { return r.Header.Get("X-Pass") }},
-		"query":     {rest.QueryKey("k", key), nil, func(r *http.Request) string { return r.URL.Query().Get("k") }},
-		"cookie":    {rest.CookieKey("k", key), nil, func(r *http.Request) string { return r.CookiesNamed("k")[0].Value }},
+		"in place":  {rest.Bearer(nil), &http.Client{Transport: inPlace{"Authorization", "Bearer " + secret}}, bearer},
+		"session": {rest.Bearer(nil), &http.Client{Transport: inPlace{"Cookie", "lang=e; sid=" + secret + "-and-more"}}, func(r *http.Request) string {
+			return r.CookiesNamed("sid")[0].Value
+		}},
+		"header": {rest.HeaderKey("X-Pass", key), nil, func(r *http.Request) string { return r.Header.Get("X-Pass") }},
+		"query":  {rest.QueryKey("k", key), nil, func(r *http.Request) string { return r.URL.Query().Get("k") }},
+		"cookie": {rest.CookieKey("k", key), nil, func(r *http.Request) string { return r.CookiesNamed("k")[0].Value }},
 		"basic, as the user": {rest.Basic(rest.Secret(secret + "-and-more:api_token")), nil, func(r *http.Request) string {
 			user, _, _ := r.BasicAuth()
 			return user
@@ -151,6 +163,23 @@ func TestAFailedRequestDoesNotQuoteItsURL(t *testing.T) {
 	_, err := client.Do(t.Context(), rest.Operation{Method: "POST", Path: "/", Security: [][]rest.Scheme{{rest.QueryKey("k", rest.Secret(secret))}}}, nil)
 	if !errors.Is(err, context.DeadlineExceeded) || err.Error() != "the API did not answer, and the request may have taken effect: context deadline exceeded" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAMalformedResponseLeavesNoCredentialInTheError(t *testing.T) {
+	for _, response := range []string{
+		"%s\r\n\r\n",
+		"HTTP/1.1 302 Found\r\nLocation: /%%zz%s\r\n\r\n",
+	} {
+		client := newClient(t, rest.Config{}, func(w http.ResponseWriter, r *http.Request) {
+			conn, _, _ := http.NewResponseController(w).Hijack()
+			defer conn.Close()
+			fmt.Fprintf(conn, response, r.RequestURI)
+		})
+		op := rest.Operation{Method: "GET", Path: "/", Security: [][]rest.Scheme{{rest.QueryKey("k", rest.Secret(secret))}}}
+		if got := send(t, client, op, "null"); strings.Contains(got, "s3") || !strings.Contains(got, "k=[redacted]") {
+			t.Errorf("got %s", got)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package rest
 import (
 	"cmp"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -35,11 +36,14 @@ func secretsIn(value string) secrets {
 	return secrets{token}
 }
 
-var secretName = regexp.MustCompile(`(?i)authorization|auth$|token|api.?key|[-_]key$|^key$|secret|password|signature`)
+var secretName = regexp.MustCompile(`(?i)authorization|auth$|token|api.?key|[-_]key$|^key$|secret|password|signature|jwt`)
 
-// addedSecrets returns the credentials that an HTTP client's transport added to a request, as oauth2's does.
+// A cookie may have any name. One that is shorter than this is taken for a preference, such as lang=en.
+const shortestSession = 16
+
+// addedSecrets returns the credentials that an HTTP client's transport or cookie jar added to a request, as oauth2's does.
 func addedSecrets(built, sent *http.Request) (added secrets) {
-	if sent == nil || sent == built {
+	if sent == nil {
 		return nil
 	}
 	collect := func(before, after map[string][]string) {
@@ -52,6 +56,11 @@ func addedSecrets(built, sent *http.Request) (added secrets) {
 		}
 	}
 	collect(built.Header, sent.Header)
+	for _, c := range sent.Cookies() {
+		if len(c.Value) >= shortestSession || secretName.MatchString(c.Name) {
+			added = append(added, c.Value)
+		}
+	}
 	if sent.Response == nil { // after a redirect, the query is the API's own
 		collect(built.URL.Query(), sent.URL.Query())
 	}
@@ -68,6 +77,24 @@ func (s secrets) redact(text string) string {
 		}
 	}
 	return text
+}
+
+// redactedError has the text of an error without its secrets.
+type redactedError struct {
+	text  string
+	cause error
+}
+
+func (e redactedError) Error() string        { return e.text }
+func (e redactedError) Is(target error) bool { return errors.Is(e.cause, target) }
+func (e redactedError) As(target any) bool   { return errors.As(e.cause, target) }
+
+// redactError hides the secrets in an error, which may quote a URL or a malformed response.
+func (s secrets) redactError(err error) error {
+	if text := s.redact(err.Error()); text != err.Error() {
+		return redactedError{text, err}
+	}
+	return err
 }
 
 func longestFirst(a, b string) int { return cmp.Compare(len(b), len(a)) }

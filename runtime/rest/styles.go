@@ -10,8 +10,18 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// methodOverride is the key by which many frameworks let a query or a form choose another method.
+// methodOverride is the key by which many frameworks let a query or a body choose another method.
 const methodOverride = "_method"
+
+// sameKey reports whether some framework would read key as the parameter name, or as a part of it. ASP.NET
+// ignores letter case, Rails and PHP read name[x] as a part, and PHP reads a dot or a space as an underscore.
+func sameKey(key, name string) bool {
+	key, name = underscores.Replace(strings.TrimSpace(key)), underscores.Replace(name)
+	whole, _, _ := strings.Cut(key, "[")
+	return strings.EqualFold(key, name) || strings.EqualFold(whole, name)
+}
+
+var underscores = strings.NewReplacer(".", "_", " ", "_")
 
 // escape percent-encodes all but the characters that are unreserved in a URL.
 func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
@@ -94,7 +104,7 @@ func (p Param) pairs(v jsonschema.Value, isTaken func(key string) bool) ([]strin
 		return []string{name + "=" + strings.Join(parts, separator)}, err
 	}
 	for _, m := range v.Members {
-		if m.Key == methodOverride || m.Key != p.Name && isTaken(m.Key) {
+		if sameKey(m.Key, methodOverride) || m.Key != p.Name && isTaken(m.Key) {
 			return nil, p.refusef("must not have the key %q", m.Key)
 		}
 	}
@@ -102,13 +112,18 @@ func (p Param) pairs(v jsonschema.Value, isTaken func(key string) bool) ([]strin
 	switch {
 	case err != nil || v.Type == jsonschema.Object:
 		return parts, err
-	case parts == nil: // sending nothing would turn a filter that matches nothing into no filter
-		return nil, p.refusef("an empty list cannot be sent; give an item, or leave it out")
+	case parts == nil:
+		return nil, p.refuseEmptyList()
 	}
 	for i, part := range parts {
 		parts[i] = name + "=" + part
 	}
 	return parts, nil
+}
+
+// refuseEmptyList is for a list that would be sent as nothing, which would turn a filter that matches nothing into no filter.
+func (p Param) refuseEmptyList() error {
+	return p.refusef("an empty list cannot be sent; give an item, or leave it out")
 }
 
 // deepPairs writes a value as name[key]=value. OpenAPI defines one level; deeper ones are written as

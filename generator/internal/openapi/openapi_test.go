@@ -100,6 +100,7 @@ func TestWhatIsLeftOutIsNamed(t *testing.T) {
 		`parameters: [{name: s, in: query, style: matrix}]`:                   `the query parameter "s" is left out: the style "matrix" is not defined there`,
 		`parameters: [{name: s, in: query, schema: {items: {type: object}}}]`: `the style "form" cannot write lists or objects inside each other`,
 		`parameters: [{name: x-http-method-override, in: header}]`:            `the header "x-http-method-override" is not an argument`,
+		`parameters: [{name: X_Forwarded_Host, in: header}]`:                  `the header "X_Forwarded_Host" is not an argument`,
 		`parameters: [{name: other, in: path}]`:                               `the path parameter "other" is left out`,
 		`security: [{old: []}]`:                                               `the security scheme "old" is left out: it is of the type "http digest"`,
 		`callbacks: {done: {}}`:                                               `its callbacks are left out`,
@@ -130,6 +131,16 @@ func TestOutranks(t *testing.T) {
 		if first, second, _ := strings.Cut(pair, " "); outranks(first, second) != want {
 			t.Errorf("outranks(%s) is not %v", pair, want)
 		}
+	}
+}
+
+func TestAFinalSlashHidesNoRival(t *testing.T) {
+	doc, err := Parse([]byte("openapi: 3.0.3\npaths: {'/u/{a}': {get: {}}, /u/export/: {get: {}}, /u/: {get: {}}}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(doc.rivals(doc.Operations[0])); got != "[/u/export/]" {
+		t.Errorf("got %s", got)
 	}
 }
 

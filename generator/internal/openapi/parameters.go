@@ -62,7 +62,7 @@ func (c *converter) readParameters() error {
 		in, name := strings.ToLower(v.Get("in").Text), v.Get("name").Text
 		switch {
 		case c.takeAsCredential(in, name):
-		case in == "header" && reservedHeader.MatchString(name):
+		case in == "header" && reservedHeader.MatchString(strings.ReplaceAll(name, "_", "-")): // CGI and its heirs cannot tell the two apart
 			c.notef("the header %q is not an argument, since a model must not set it; the HTTP client can", name)
 		case in == "path" && !strings.Contains(c.op.Path, "{"+name+"}"):
 			c.notef("the path parameter %q is left out: the path does not have it", name)

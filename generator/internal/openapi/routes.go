@@ -11,9 +11,11 @@ var placeholder = regexp.MustCompile(`\{([^{}/]*)\}`)
 
 // rivals returns the paths of the other operations that a router would choose for some arguments of op.
 func (d *Document) rivals(op *Operation) (paths []string) {
+	own := strings.TrimSuffix(op.Path, "/") // many routers ignore that slash, or redirect to add it
 	for _, other := range d.Operations {
+		path := strings.TrimSuffix(other.Path, "/")
 		sameMethod := other.Method == op.Method || op.Method == http.MethodHead && other.Method == http.MethodGet
-		if sameMethod && strings.Count(other.Path, "/") == strings.Count(op.Path, "/") && outranks(other.Path, op.Path) && !slices.Contains(paths, other.Path) {
+		if sameMethod && strings.Count(path, "/") == strings.Count(own, "/") && outranks(path, own) && !slices.Contains(paths, other.Path) {
 			paths = append(paths, other.Path)
 		}
 	}

@@ -70,13 +70,13 @@ func (k *call) explain(ctx context.Context, e *entry, err error) *reply {
 	}
 	switch {
 	case text == "" && ctx.Err() != nil: // drivers report a cancellation in words of their own
-		k.config.Logger.WarnContext(ctx, "a call failed after it was interrupted", k.logAttr(), "error", err.Error())
+		k.config.Logger.WarnContext(ctx, "a call failed after it was interrupted", k.logAttr(), "error", k.withoutSecrets(e, err.Error()))
 		return k.interruption(ctx)
 	case text == "":
-		return k.internalError(ctx, "a call failed", k.logAttr(), "error", err.Error(),
+		return k.internalError(ctx, "a call failed", k.logAttr(), "error", k.withoutSecrets(e, err.Error()),
 			"hint", "to show an error to the model, return runtime.Errorf or annotate it with //mcp:error")
 	case withheld:
-		k.config.Logger.WarnContext(ctx, "a call failed", k.logAttr(), "error", err.Error(), "shown", text)
+		k.config.Logger.WarnContext(ctx, "a call failed", k.logAttr(), "error", k.withoutSecrets(e, err.Error()), "shown", k.withoutSecrets(e, text))
 	}
 	return &reply{outcome: OutcomeFailed, text: text, notFound: errors.Is(err, ErrNotFound) || showsStatus && isNotFoundStatus(err)}
 }

@@ -20,6 +20,9 @@ var statusCodes = [...]struct {
 
 const statusNotFound = 5
 
+// maxStatusMessage is how many bytes of a message the model reads. A service may quote the whole request.
+const maxStatusMessage = 2000
+
 // status is the code and message of an error from gRPC or connect.
 type status struct {
 	code    uint64
@@ -55,6 +58,9 @@ func (s status) publicText() (text string, withheld bool) {
 	code := statusCodes[s.code]
 	if !code.public || s.message == "" {
 		return code.name, !code.public
+	}
+	if len(s.message) > maxStatusMessage {
+		return code.name + ": " + strings.ToValidUTF8(s.message[:maxStatusMessage], "") + "… (cut short)", false
 	}
 	return code.name + ": " + s.message, false
 }

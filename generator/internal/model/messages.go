@@ -42,7 +42,7 @@ func (r *resolver) messageObject(v *Value, m *protobuf.Message, at site) (names 
 	if r.input {
 		v.flagUnsupported(m.Unsupported, r.reader.Of(objectOf(v.Go)).Pos, r.typeName(v.Go))
 		describeOneofs(m, object.Fields)
-		limitMask(v, mask, members)
+		r.limitMask(v, m, at)
 	}
 	return names
 }
@@ -65,6 +65,7 @@ func (r *resolver) memberSite(f *Field, m member, isMask bool, names []string, f
 	if !r.input {
 		return at
 	}
+	add(m.Redacted && !m.InputOnly && !m.OutputOnly, "writeOnly", "true") // so that it is not logged; results still have it
 	at.proto.Rules, at.proto.nonZero = m.Rules, m.Rules.Required && !m.HasPresence
 	add(!slices.Contains(names, m.Name), "alias", m.Name)
 	add(m.GroupName != "" && !slices.Contains(names, m.GroupName), "alias", m.GroupName)
@@ -160,16 +161,17 @@ func (v *Value) flagUnsupported(rules []string, pos token.Position, owner string
 	}
 }
 
-// holdsMessage reports whether v is a message or has one inside, not counting those inside a value that skip accepts.
-func (v *Value) holdsMessage(skip func(*Value) bool) bool {
+// holds reports whether wanted accepts v or a value inside it, not counting those inside a value that skip accepts.
+// skip may be nil.
+func (v *Value) holds(wanted, skip func(*Value) bool) bool {
 	seen := map[*Value]bool{}
 	var visit func(v *Value) bool
 	visit = func(v *Value) bool {
-		if v == nil || seen[v] || skip(v) {
+		if v == nil || seen[v] || skip != nil && skip(v) {
 			return false
 		}
 		seen[v] = true
-		return v.IsMessage() || slices.ContainsFunc(v.Parts(), visit)
+		return wanted(v) || slices.ContainsFunc(v.Parts(), visit)
 	}
 	return visit(v)
 }
@@ -182,14 +184,13 @@ func (v *Value) IsMessage() bool {
 
 // UsesMessages reports whether the function takes or returns a protobuf message.
 func (f *Func) UsesMessages() bool {
-	never := func(*Value) bool { return false }
-	return f.Input.holdsMessage(never) || f.Output.holdsMessage(never)
+	return f.Input.holds((*Value).IsMessage, nil) || f.Output.holds((*Value).IsMessage, nil)
 }
 
 // returnsWholeMessage reports whether the result has a message that is under no view.
 // The schema of such a result is seldom small enough to be worth publishing.
 func (f *Func) returnsWholeMessage() bool {
-	return !annotations.View.In(f.Directives) && f.Output.holdsMessage(func(v *Value) bool { return v.viewed })
+	return !annotations.View.In(f.Directives) && f.Output.holds((*Value).IsMessage, func(v *Value) bool { return v.viewed })
 }
 
 // rejectEmbeddedMessage reports an error, and returns true, if JSON would promote the Go fields of a message into the struct t.

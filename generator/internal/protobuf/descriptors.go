@@ -44,8 +44,20 @@ type Field struct {
 	HasPresence    bool   // being unset differs from being zero
 
 	Required, OutputOnly, InputOnly, Deprecated bool
+	Redacted                                    bool // it has the option debug_redact
 
 	Rules Rules
+}
+
+var afterUnderscore = regexp.MustCompile(`_[a-z]`)
+
+// MaskName returns the field's name in the JSON of a FieldMask, which ignores json_name. It returns ""
+// if the declared name has a capital letter, which that JSON cannot express.
+func (f *Field) MaskName() string {
+	if f.Name != strings.ToLower(f.Name) {
+		return ""
+	}
+	return afterUnderscore.ReplaceAllStringFunc(f.Name, beginWord)
 }
 
 // Enum describes an enum.
@@ -70,7 +82,7 @@ const (
 	fieldNumber, fieldLabel, fieldType, fieldOptions                          = 3, 4, 5, 8
 	fieldTypeName, fieldOneof, fieldJSONName, fieldIsOptional                 = 6, 9, 10, 17
 	oneofOptions, enumValues, enumValueNumber                                 = 2, 2, 2
-	optionDeprecated, optionFieldFeatures, optionFileFeatures                 = 3, 21, 50
+	optionDeprecated, optionRedact, optionFieldFeatures, optionFileFeatures   = 3, 16, 21, 50
 
 	labelRequired, labelRepeated                      = 2, 3
 	typeGroup, typeMessage                            = 10, 11
@@ -171,8 +183,8 @@ func readField(f protowire.Message, message string, features protowire.Message) 
 		HasPresence: label != labelRepeated && (presence != presenceImplicit || kind == typeMessage || f.Has(fieldOneof)),
 		Required:    label == labelRequired || presence == presenceLegacy || protowire.Required.In(options),
 		OutputOnly:  protowire.OutputOnly.In(options), InputOnly: protowire.InputOnly.In(options),
-		Deprecated: options.Int(optionDeprecated) != 0,
-		Rules:      newRules(options.Message(protovalidate)),
+		Deprecated: options.Int(optionDeprecated) != 0, Redacted: options.Int(optionRedact) != 0,
+		Rules: newRules(options.Message(protovalidate)),
 	}
 	typeName := f.Text(fieldTypeName)
 	base := typeName[strings.LastIndexByte(typeName, '.')+1:]

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -85,6 +86,7 @@ func TestScripts(t *testing.T) {
 			"listed":   command((*scenario).listed),
 			"contract": command((*scenario).contract),
 			"crlf":     command((*scenario).crlf),
+			"repeat":   command((*scenario).repeat),
 			"examples": command((*scenario).examples),
 		},
 	})
@@ -98,6 +100,13 @@ type scenario struct {
 	root    string
 	marks   []generator.Diagnostic
 	session *mcp.ClientSession
+}
+
+// repeat FILE TEXT COUNT writes a large file.
+func (s *scenario) repeat(_ bool, args []string) {
+	count, err := strconv.Atoi(args[2])
+	s.Check(err)
+	s.Check(os.WriteFile(s.MkAbs(args[0]), []byte(strings.Repeat(args[1], count)), 0o600))
 }
 
 // writeModule gives dir this module's requirements, all of which are in the

@@ -48,7 +48,7 @@ func UUID(d *Decoder, v any) {
 func Duration(d *Decoder, v any) {
 	d.parse(v, func(s string) error {
 		duration, err := time.ParseDuration(s)
-		*v.(*time.Duration) = duration
+		*as[time.Duration](v) = duration
 		if err == nil && duration == 0 && d.node.zero != nil {
 			d.excluded() // in another spelling
 		}

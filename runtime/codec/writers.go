@@ -121,7 +121,7 @@ func WriteTime(e *Encoder, v any) {
 }
 
 // WriteDuration writes a duration as Go spells it.
-func WriteDuration(e *Encoder, v any) { e.string(v.(*time.Duration).String()) }
+func WriteDuration(e *Encoder, v any) { e.string(as[time.Duration](v).String()) }
 
 // WriteURL writes a URL.
 func WriteURL(e *Encoder, v any) { e.string(as[url.URL](v).String()) }

@@ -38,6 +38,11 @@ func URI(skill, file string) string {
 // IsMarkdown reports whether a file's name is that of Markdown.
 func IsMarkdown(name string) bool { return strings.EqualFold(path.Ext(name), ".md") }
 
+// IsText reports whether a file is sent as text. An empty one is a blob, since the SDK writes neither for empty text.
+func IsText(data []byte) bool {
+	return len(data) > 0 && utf8.Valid(data) && !bytes.ContainsRune(data, 0)
+}
+
 // Served returns a file as clients read it. Markdown loses what an editor or git may have added on
 // Windows, since hosts look for the front matter at the first byte, and ask the user again when a digest changes.
 func Served(name string, data []byte) []byte {
@@ -87,10 +92,9 @@ func (s *skill) contents(uri string) []byte {
 
 func (s *skill) read(_ context.Context, req *bind.Request, _ any) (bind.Result, error) {
 	data, known := s.contents(req.URI), mimeOf(req.URI)
-	if len(data) > 0 && utf8.Valid(data) && !bytes.ContainsRune(data, 0) {
+	if IsText(data) {
 		return bind.Contents{{Text: string(data), MIMEType: cmp.Or(known, "text/plain")}}, nil
 	}
-	// The SDK writes neither text nor a blob for empty text, so an empty file is a blob too.
 	return bind.Contents{&mcp.ResourceContents{Blob: append([]byte{}, data...), MIMEType: cmp.Or(known, "application/octet-stream")}}, nil
 }
 

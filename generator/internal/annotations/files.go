@@ -57,6 +57,9 @@ func (a *arguments) origin(key, text string) string {
 		a.errorf("%q is not an origin; write a scheme and a host, with no path, as in %s=https://api.example.com", text, key)
 		return text
 	}
+	if host := u.Hostname(); host != "*" && strings.Contains(strings.TrimPrefix(host, "*."), "*") {
+		a.errorf("browsers ignore %q; a * can stand only for the first labels of a host, as in %s=https://*.example.com", text, key)
+	}
 	return u.String()
 }
 

@@ -52,6 +52,16 @@ func (r *Reader) FileOf(obj types.Object) *ast.File {
 	return new(ast.File)
 }
 
+// DefinedAs returns the U of the declaration type T U, as it is written. It returns nil for the standard library.
+func (r *Reader) DefinedAs(t *types.TypeName) ast.Expr {
+	if decl := r.program.Decl(t); decl != nil {
+		if spec, ok := decl.Node.(*ast.TypeSpec); ok {
+			return spec.Type
+		}
+	}
+	return nil
+}
+
 var declPlaces = map[load.DeclKind]Place{load.Type: onType, load.Var: onVar, load.Field: onField}
 
 func (r *Reader) decl(decl *load.Decl) *Notes {

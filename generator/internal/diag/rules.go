@@ -59,6 +59,7 @@ var (
 	UntypedConstant = rule("untyped-constant", Safeguard, "A constant that is declared with an enum's constants but lacks its type, and so is not one of its values.")
 	AppLink         = rule("app-link", Safeguard, "A `ui://` link in a tool's `_meta` that names no resource.")
 	AppPrefix       = rule("app-prefix", Safeguard, "A prefix on an included package that has a page, whose script calls tools by their names.")
+	SkillPrefix     = rule("skill-prefix", Safeguard, "A prefix on an included package whose skill mentions tools by their names.")
 	BuildConstraint = rule("build-constraint", Safeguard, "An annotated function that some builds of the package lack.")
 
 	BuildTags      = rule("build-tags", Warning, "Annotations that depend on the build tags of the run.")

@@ -30,8 +30,8 @@ type addressPattern struct {
 
 var (
 	inStyles = []addressPattern{
-		{regexp.MustCompile(`(?i)\burl\(\s*["']?([^"')\s]+)`), "load"},
-		{regexp.MustCompile(`(?i)@import\s*["']([^"']+)`), "load"},
+		// A comment is matched too, with no address, so that the search passes over it.
+		{regexp.MustCompile(`(?is)/\*.*?\*/|(?:\burl\(|@import(?:\s*url\()?)\s*("[^"]*"|'[^']*'|[^"')\s]+)`), "load"},
 	}
 	// A script may well hold a relative path for another reason, so only outside addresses count there.
 	inScripts = []addressPattern{
@@ -41,6 +41,7 @@ var (
 	}
 	inImportMaps = []addressPattern{{regexp.MustCompile(`:\s*` + quotedAddress), "load"}}
 	inSourceSets = regexp.MustCompile(`(?:^|,)\s*(\S*[^,\s])[^,]*`)
+	defaultPort  = regexp.MustCompile(`^((?:https|wss)://.*):443$|^((?:http|ws)://.*):80$`)
 )
 
 const quotedAddress = "[\"'`]((?:https?:|wss?:)?//[^\"'`\\s$]+)"
@@ -53,14 +54,15 @@ func (b *builder) checkAddresses(app *App) {
 	}
 	reported := map[string]bool{}
 	for _, a := range addressesIn(app.File.Data) {
-		u, err := url.Parse(strings.TrimSpace(a.text))
+		text := strings.TrimSpace(strings.Trim(a.text, `"'`))
+		u, err := url.Parse(text)
 		if err != nil || u.Host == "" && (u.Scheme != "" || u.Path == "") { // such as data:, or a fragment of the page
 			continue
 		}
 		origin := strings.ToLower(cmp.Or(u.Scheme, "https") + "://" + u.Host)
 		switch pos := app.File.Position(a.offset); {
 		case u.Host == "":
-			b.pkg.Report(b.diags, notes, pos, diag.AppAddress, "hosts are sent the page alone, so %.80s will not load; put it in the page itself", a.text)
+			b.pkg.Report(b.diags, notes, pos, diag.AppAddress, "hosts are sent the page alone, so %.80s will not load; put it in the page itself", text)
 		case !reported[a.option+origin] && !slices.ContainsFunc(app.origins[a.option], func(declared string) bool { return coversOrigin(declared, origin) }):
 			reported[a.option+origin] = true
 			b.pkg.Report(b.diags, notes, pos, diag.AppAddress, "hosts will block %s, which is not declared; put what it serves in the page itself, or add %s=%[1]s to //mcp:app", origin, a.option)
@@ -69,6 +71,7 @@ func (b *builder) checkAddresses(app *App) {
 }
 
 func coversOrigin(declared, origin string) bool {
+	declared, origin = defaultPort.ReplaceAllString(declared, "$1$2"), defaultPort.ReplaceAllString(origin, "$1$2")
 	scheme, domain, isWildcard := strings.Cut(declared, "*")
 	return declared == origin || isWildcard && strings.HasPrefix(origin, scheme) && strings.HasSuffix(origin, domain)
 }
@@ -77,7 +80,9 @@ func addressesIn(page []byte) (all []address) {
 	search := func(patterns []addressPattern, text string, offset int) {
 		for _, p := range patterns {
 			for _, m := range p.FindAllStringSubmatchIndex(text, -1) {
-				all = append(all, address{text[m[2]:m[3]], p.option, offset + m[2]})
+				if m[2] >= 0 {
+					all = append(all, address{text[m[2]:m[3]], p.option, offset + m[2]})
+				}
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"go/token"
@@ -12,10 +13,15 @@ import (
 	"strings"
 
 	"golang.org/x/mod/module"
+
+	"github.com/mcpgen/mcpgen/runtime/skills"
 )
 
-// maxEmbeddedFile leaves room for base64 or JSON's escapes within a server's default limit on a message.
-const maxEmbeddedFile = 8 << 20
+// These keep a file, as base64 or as a JSON string, within a server's default limit on a message.
+const (
+	maxEmbeddedFile = 8 << 20
+	maxEmbeddedJSON = 15 << 20
+)
 
 // File is a file that generated code embeds.
 type File struct {
@@ -86,5 +92,11 @@ func (b *builder) readEmbedded(name string, info fs.FileInfo) ([]byte, error) {
 	if !info.Mode().IsRegular() || info.Size() > maxEmbeddedFile {
 		return nil, fmt.Errorf("%s is not a file of at most 8 MiB, so it cannot be sent in one message; name one that is", name)
 	}
-	return os.ReadFile(b.onDisk(name))
+	data, err := os.ReadFile(b.onDisk(name))
+	if skills.IsText(data) {
+		if quoted, _ := json.Marshal(string(data)); len(quoted) > maxEmbeddedJSON { // a string cannot fail
+			return nil, fmt.Errorf("%s has over 15 MiB once JSON has escaped characters such as < and >, so it cannot be sent in one message; make it smaller", name)
+		}
+	}
+	return data, err
 }

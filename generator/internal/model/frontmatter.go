@@ -19,9 +19,12 @@ import (
 // This file checks the front matter of a SKILL.md against the Agent Skills specification.
 
 var (
-	frontMatter = regexp.MustCompile(`(?s)^---\n(.*?\n)??---[ \t]*(?:\n|$)`)
+	frontMatter = regexp.MustCompile(`(?s)^---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|$)`)
 	skillName   = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 	yamlLine    = regexp.MustCompile(`line (\d+): (.*)`)
+
+	binaryNumber = regexp.MustCompile(`^[-+]?0b`)
+	leadingZeros = regexp.MustCompile(`^([-+]?)0+(\d)`)
 )
 
 // textFields holds the fields that must be text, with the most characters that each may have, or 0.
@@ -41,7 +44,7 @@ func (b *builder) frontMatter(skill *Skill, file *File) (body int) {
 	var fields map[string]any
 	err := yaml.Unmarshal(file.Data[:max(m[3], 0)], &document) // from the first line, so that the lines have their numbers
 	if err == nil && document.Content != nil {
-		keepDatesAsText(&document)
+		readAsYAML12(&document)
 		err = document.Decode(&fields)
 	}
 	var data []byte
@@ -73,13 +76,17 @@ func (b *builder) frontMatter(skill *Skill, file *File) (body int) {
 	return m[1]
 }
 
-// keepDatesAsText reads dates as YAML 1.2 does. Hosts compare the front matter with their own reading of the file.
-func keepDatesAsText(n *yaml.Node) {
-	if n.Tag == "!!timestamp" {
+// readAsYAML12 undoes what the library keeps of YAML 1.1: dates, 1_000, 0b1, and 010 for eight.
+// Hosts compare the front matter with their own reading of the file, and refuse a skill that differs.
+func readAsYAML12(n *yaml.Node) {
+	switch isNumber := n.Tag == "!!int" || n.Tag == "!!float"; {
+	case n.Tag == "!!timestamp", isNumber && (strings.Contains(n.Value, "_") || binaryNumber.MatchString(n.Value)):
 		n.Tag = "!!str"
+	case isNumber:
+		n.Value = leadingZeros.ReplaceAllString(n.Value, "$1$2")
 	}
 	for _, child := range n.Content {
-		keepDatesAsText(child)
+		readAsYAML12(child)
 	}
 }
 

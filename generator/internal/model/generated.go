@@ -1,6 +1,7 @@
 package model
 
 import (
+	"go/ast"
 	"go/types"
 	"reflect"
 	"slices"
@@ -67,6 +68,24 @@ func (r *resolver) ogenDate(wrapper types.Type, elem *Value, at site) {
 	}
 }
 
+// ogenBase returns "time.Time" if t is ogen's and is declared as type T time.Time, and so on for the
+// types of any other package. ogen writes these for named schemas. It returns "" for other types.
+func (b *builder) ogenBase(t types.Type) string {
+	if !b.isGeneratedBy(t, ogen) {
+		return ""
+	}
+	if base, ok := b.reader.DefinedAs(types.Unalias(t).(*types.Named).Obj()).(*ast.SelectorExpr); ok {
+		return types.ExprString(base)
+	}
+	return ""
+}
+
+// ogenScalars holds the results of [builder.ogenBase] whose JSON is known.
+var ogenScalars = map[string]known{
+	"time.Time": knownTime, "time.Duration": knownScalars["time.Duration"], "url.URL": knownScalars["net/url.URL"],
+	"uuid.UUID": knownScalars[datatypes+"UUID"], "jx.Raw": knownScalars[jxRaw],
+}
+
 // ogenMarshalsPlainly reports whether t is ogen's, and has marshalers that only repeat what its Go type says.
 // That is not so for a sum type, or a struct that also takes unknown keys: some of their fields have no tag.
 func (b *builder) ogenMarshalsPlainly(t types.Type) bool {
@@ -77,15 +96,14 @@ func (b *builder) ogenMarshalsPlainly(t types.Type) bool {
 			}
 		}
 	}
-	_, isArray := t.Underlying().(*types.Array) // it may be a UUID
-	return !isArray && b.isGeneratedBy(t, ogen)
+	return b.isGeneratedBy(t, ogen) && b.ogenBase(t) == ""
 }
 
 // isOptionalByOrigin reports whether a field may be left out although its tag does not say so.
 func (r *resolver) isOptionalByOrigin(owner types.Type, field *types.Var) bool {
 	_, isSlice := field.Type().Underlying().(*types.Slice)
 	switch {
-	case qualifiedName(field.Type()) == jxRaw: // when empty it is not JSON
+	case qualifiedName(field.Type()) == jxRaw, r.ogenBase(field.Type()) == "jx.Raw": // when empty it is not JSON
 		return true
 	case !r.input:
 		return false
@@ -102,6 +120,11 @@ func (r *resolver) isOptionalByOrigin(owner types.Type, field *types.Var) bool {
 func (r *resolver) isGeneratedEnum(v *Value) bool {
 	s, _ := v.Shape.(Scalar)
 	return r.input && slices.Contains([]string{"String", "Int", "Float"}, s.Codec) && r.isGeneratedBy(v.Go, ogen, ent, oapiCodegen) && r.hasConstants(v.Go)
+}
+
+// standsForNull reports whether c is the constant that oapi-codegen writes for the null in a nullable enum.
+func (b *builder) standsForNull(c *types.Const) bool {
+	return c.Val().ExactString() == `"<nil>"` && b.isGeneratedBy(c.Type(), oapiCodegen)
 }
 
 // flagUnmarkedEnum warns of an argument that looks like an enum, but would take any string.

@@ -208,7 +208,7 @@ func (r *resolver) constants(v *Value, directive annotations.Directive) (values 
 		if doc == "" && s.Kind != annotations.String {
 			doc = c.Name() // a bare number tells a model nothing
 		}
-		if !seen[string(raw)] {
+		if !seen[string(raw)] && !r.standsForNull(c) {
 			seen[string(raw)] = true
 			values = append(values, enumValue{raw, doc})
 		}

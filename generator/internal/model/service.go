@@ -124,6 +124,7 @@ func Build(pkg *annotations.Package, includes []*Include, reader *annotations.Re
 	b.checkBuilds()
 	b.include(includes)
 	b.checkPageLinks()
+	b.checkServedSkills()
 	markRecursive(b.allDefs)
 	b.flagAnyResults()
 	b.checkWriteOnlyArguments()

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"go/token"
@@ -15,6 +16,8 @@ import (
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+	"golang.org/x/net/html"
 
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
@@ -68,8 +71,58 @@ func (b *builder) skills() {
 			}
 		}
 	}
+	b.checkNestedSkills()
 	slices.SortStableFunc(b.service.Skills, func(x, y *Skill) int { return strings.Compare(x.Name, y.Name) })
 }
+
+// checkNestedSkills reports a skill whose scopes or groups would not protect it. A skill
+// must serve every file in its folder, and that includes the files of a skill inside it.
+func (b *builder) checkNestedSkills() {
+	for _, inner := range b.service.Skills {
+		main := path.Join(inner.Dir, skills.MainFile)
+		for _, outer := range b.service.Skills {
+			lacking := slices.Concat(without(inner.Policy.Scopes, outer.Policy.Scopes), without(inner.Policy.Groups, outer.Policy.Groups))
+			if len(lacking) > 0 && inner.Dir != outer.Dir && slices.ContainsFunc(outer.Files, func(f *File) bool { return f.Name == main }) {
+				b.diags.Addf(inner.Pos, diag.Skill, "the skill %s would serve these files too, without the scope or group %s; move the folder out of %s", outer.Name, lacking[0], outer.Dir)
+			}
+		}
+	}
+}
+
+// checkServedSkills reports what would make a skill wrong in the whole server: a prefix on
+// the tools that it names, or another resource at the URI of one of its files.
+func (b *builder) checkServedSkills() {
+	members := b.service.Members()
+	owners := map[string]Member{} // by the URI of each file
+	for _, member := range members {
+		for _, skill := range member.Skills {
+			if member.Via != nil && member.Via.Prefix != "" && skill.Mentions != nil {
+				b.pkg.Report(b.diags, new(annotations.Notes), member.Via.Pos, diag.SkillPrefix,
+					"the skill %s tells the model of `tool:%s`, which has another name under the prefix %s; remove the prefix, or put it in the tools' own names", skill.Name, skill.Mentions[0].Text, member.Via.Prefix)
+			}
+			for _, file := range skill.Files {
+				if uri := skills.URI(skill.Name, skill.pathOf(file)); uri != skill.URI { // that one is checked like any resource
+					owners[uri] = member
+				}
+			}
+		}
+	}
+	for _, member := range members {
+		for _, r := range member.Resources {
+			// If both come through one include, the package that has both has reported it.
+			if owner, ok := owners[r.URI]; ok && (member.Via == nil || member.Via != owner.Via) {
+				pos := r.NamePos
+				if member.Via != nil {
+					pos = member.Via.Pos
+				}
+				b.diags.Addf(pos, diag.Name, "resource %q is also a file of a skill; remove or rename one of them", r.URI)
+			}
+		}
+	}
+}
+
+// pathOf returns the path of one of the skill's files from the skill's folder.
+func (s *Skill) pathOf(file *File) string { return strings.TrimPrefix(file.Name, s.Dir+"/") }
 
 // readSkill reads the skill's files. It leaves out hidden ones, which may hold secrets, and Python's caches.
 func (b *builder) readSkill(skill *Skill) error {
@@ -130,9 +183,13 @@ func (b *builder) readMarkdown(skill *Skill, file *File, body int) {
 		pos := file.Position(body + offset)
 		switch n := n.(type) {
 		case *ast.Link:
-			b.checkLink(skill, file, string(n.Destination), pos)
+			b.checkLink(skill, file, unescapeLink(n.Destination), pos)
 		case *ast.Image:
-			b.checkLink(skill, file, string(n.Destination), pos)
+			b.checkLink(skill, file, unescapeLink(n.Destination), pos)
+		case *ast.RawHTML:
+			b.checkHTMLLinks(skill, file, n.Segments.Value(source), file.Position(body+n.Segments.At(0).Start))
+		case *ast.HTMLBlock:
+			b.checkHTMLLinks(skill, file, n.Lines().Value(source), pos)
 		case *ast.AutoLink:
 			b.checkLink(skill, file, string(n.URL(source)), pos)
 		case *ast.CodeSpan:
@@ -147,6 +204,22 @@ func (b *builder) readMarkdown(skill *Skill, file *File, body int) {
 	})
 }
 
+// unescapeLink removes Markdown's escapes. A backslash before a dot is more likely part of a Windows path, such as ..\..\notes.md.
+func unescapeLink(link []byte) string {
+	return string(util.UnescapePunctuations(bytes.ReplaceAll(link, []byte(`\.`), []byte("/."))))
+}
+
+func (b *builder) checkHTMLLinks(skill *Skill, from *File, markup []byte, pos token.Position) {
+	for tokens := html.NewTokenizer(bytes.NewReader(markup)); tokens.Next() != html.ErrorToken; {
+		tag := tokens.Token()
+		for _, a := range tag.Attr {
+			if tag.Data == "a" && a.Key == "href" || tag.Data == "img" && a.Key == "src" {
+				b.checkLink(skill, from, a.Val, pos)
+			}
+		}
+	}
+}
+
 // checkLink reports a link to a file that is outside the skill, or that the skill lacks.
 func (b *builder) checkLink(skill *Skill, from *File, link string, pos token.Position) {
 	u, err := url.Parse(strings.ReplaceAll(link, `\`, "/"))
@@ -158,16 +231,20 @@ func (b *builder) checkLink(skill *Skill, from *File, link string, pos token.Pos
 		return
 	}
 	// A host knows nothing of the folders around the skill, so a link may not leave it even to come back.
-	target := path.Join(path.Dir(strings.TrimPrefix(from.Name, skill.Dir+"/")), u.Path)
+	target := path.Join(path.Dir(skill.pathOf(from)), u.Path)
 	if isLocal || path.IsAbs(u.Path) || !fs.ValidPath(target) {
 		b.diags.Addf(pos, diag.Skill, "the link %s leaves the skill's folder, and hosts read only what is in it; copy the file into %s, and link to the copy", link, skill.Dir)
 		return
 	}
 	var names []string
 	for _, file := range skill.Files {
-		names = append(names, strings.TrimPrefix(file.Name, skill.Dir+"/"))
+		names = append(names, skill.pathOf(file))
 	}
-	if target != "." && !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name+"/", target+"/") }) {
+	// The Skills extension reads a path from the skill's folder, and Markdown viewers from the file's own.
+	isNamed := func(name string) bool {
+		return strings.HasPrefix(name+"/", target+"/") || strings.HasPrefix(name+"/", path.Clean(u.Path)+"/")
+	}
+	if target != "." && !slices.ContainsFunc(names, isNamed) {
 		remedy := suggest.Clause(target, names)
 		if remedy == "" {
 			remedy = "; add the file, or remove the link"

@@ -83,7 +83,8 @@ func validateAllowsAbsent(tags []validateRules) bool {
 
 // validateRequires reports whether the validator would fail a field that was left out.
 func validateRequires(tags []validateRules, v *Value) bool {
-	return v.Inner().rejectsZero && (tags != nil || !v.mayBeAbsent())
+	_, isNullable := v.Shape.(Nullable) // the rules of the value inside apply only if there is one
+	return v.Inner().rejectsZero && (tags != nil || !v.mayBeAbsent() && !isNullable)
 }
 
 // applyValidate adds what the validate and binding tags say to keywords.

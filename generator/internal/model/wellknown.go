@@ -189,6 +189,9 @@ func (r *resolver) resolveSpecial(v *Value, at site) bool {
 
 func (r *resolver) resolveWellKnown(v *Value, at site) bool {
 	k, ok := knownScalars[tableKey(v.Go)]
+	if !ok {
+		k, ok = ogenScalars[r.ogenBase(v.Go)]
+	}
 	if !ok && strings.HasPrefix(qualifiedName(v.Go), strfmt) && r.marshaler(v.Go) == "JSON" {
 		k, ok = knownString("JSON", "", ""), true // every format of go-swagger is a string
 	}

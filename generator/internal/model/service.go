@@ -163,11 +163,12 @@ func (b *builder) readBlankAliases() {
 				b.diags.Addf(notes.Pos, diag.Directive, "%s is already annotated at %s; join the two", b.typeName(t), annotations.Brief(first.Pos))
 			}
 		default:
-			if t == types.Typ[types.Invalid] {
+			switch {
+			case t == types.Typ[types.Invalid]:
 				b.reportInvalid(site{pos: notes.Pos})
-			} else if slices.ContainsFunc(notes.Directives, func(d annotations.Directive) bool { return d.HasPaths }) {
+			case slices.ContainsFunc(notes.Directives, func(d annotations.Directive) bool { return d.HasPaths }):
 				b.diags.Addf(notes.Pos, diag.Directive, "%s is not a named type; name the struct itself, whose paths also apply through pointers, lists and maps", b.typeName(t))
-			} else {
+			default:
 				b.diags.Addf(notes.Pos, diag.Directive, "%s is not a named type; give the alias a name, and use that in your fields", b.typeName(t))
 			}
 		}

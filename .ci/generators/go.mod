@@ -83,7 +83,7 @@ require (
 	gopkg.in/yaml.v3 v3.0.1 // indirect
 )
 
-replace github.com/mcpgen/mcpgen => /tmp/wt/types/.ci/generators/../..
+replace github.com/mcpgen/mcpgen => ../..
 
 tool (
 	entgo.io/ent/cmd/ent

@@ -59,8 +59,13 @@ func (f *File) Size() int { return f.size }
 // Read returns the result. It may be called concurrently, also with Close.
 func (f *File) Read() ([]byte, error) {
 	data := make([]byte, f.size)
-	_, err := io.ReadFull(cipher.StreamReader{S: f.stream(), R: io.NewSectionReader(f.file, 0, int64(f.size))}, data)
+	_, err := io.ReadFull(f.Reader(), data)
 	return data, err
+}
+
+// Reader returns the result as a stream, for a caller that has no room for it.
+func (f *File) Reader() io.Reader {
+	return cipher.StreamReader{S: f.stream(), R: io.NewSectionReader(f.file, 0, int64(f.size))}
 }
 
 // Close removes the file.

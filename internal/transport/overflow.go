@@ -2,6 +2,8 @@ package transport
 
 import (
 	"errors"
+	"io"
+	"strconv"
 	"time"
 
 	"github.com/mcpgen/mcpgen/internal/spill"
@@ -10,12 +12,17 @@ import (
 // A result's size is known only once its function has run, when it is too late to
 // refuse the request. If the caller has no room for it, the request waits for its
 // turn to make the reply, so that few such replies are in memory at once. The reply
-// goes to a temporary file, and is sent when the caller has read earlier ones.
+// goes to a temporary file, and is sent when the caller has read earlier ones. A result
+// that has an HTTP response to itself is sent straight from the file, since its caller
+// may be waiting for it before reading the others.
 
 const (
 	overflowTurns = 2
 	// diskPerMemory is how many times the memory budget the files may take.
 	diskPerMemory = 16
+	// fileTimeouts is how many times the transfer timeout a reply from a file may take.
+	// It holds no memory, and its caller may have many others to read first.
+	fileTimeouts = 20
 )
 
 func (r *Request) takeTurn() {
@@ -41,6 +48,10 @@ func (r *Request) replyLater(message []byte, failure *Refusal) error {
 	r.Retain()
 	go func() {
 		defer r.Release()
+		if out, ok := r.out.(*response); ok && failure == nil {
+			out.replyFrom(file)
+			return
+		}
 		message, err := r.readBack(file)
 		if err != nil {
 			message, failure = r.lost(err)
@@ -48,6 +59,27 @@ func (r *Request) replyLater(message []byte, failure *Refusal) error {
 		r.out.reply(r, message, failure)
 	}()
 	return nil
+}
+
+// replyFrom is reply for a result that is in a file, which it closes.
+func (out *response) replyFrom(file *spill.File) {
+	out.mu.Lock()
+	defer out.mu.Unlock()
+	defer func() { out.events <- isWritten }()
+	defer file.Close()
+	out.finished = true
+	out.nameSession()
+	h, isEvent := out.h, out.isStreaming || !out.takesJSON
+	if !isEvent {
+		h.w.Header().Set("Content-Type", "application/json")
+		h.w.Header().Set("Content-Length", strconv.Itoa(file.Size()))
+	} else if h.WriteEvent(eventStart) != nil {
+		return
+	}
+	_ = h.control.SetWriteDeadline(time.Now().Add(fileTimeouts * h.server.TransferTimeout))
+	if _, err := io.Copy(h.w, file.Reader()); err == nil && isEvent {
+		_ = h.WriteEvent(eventEnd) // nothing follows, so a failure changes nothing
+	}
 }
 
 func (r *Request) readBack(file *spill.File) ([]byte, error) {

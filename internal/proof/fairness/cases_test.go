@@ -229,3 +229,47 @@ func TestABurstOfLargeResultsLosesNone(t *testing.T) {
 		})
 	}
 }
+
+// lateReader reads no response until all of them have begun.
+type lateReader struct {
+	next   http.RoundTripper
+	accept string
+	begun  sync.WaitGroup
+}
+
+func (r *lateReader) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("Accept", r.accept)
+	response, err := r.next.RoundTrip(request)
+	r.begun.Done()
+	r.begun.Wait()
+	return response, err
+}
+
+// A caller may read its responses in any order, so none may wait for it to read another.
+func TestUnreadRepliesDoNotHoldUpOthersOverHTTP(t *testing.T) {
+	const calls, size = 20, 2 * mB
+	for name, accept := range map[string]string{"JSON": "application/json", "events": "text/event-stream"} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, true, "")
+			l := s.open("heavy", overHTTP)
+			reader := &lateReader{next: l.client.Transport, accept: accept}
+			reader.begun.Add(calls)
+			l.client = &http.Client{Transport: reader}
+			var all sync.WaitGroup
+			for range calls {
+				all.Go(func() {
+					if res, err := l.call(toolCall("late_report", order(size))); err != nil || res.text() != text(size) {
+						t.Errorf("got %.200s, %v", res.text(), err)
+					}
+				})
+			}
+			s.await("all the calls", func(u usage) bool { return u.Requests == calls })
+			s.control("/due")
+			all.Wait()
+			l.leave()
+			s.checkRecovers(0)
+			s.checkPeak(2 * budget)
+		})
+	}
+}

@@ -244,7 +244,7 @@ func (k *call) takeAnswer(q *question, content map[string]any, in *bind.Request)
 		}
 		return noAnswer, ""
 	}
-	answer = answerJSON(content)
+	answer, _ = json.Marshal(content) // it came from JSON
 	if found := k.readAnswer(q, answer, in); found != nil {
 		_, problems, _ = strings.Cut(found.Text(q.Key), "\n")
 	}
@@ -257,6 +257,6 @@ func (k *call) readAnswer(q *question, answer json.RawMessage, in *bind.Request)
 	}
 	// Even if arguments are strict, a form sends "" for an empty field, and a string for a chosen number.
 	opts := k.decoding(Additive)
-	opts.Repair = codec.RepairBlanks
+	opts.Repair, opts.Client = codec.RepairBlanks, formNumbers{}
 	return codec.Decode(q.schema, answer, opts, func(d *codec.Decoder) { in.Answers[q.Key] = q.Decode(d) })
 }

@@ -121,7 +121,7 @@ func TestInvalidAnswerIsAskedForAgain(t *testing.T) {
 	equal(t, len(res.Questions), 3)
 	contains(t, res.Questions[1], "Any note?\n\nPlease correct:\n- text: must match")
 
-	contains(t, c.Answering("note", `{"text":"a","n":9007199254740993}`).Call("tip", nil).Text, "was not valid") // not rounded
+	contains(t, c.Answering("note", `{"text":"a","n":9007199254740993}`).Call("tip", nil).Text, "was not valid", "a number this large is rounded on its way here; got 9007199254740992")
 	equal(t, c.Answering("note", `{"text":"a","n":""}`).Call("tip", nil).Text, "run 1 note=a")
 }
 

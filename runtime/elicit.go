@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -17,20 +15,11 @@ import (
 	"github.com/mcpgen/mcpgen/internal/transport"
 )
 
-// answerJSON returns a form's content as the client sent it. The SDK has read
-// its numbers as float64, so a whole number that may have been rounded is
-// passed on in a form that no integer accepts.
-func answerJSON(content map[string]any) json.RawMessage {
-	exact := make(map[string]any, len(content))
-	for key, value := range content {
-		if f, ok := value.(float64); ok && math.Abs(f) >= 1<<53 {
-			value = json.Number(strconv.FormatFloat(f, 'f', 0, 64) + ".5")
-		}
-		exact[key] = value
-	}
-	data, _ := json.Marshal(exact) // it came from JSON
-	return data
-}
+// formNumbers is the [codec.Client] of a form's content. The SDK has read its
+// numbers as float64, so they are rounded even if the client keeps every digit.
+type formNumbers struct{}
+
+func (formNumbers) RoundsIntegers() bool { return true }
 
 func showsForms(c *mcp.ClientCapabilities) bool {
 	return c != nil && c.Elicitation != nil && (c.Elicitation.Form != nil || c.Elicitation.URL == nil)

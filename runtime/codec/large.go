@@ -57,6 +57,18 @@ func isJavaScriptSpelling(text []byte) bool {
 	return err == nil && bytes.Equal(text, strconv.AppendFloat(make([]byte, 0, longest), f, format, -1, 64))
 }
 
+// isFloat reports whether x, read from text, has just the digits with which a float64 is written,
+// in any notation. Python and Rust write a rounded integer as 9007199254740992.0 or 1.2e+18.
+func (x *decimal) isFloat(text []byte) bool {
+	const mostDigits = 17
+	if len(x.digits) > mostDigits {
+		return false
+	}
+	f, err := strconv.ParseFloat(view(text), 64)
+	var shortest decimal
+	return err == nil && shortest.parse(strconv.AppendFloat(nil, f, 'e', -1, 64)) && shortest.compare(x) == 0
+}
+
 // maxIntegerDigits is the length of the greatest uint64.
 const maxIntegerDigits = 20
 
@@ -67,8 +79,10 @@ func (d *Decoder) mayBeRounded() bool {
 		return false
 	case n.kind == numberKind || n.kind == anyKind && d.number.wholeDigits() > maxIntegerDigits: // It need not be exact.
 		return false
+	case n.kind == anyKind && !isJavaScriptSpelling(d.got.text): // In another notation it is meant as a float.
+		return false
 	default:
-		return d.repairs() && n.takesLarge(d.number.sign()) && isJavaScriptSpelling(d.got.text) && rounds(d.opts.Client)
+		return d.repairs() && n.takesLarge(d.number.sign()) && d.number.isFloat(d.got.text) && rounds(d.opts.Client)
 	}
 }
 
@@ -81,10 +95,11 @@ func (n *node) takesLarge(sign int) bool {
 }
 
 func (d *Decoder) rounded() {
-	d.reject("invalid", func() string {
-		return d.broken("be sent in quotes, as a string of the digits that you meant, since a number this large is rounded on its way here")
-	})
+	d.reject("invalid", func() string { return d.broken(beQuoted) })
 }
+
+// beQuoted warns a model not to quote the digits that the message repeats.
+const beQuoted = "be sent in quotes, as a string of the digits that you meant, since a number this large is rounded on its way here"
 
 // SendTo makes e write large integers in quotes if c would round them.
 func (e *Encoder) SendTo(c Client) { e.client = c }

@@ -231,11 +231,14 @@ func (d *Decoder) mistyped() {
 		return
 	}
 	d.reject("type", func() string {
-		message := d.broken("be " + d.node.wanted())
-		if d.node.kind == stringKind && d.got.typ == jx.Number {
-			message += "; put it in quotes"
+		switch message := d.broken("be " + d.node.wanted()); {
+		case d.node.kind != stringKind || d.got.typ != jx.Number:
+			return message
+		case isLargeDigits(d.got.text) && isJavaScriptSpelling(d.got.text) && rounds(d.opts.Client):
+			return d.broken(beQuoted)
+		default:
+			return message + "; put it in quotes"
 		}
-		return message
 	})
 }
 

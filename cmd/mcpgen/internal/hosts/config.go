@@ -66,6 +66,9 @@ func (c *Config) add(e *Entry) error {
 	if old != nil && (json.Unmarshal(old, &have) != nil || !have.isSameServer(e)) {
 		return fmt.Errorf("it has another server named %q; give this one a --name, or --remove that one first", e.Name)
 	}
+	if !have.isEnabled() {
+		e.Notes = append(e.Notes, fmt.Sprintf("The entry %s is turned off in the file, so the host will not use it until you turn it on.", e.Name))
+	}
 	set := func(value any, path ...string) {
 		if err == nil {
 			err = f.set(value, append([]string{h.section, e.Name}, path...)...)
@@ -79,6 +82,7 @@ func (c *Config) add(e *Entry) error {
 		set(kind, "type")
 	}
 	switch {
+	case e.command == nil && have.HTTPURL != "": // Gemini CLI's older key, which it prefers to "url"
 	case e.command == nil:
 		set(e.url, h.urlKey)
 	case h.commandIsList && old != nil: // it keeps the arguments that the user added

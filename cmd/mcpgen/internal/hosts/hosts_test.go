@@ -294,3 +294,37 @@ func TestABuildReplacesOnlyOneOfTheSamePackage(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEntryWithGeminisOlderKeyGetsNoSecondURL(t *testing.T) {
+	const text = `{"mcpServers": {"shop": {"httpUrl": "http://localhost/mcp"}}}`
+	path := write(t, text)
+	if err := editFor(must(Find("gemini")), path, addShop); err != nil {
+		t.Fatal(err)
+	}
+	if got := string(must(os.ReadFile(path))); got != text {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTheUserIsToldOfAnEntryThatIsTurnedOff(t *testing.T) {
+	for setting, isOff := range map[string]bool{`"enabled": false`: true, `"disabled": true`: true, `"enabled": true`: false} {
+		e := must(cursor.URL("shop", "http://localhost/mcp", nil))
+		path := write(t, `{"mcpServers": {"shop": {"url": "http://localhost/mcp", `+setting+`}}}`)
+		if err := edit(path, func(c *Config) error { return c.Add(e) }); err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(strings.Join(e.Notes, ""), "shop is turned off") != isOff {
+			t.Errorf("with %s, the notes are %q", setting, e.Notes)
+		}
+	}
+}
+
+func TestGeminisOtherSettingsAreNotServers(t *testing.T) {
+	path := filepath.Join(t.TempDir(), ".gemini", "settings.json")
+	if err := os.CopyFS(filepath.Dir(path), fstest.MapFS{"settings.json": {Data: []byte(`{"mcp": {"allowed": ["shop"]}}`)}}); err != nil {
+		t.Fatal(err)
+	}
+	if servers, err := Servers(path); err == nil || !strings.Contains(err.Error(), "it has no enabled server") {
+		t.Errorf("got %v, %v", servers, err)
+	}
+}

@@ -50,6 +50,8 @@ type fileEntry struct {
 
 func (l fileEntry) address() string { return cmp.Or(l.HTTPURL, l.URL, l.ServerURL) }
 
+func (l fileEntry) isEnabled() bool { return !l.Disabled && (l.Enabled == nil || *l.Enabled) }
+
 // commandLine returns the program and its arguments, or nil.
 func (l fileEntry) commandLine() []string {
 	if len(l.Command) == 0 || l.Command[0] == "" {
@@ -103,7 +105,7 @@ func Servers(path string) ([]Server, error) {
 		var l fileEntry
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(m.value, &l)); ok {
 			servers = append(servers, Server{Name: m.key, Err: fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the entry"), wrong.Value)})
-		} else if !l.Disabled && (l.Enabled == nil || *l.Enabled) {
+		} else if l.isEnabled() {
 			servers = append(servers, x.server(m.key, l))
 		}
 	}
@@ -116,7 +118,7 @@ func Servers(path string) ([]Server, error) {
 // entries returns the entries of the servers, and the last key under which it found any.
 func (f *file) entries() (entries []member, section string, err error) {
 	for _, key := range []string{"mcpServers", "servers", "mcp_servers", "mcp"} {
-		if key == "mcp" && entries != nil { // Gemini CLI keeps other settings there
+		if key == "mcp" && (entries != nil || filepath.Base(filepath.Dir(f.path)) == ".gemini") { // Gemini CLI keeps other settings there
 			break
 		}
 		found, err := f.members(key)

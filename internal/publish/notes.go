@@ -14,6 +14,7 @@ import (
 type note struct {
 	description string          // in lower case
 	words       map[string]bool // the words and numbers of the description
+	phrase      string          // the same in their order, each between spaces
 	facts       []string
 }
 
@@ -26,7 +27,8 @@ var wordOrNumber = sync.OnceValue(func() *regexp.Regexp {
 func addNote(s *schema, rules schema) {
 	description := s.Get("description").Text
 	n := note{description: strings.ToLower(description), words: map[string]bool{}}
-	for _, word := range wordOrNumber().FindAllString(strings.ReplaceAll(n.description, ",000", "000"), -1) {
+	n.phrase = phraseOf(n.description)
+	for word := range strings.FieldsSeq(n.phrase) {
 		n.words[word] = true
 	}
 	n.addNumberRules(rules)
@@ -41,7 +43,7 @@ func addNote(s *schema, rules schema) {
 	}
 	n.addForm(rules)
 	if value := s.Get("default"); !value.Missing() {
-		n.add("default "+value.JSON(), n.hasAny("default defaults") && n.hasValue(value))
+		n.add("default "+value.JSON(), n.saysDefault(value))
 	}
 	if n.facts == nil {
 		return
@@ -64,6 +66,27 @@ func (n *note) add(fact string, alreadySaid bool) {
 // hasAny reports whether the description has any of the space-separated words.
 func (n *note) hasAny(words string) bool {
 	return slices.ContainsFunc(strings.Fields(words), func(word string) bool { return n.words[word] })
+}
+
+var numberRange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(-?[0-9.]+) (?:to|–) (-?[0-9.]+)`) })
+
+// phraseOf returns the words and numbers of text, with each range spelled out.
+func phraseOf(text string) string {
+	words := wordOrNumber().FindAllString(strings.ReplaceAll(text, ",000", "000"), -1)
+	return " " + numberRange().ReplaceAllString(strings.Join(words, " "), "from $1 up to $2") + " "
+}
+
+// says reports whether the description has a value in any of the comma-separated phrases, in which # stands for it.
+// A value elsewhere may be there for another reason.
+func (n *note) says(value, phrases string) bool {
+	value = strings.TrimSpace(phraseOf(strings.ToLower(value)))
+	return value != "" && slices.ContainsFunc(strings.Split(phrases, ","), func(phrase string) bool {
+		return strings.Contains(n.phrase, " "+strings.ReplaceAll(phrase, "#", value)+" ")
+	})
+}
+
+func (n *note) saysDefault(v jsonschema.Value) bool {
+	return n.hasValue(v) && n.says(cmp.Or(v.Text, v.JSON()), "default #,default is #,default of #,defaults to #,# by default,# is the default,# the default,# default")
 }
 
 func (n *note) hasValue(v jsonschema.Value) bool {
@@ -102,9 +125,9 @@ func (n *note) addSpan(low, high, unit string) {
 			unit += "s"
 		}
 	}
-	// A number alone may be there for another reason.
-	saysLow := low == "" || n.words[low] && (n.words[high] || n.hasAny("least min minimum from more to > ≥"))
-	saysHigh := high == "" || n.words[high] && (n.words[low] || n.hasAny("most max maximum to limit < ≤ –"))
+	saysBoth := low != "" && high != "" && n.says(high, low+" #,between "+low+" and #")
+	saysLow := saysBoth || low == "" || n.says(low, "least #,min #,minimum #,minimum is #,minimum of #,from #,# or more,≥ #,> #")
+	saysHigh := saysBoth || high == "" || n.says(high, "most #,max #,maximum #,maximum is #,maximum of #,up to #,limit #,≤ #,< #")
 	switch {
 	case saysLow && saysHigh:
 	case low == high:

@@ -187,9 +187,9 @@ func (b *builder) readMarkdown(skill *Skill, file *File, body int) {
 		case *ast.Image:
 			b.checkLink(skill, file, unescapeLink(n.Destination), pos)
 		case *ast.RawHTML:
-			b.checkHTMLLinks(skill, file, n.Segments.Value(source), file.Position(body+n.Segments.At(0).Start))
+			b.checkHTMLLinks(skill, file, spanned(n.Segments, source), file.Position(body+n.Segments.At(0).Start))
 		case *ast.HTMLBlock:
-			b.checkHTMLLinks(skill, file, n.Lines().Value(source), pos)
+			b.checkHTMLLinks(skill, file, spanned(n.Lines(), source), pos)
 		case *ast.AutoLink:
 			b.checkLink(skill, file, string(n.URL(source)), pos)
 		case *ast.CodeSpan:
@@ -202,6 +202,14 @@ func (b *builder) readMarkdown(skill *Skill, file *File, body int) {
 		}
 		return ast.WalkContinue, nil
 	})
+}
+
+// spanned returns the source from the first segment to the last.
+func spanned(segments *text.Segments, source []byte) []byte {
+	if segments.Len() == 0 {
+		return nil
+	}
+	return source[segments.At(0).Start:segments.At(segments.Len()-1).Stop]
 }
 
 // unescapeLink removes Markdown's escapes. A backslash before a dot is more likely part of a Windows path, such as ..\..\notes.md.

@@ -97,10 +97,6 @@ func TestAnEditPublishesWhatItEnforces(t *testing.T) {
 			map[string]string{``: `range: missing`, `"range":{}`: `range.hours: missing`, `"range":{"hours":1},"compare":[{"hours":9}]`: `"compare":[{"hours":9}]`},
 		},
 		{"compare.hours", func(a *runtime.DraftArgument) { a.Maximum(6) }, `"maximum":6`, "", map[string]string{`"compare":[{}]`: `compare[0].hours: missing`}},
-		{
-			"tree.label", func(a *runtime.DraftArgument) { a.MaxLength(1) }, `"maxLength":1`, "",
-			map[string]string{`"tree":{"label":"ab"}`: `at most 1 character`, `"tree":{"children":[{"label":"ab"}]}`: `"label":"ab"`},
-		},
 	} {
 		edit := editing("query", func(d *draft) { test.edit(d.Argument(test.path)) })
 		own := connect(t, pipe(t, runtime.NewServer(metrics.MCPService(), edit)), newer, nil)
@@ -143,6 +139,22 @@ func TestWhatIsHiddenCannotBeSent(t *testing.T) {
 		lacks(t, call(`{"text":"x","forc":false}`), "force")
 	}
 	equal(t, task.Call("export", `{"text":"x"}`).Task, true)
+}
+
+func TestARecursiveTypeCanBeEditedOnceItsDepthIsLimited(t *testing.T) {
+	c := editedClient(t, "query", func(d *draft) {
+		d.Argument("tree.label").MaxLength(1)
+		d.Argument("tree.children.label").MaxLength(2)
+		d.Argument("tree.children.children").Hide()
+	})
+	for tree, want := range map[string]string{
+		`{"label":"ab"}`:                   "at most 1 character",
+		`{"children":[{"label":"ab"}]}`:    `"label":"ab"`,
+		`{"children":[{"label":"abc"}]}`:   "at most 2 characters",
+		`{"children":[{"children":[{}]}]}`: "unknown field",
+	} {
+		contains(t, c.Call("query", `{"text":"x","tree":`+tree+`}`).Text, want)
+	}
 }
 
 func TestEditsOfAHandWrittenSchema(t *testing.T) {
@@ -285,6 +297,8 @@ func TestImpossibleEditsStopTheServer(t *testing.T) {
 		{"query", func(d *draft) { d.Argument("text").Maximum(1) }, "for the type number, but its type is string"},
 		{"query", func(d *draft) { d.Argument("text").Pattern("(") }, "the pattern ("},
 		{"query", func(d *draft) { d.Argument("text").Pattern("a").Pattern("b") }, "cannot have two"},
+		{"query", func(d *draft) { d.Argument("tree.label").MaxLength(1) }, `argument "tree.children" holds the edited type again`},
+		{"query", func(d *draft) { d.Argument("tree.children.label").Hide() }, `argument "tree.children.children" holds the edited type again`},
 		{"query", func(d *draft) { d.Hints |= runtime.ReadOnly }, "only one of ReadOnly"},
 		{"query", func(d *draft) { d.Name = "ask" }, "cannot change the name"},
 		{"export", func(d *draft) { d.Scopes = slices.Delete(d.Scopes, 0, 1) }, `cannot remove the scope "export"`},

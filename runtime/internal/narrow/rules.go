@@ -155,11 +155,8 @@ func (n *Node) isRequiredBySource() bool {
 
 // mentionsElsewhere reports whether a hand-written object has rules about a key besides its property.
 func (n *Node) mentionsElsewhere(key string) bool {
-	whole := n.rules.With("properties", value{})
-	for _, definitions := range []string{"$defs", "definitions"} {
-		whole = whole.With(definitions, n.schema.source.Get(definitions))
-	}
-	return slices.ContainsFunc(jsonschema.Possible(jsonschema.Read(whole)), func(s *jsonschema.Schema) bool {
+	whole := n.schema.withDefinitions(n.rules.With("properties", value{}))
+	return slices.ContainsFunc(jsonschema.Possible(whole), func(s *jsonschema.Schema) bool {
 		return s.Property(key) != nil || jsonschema.Requires(key, s) || slices.ContainsFunc(s.Dependencies(), func(d jsonschema.Dependency) bool {
 			return d.Key == key || slices.Contains(d.Required, key)
 		})

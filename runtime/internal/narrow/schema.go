@@ -187,6 +187,16 @@ func (s *Schema) inline(schema value) (value, error) {
 	return schema, errors.New("its $ref leads in a circle")
 }
 
+// withDefinitions reads a part of the source as a schema of its own, in which a $ref to a definition still resolves.
+func (s *Schema) withDefinitions(part value) *jsonschema.Schema {
+	for _, keyword := range []string{"$defs", "definitions"} {
+		if part.Type == jsonschema.Object {
+			part = part.With(keyword, s.source.Get(keyword))
+		}
+	}
+	return jsonschema.Read(part)
+}
+
 // annotation returns a keyword such as default, wherever the source has it.
 func (n *Node) annotation(keyword string) value {
 	whole, _ := n.schema.inline(n.written) // the keywords that could be reached will do

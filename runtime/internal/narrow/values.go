@@ -119,6 +119,12 @@ func (n *Node) check() error {
 	} else if why != "" {
 		errs = append(errs, fmt.Errorf("argument %q: no value is valid, since %s", n.path(), why))
 	}
+	if n.isHidden {
+		return errors.Join(errs...)
+	}
+	if err := n.checkRecursion(); err != nil {
+		return errors.Join(append(errs, err)...)
+	}
 	for _, inner := range append(slices.Clip(n.fields), n.item) {
 		if inner != nil && inner.IsNarrowed() {
 			errs = append(errs, inner.check())

@@ -72,6 +72,11 @@ func (s *Server) Add(service *Service) {
 				panic(fmt.Sprintf("runtime: %s %q is in both %s and %s", e.Kind, name, other.service.pkg, service.pkg))
 			}
 		}
+		for _, other := range old.templates {
+			if e.resource != nil && e.resource.template != nil && e.resource.template.Shape() == other.resource.template.Shape() {
+				panic(fmt.Sprintf("runtime: %s in %s matches the same URIs as %s in %s", e.Name, service.pkg, other.Name, other.service.pkg))
+			}
+		}
 	}
 	s.registry.Store(old.with(append(slices.Clone(old.services), service)))
 	s.installExtensions()

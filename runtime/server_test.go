@@ -221,6 +221,15 @@ func TestAddAndRemoveWhileServing(t *testing.T) {
 	})
 }
 
+func TestTemplatesThatMatchTheSameURIsClash(t *testing.T) {
+	service := func(pkg, uri string) *runtime.Service {
+		return runtime.NewService(bind.Service{Package: pkg, Templates: []bind.Template{{Name: pkg, URI: uri, InputSchema: `{"type":"object"}`}}})
+	}
+	srv := runtime.NewServer(service("a", "user://{id}"))
+	srv.Add(service("b", "user://{id}/posts"))
+	equal(t, panicOf(func() { srv.Add(service("c", "user://{name}")) }), "runtime: user://{name} in c matches the same URIs as user://{id} in a")
+}
+
 func TestNameClashNamesBothAndAddsNothing(t *testing.T) {
 	srv := runtime.NewServer(testservice.Tools())
 	clashing := runtime.NewService(bind.Service{Package: "example.com/extra", Tools: []bind.Tool{returning(nil, nil), testservice.Tool("echo", 0, nil)}})

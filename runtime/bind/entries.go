@@ -132,6 +132,15 @@ func Variables(uri string) (names []string, err error) {
 	return names, nil
 }
 
+// Shape returns a text that is the same for templates that match the same URIs, of which
+// only one could ever be read. Any other URI is returned as it is.
+func Shape(uri string) string {
+	if t, err := uritemplate.Parse(uri); err == nil && t.Variables != nil {
+		return t.Shape()
+	}
+	return uri
+}
+
 // Matches reports whether a URI fits a template.
 func Matches(template, uri string) bool {
 	t, err := uritemplate.Parse(template)

@@ -54,10 +54,13 @@ func (s *Service) Entries() (all []*Entry) {
 	return all
 }
 
+const sameShapeRemedy = "only one of them could be read, so give one some fixed text of its own"
+
 func (b *builder) entries() {
 	b.checkPackageOutput()
 	s := b.service
 	taken := map[[2]string]token.Position{}
+	shapes := map[string]*Resource{}
 	claim := func(kind, name string, e Entry) {
 		if first, ok := taken[[2]string{kind, name}]; ok {
 			b.diags.Addf(e.NamePos, diag.Name, "%s %q is also declared at %s; give one of them another name in its //mcp:%[1]s", kind, name, annotations.Brief(first))
@@ -75,6 +78,11 @@ func (b *builder) entries() {
 			for _, resource := range b.resources(fn) {
 				s.Resources = append(s.Resources, resource)
 				claim("resource", resource.URI, resource.Entry)
+				if first := shapes[bind.Shape(resource.URI)]; first == nil {
+					shapes[bind.Shape(resource.URI)] = resource
+				} else if first.URI != resource.URI {
+					b.diags.Addf(resource.NamePos, diag.Name, "%s matches the same URIs as %s at %s; %s", resource.URI, first.URI, annotations.Brief(first.NamePos), sameShapeRemedy)
+				}
 			}
 		case annotations.OnPrompt:
 			d, _ := annotations.Prompt.Get(fn.Directives)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/generator/internal/annotations"
 	"github.com/mcpgen/mcpgen/generator/internal/diag"
+	"github.com/mcpgen/mcpgen/runtime/bind"
 )
 
 // Include is an //mcp:include, with the service of the package that it names.
@@ -132,14 +133,18 @@ func (b *builder) checkClashes() {
 	taken := map[servedName]declaration{}
 	for _, member := range b.service.Members() {
 		for _, d := range member.declarations() {
-			first, clash := taken[d.servedName]
+			key := d.servedName
+			if d.kind == "resource" {
+				key.name = bind.Shape(d.name)
+			}
+			first, clash := taken[key]
 			remedy := "rename one, or add prefix= to this line"
 			if d.kind == "resource" {
 				remedy = "a prefix does not apply to URIs, so change one"
 			}
 			switch {
 			case !clash:
-				taken[d.servedName] = d
+				taken[key] = d
 			case first.member.Via == member.Via: // the package that has both has reported it
 			case first.member.Service == member.Service:
 				remedy = "remove one, or give them different prefixes"
@@ -147,6 +152,8 @@ func (b *builder) checkClashes() {
 					remedy = "remove one, since no prefix applies to the URIs of its resources"
 				}
 				b.diags.Addf(member.Via.Pos, diag.Include, "package %s is included through this line and through %s; %s", member.Package.Path, annotations.Brief(first.member.Via.Pos), remedy)
+			case first.name != d.name:
+				b.diags.Addf(member.Via.Pos, diag.Name, "%s at %s matches the same URIs as %s at %s; %s", d.name, b.describe(d), first.name, b.describe(first), sameShapeRemedy)
 			default:
 				b.diags.Addf(member.Via.Pos, diag.Name, "%s %q is declared at %s and also at %s; %s", d.kind, d.name, b.describe(first), b.describe(d), remedy)
 			}

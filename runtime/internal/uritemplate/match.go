@@ -48,6 +48,9 @@ func Parse(text string) (*Template, error) {
 	return t, err
 }
 
+// Shape is the same for templates that match the same URIs, such as a://{id} and a://{name}.
+func (t *Template) Shape() string { return t.pattern.String() }
+
 // compile adds the variables of e to t, and returns the pattern that matches e.
 func (t *Template) compile(e expression, touchesNext bool) (pattern string) {
 	operator, repeat := e.operator, "+"

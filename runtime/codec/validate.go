@@ -2,6 +2,7 @@ package codec
 
 import (
 	"cmp"
+	"net/url"
 	"reflect"
 	"regexp"
 	"strconv"
@@ -120,10 +121,12 @@ func redact(text string, secrets []string) string {
 	}
 	covered := make([]bool, len(cutAt(text, maxOwnMessage)))
 	for _, secret := range secrets {
-		secret = strings.TrimSpace(secret[:min(len(secret), len(covered))])
-		quoted := strconv.Quote(secret)
-		cover(covered, text, secret)
-		cover(covered, text, quoted[1:len(quoted)-1])
+		for _, spelling := range spellings(secret) {
+			spelling = strings.TrimSpace(spelling[:min(len(spelling), len(covered))])
+			quoted := strconv.Quote(spelling)
+			cover(covered, text, spelling)
+			cover(covered, text, quoted[1:len(quoted)-1])
+		}
 	}
 	var b strings.Builder
 	for i, r := range text {
@@ -137,6 +140,17 @@ func redact(text string, secrets []string) string {
 		}
 	}
 	return b.String()
+}
+
+// spellings returns a secret and, if it is a URL, what net/url prints of it, which is escaped afresh.
+func spellings(secret string) []string {
+	u, err := url.Parse(secret)
+	if err != nil || u.Scheme == "" {
+		return []string{secret}
+	}
+	password, _ := u.User.Password()
+	_, escaped, _ := strings.Cut(u.User.String(), ":")
+	return []string{secret, u.String(), password, escaped}
 }
 
 // cover marks the bytes of text that are part of secret, in any letter case.

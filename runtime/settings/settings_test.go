@@ -2,6 +2,7 @@ package settings
 
 import (
 	"fmt"
+	"net/url"
 	"runtime"
 	"slices"
 	"strings"
@@ -62,6 +63,21 @@ func TestBooleans(t *testing.T) {
 	wantProblem(t, err, `V: must be true or false; got "maybe"`)
 }
 
+func TestNumbers(t *testing.T) {
+	number := one(`{"type":"number"}`, codec.Float)
+	for text, want := range map[string]float64{".5": 0.5, "-.5": -0.5, "+2": 2, "10.": 10, "100": 100, "1e3": 1000} {
+		t.Setenv("V", text)
+		if got, err := Read[float64](number); err != nil || got != want {
+			t.Errorf("%q gave %v, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{".", "-", "0644", "1,5"} { // the last two could mean several things
+		t.Setenv("V", text)
+		_, err := Read[float64](number)
+		wantProblem(t, err, `V: must be a number; got "`+text+`"`)
+	}
+}
+
 func TestWhatCountsAsUnset(t *testing.T) {
 	secret := one(`{"type":"string","writeOnly":true}`, codec.String)
 	for _, text := range []string{"", " \r", "${V}", "${env:V}", "${V:-}", "${user_config.V}"} {
@@ -89,6 +105,19 @@ func TestSecretsAreNeverShown(t *testing.T) {
 			t.Errorf("the secret is in: %v", err)
 		}
 	}
+}
+
+func TestValidateCannotShowASecretURL(t *testing.T) {
+	t.Setenv("V", "postgres://ada:s3c!ret%21@db/shop")
+	_, err := Read[string](one(`{"type":"string","writeOnly":true}`, func(d *codec.Decoder, v any) {
+		mark := d.Mark()
+		if codec.String(d, v); d.Passed(mark) {
+			u, _ := url.Parse(*v.(*string))
+			password, _ := u.User.Password()
+			codec.Validated(d, mark, v, fmt.Errorf("cannot use %v as %v with %s", u, u.User, password))
+		}
+	}))
+	wantProblem(t, err, "V: cannot use [hidden] as ada:[hidden] with [hidden]")
 }
 
 func TestBytesThatAreNotText(t *testing.T) {

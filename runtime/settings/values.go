@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"regexp"
@@ -28,7 +29,10 @@ type property struct {
 	Items *property
 }
 
-// asArgument rewrites the usual ways to put a boolean or a list in a variable as the JSON that the decoder reads.
+// looseNumber matches numbers such as +1, .5 and 5., which JSON does not allow.
+var looseNumber = regexp.MustCompile(`^([+-]?)([0-9]*)(?:\.([0-9]*))?$`)
+
+// asArgument rewrites the usual ways to put a boolean, a number or a list in a variable as the JSON that the decoder reads.
 func (p property) asArgument(text string) string {
 	switch p.Type {
 	case "boolean":
@@ -37,6 +41,10 @@ func (p property) asArgument(text string) string {
 			return "true"
 		case "0", "no", "off":
 			return "false"
+		}
+	case "integer", "number":
+		if m := looseNumber.FindStringSubmatch(text); m != nil && m[2]+m[3] != "" {
+			return strings.TrimPrefix(m[1], "+") + cmp.Or(m[2], "0") + strings.TrimSuffix("."+m[3], ".")
 		}
 	case "array":
 		if !startsJSONArray(text) {

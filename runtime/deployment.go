@@ -45,7 +45,12 @@ func WithInstructions(text string) Option { return func(c *config) { c.instructi
 // begins, [Server.Run] and [Server.ServeTransport] return an error, and
 // [Server.Handler] and [Service.AddTo] panic.
 func WithGroups(names ...string) Option {
-	return func(c *config) { c.groups = append(append([]string{}, c.groups...), names...) }
+	return func(c *config) {
+		c.groups = append([]string{}, c.groups...)
+		for _, name := range names {
+			c.groups = append(c.groups, strings.TrimSpace(name)) // as split from a flag such as "a, b"
+		}
+	}
 }
 
 // WithReadOnly leaves out every tool that lacks the hint [ReadOnly], including

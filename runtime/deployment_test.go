@@ -75,6 +75,7 @@ func TestGroupsAndReadOnlyModeChooseTheEntries(t *testing.T) {
 		{"close_issue get_issue merge search", []runtime.Option{runtime.WithGroups("pulls"), runtime.WithGroups("issues")}},
 		{"get_issue search whoami", []runtime.Option{runtime.WithReadOnly()}},
 		{"get_issue search", []runtime.Option{runtime.WithReadOnly(), runtime.WithGroups("issues")}},
+		{"close_issue get_issue merge search", []runtime.Option{runtime.WithGroups("pulls", " issues")}},
 		{"", []runtime.Option{runtime.WithGroups()}},
 		{"close_issue get_issue merge search whoami", nil},
 	} {

@@ -121,6 +121,16 @@ func TestTheListingHasEachDigest(t *testing.T) {
 	}
 }
 
+func TestAnAbbreviationDoesNotEndTheDescription(t *testing.T) {
+	r := shop()
+	for _, first := range []string{"Searches trackers, e.g. Jira.", "Reads the U.S. Census.", "Buy now!"} {
+		r.Contract.Server.Instructions = first + " Use it with care."
+		if got := r.description(); got != first {
+			t.Errorf("got %q, want %q", got, first)
+		}
+	}
+}
+
 func TestALongDescriptionIsCutAfterAWord(t *testing.T) {
 	r := shop()
 	r.Contract.Server.Instructions = strings.Repeat("größe ", 40)

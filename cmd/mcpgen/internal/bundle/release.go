@@ -57,7 +57,8 @@ func (r *Release) author() string {
 // maxDescription is the registry's limit, in characters.
 const maxDescription = 100
 
-var sentenceEnd = regexp.MustCompile(`[.!?] \p{Lu}`)
+// sentenceEnd does not match the end of an abbreviation such as "e.g." or "U.S.".
+var sentenceEnd = regexp.MustCompile(`(?:[^.].[.]|[!?])( )\p{Lu}`)
 
 // description defaults to the first sentence of the instructions, cut after a word if it is too long.
 func (r *Release) description() string {
@@ -66,8 +67,8 @@ func (r *Release) description() string {
 	}
 	paragraph, _, _ := strings.Cut(r.Contract.Server.Instructions, "\n\n")
 	text := cmp.Or(strings.Join(strings.Fields(paragraph), " "), "The MCP server "+r.Contract.Server.Name+".")
-	if end := sentenceEnd.FindStringIndex(text); end != nil {
-		text = text[:end[0]+1]
+	if end := sentenceEnd.FindStringSubmatchIndex(text); end != nil {
+		text = text[:end[2]]
 	}
 	if runes := []rune(text); len(runes) > maxDescription {
 		text = string(runes[:maxDescription-1])

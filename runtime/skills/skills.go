@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"mime"
 	"net/url"
 	"path"
 	"strings"
@@ -98,14 +97,14 @@ func (s *skill) read(_ context.Context, req *bind.Request, _ any) (bind.Result, 
 	return bind.Contents{&mcp.ResourceContents{Blob: append([]byte{}, data...), MIMEType: cmp.Or(known, "application/octet-stream")}}, nil
 }
 
-// mimeOf returns "" if the name does not tell.
-func mimeOf(name string) string {
-	if IsMarkdown(name) {
-		return Markdown
-	}
-	mediaType, _, _ := strings.Cut(mime.TypeByExtension(path.Ext(name)), ";")
-	return mediaType
+// mimeTypes is used in place of package mime, whose answers depend on the machine. Many take a .ts script for a video.
+var mimeTypes = map[string]string{
+	".md": Markdown, ".txt": "text/plain", ".csv": "text/csv", ".html": "text/html", ".json": "application/json", ".pdf": "application/pdf",
+	".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp", ".svg": "image/svg+xml",
 }
+
+// mimeOf returns "" if the name does not tell.
+func mimeOf(name string) string { return mimeTypes[strings.ToLower(path.Ext(name))] }
 
 // manifest returns the skill's entry in skills/list. The digests are made here, and not
 // when generating, so that they cannot differ from what is served.

@@ -126,7 +126,7 @@ func TestFolders(t *testing.T) {
 	eachServer(t, func(t *testing.T, h host) {
 		for uri, want := range map[string]string{
 			"skill://open":          "open text/markdown, a b inode/directory, a b.png image/png",
-			"skill://open/a%20b":    "<é>.txt, deep inode/directory",
+			"skill://open/a%20b":    "<é>.txt text/plain, deep inode/directory",
 			"skill://open/SKILL.md": "", "skill://ope": "", "skill:/": "", "": "",
 		} {
 			res, err := h.ask("resources/directory/read", uri)
@@ -138,7 +138,7 @@ func TestFolders(t *testing.T) {
 			}
 			var children []string
 			for _, child := range res.Resources {
-				children = append(children, strings.TrimSuffix(strings.TrimSpace(child.Name+" "+child.MIMEType), " text/plain"))
+				children = append(children, child.Name+" "+child.MIMEType)
 			}
 			if got := strings.Join(children, ", "); got != want {
 				t.Errorf("%s has %s, want %s", uri, got, want)

@@ -44,7 +44,7 @@ func (n *Node) Enum(texts []string) error {
 		v := jsonschema.NewString(text)
 		if n.typ != jsonschema.String {
 			if v, _ = jsonschema.Parse([]byte(text)); v.Type != jsonschema.Number {
-				return fmt.Errorf("Enum has %q, which is not a number", text) //nolint:staticcheck // a method's name
+				return fmt.Errorf("Enum has %q, which is not a number", text)
 			}
 		}
 		if problem := n.try(v); problem != "" {

@@ -35,7 +35,7 @@ var (
 )
 
 func (e *endpoints) authorize(w http.ResponseWriter, r *http.Request) {
-	query := r.URL.Query()
+	query := withoutEmpty(r.URL.Query())
 	id, redirectURI := query.Get("client_id"), query.Get("redirect_uri")
 	client, err := e.findClient(r, id)
 	switch {

@@ -95,7 +95,7 @@ func TestRegistrationRefusals(t *testing.T) {
 
 func TestTheConsentPage(t *testing.T) {
 	f := newFixture(t)
-	f.Register(`{"client_name": "<b>Bank</b>\u202e\n app", "redirect_uris": ["https://app.test/done", "http://localhost/cb"]}`)
+	f.Register(`{"client_name": "<b>Bank</b>\u202e\n app", "redirect_uris": ["https://app.test/done", "http://localhost/cb", "https://127.0.0.1/cb"]}`)
 	page := f.Get(f.Request("scope", "write <i>"))
 	for _, want := range []string{"<bdi>&lt;b&gt;Bank&lt;/b&gt; app</bdi>", "<strong>app.test</strong>", "<code>write</code>", "&lt;i&gt;", "Nobody has checked it"} {
 		contains(t, page.Body, want)
@@ -104,7 +104,11 @@ func TestTheConsentPage(t *testing.T) {
 	contains(t, page.Header.Get("X-Frame-Options"), "DENY")
 	contains(t, page.Header.Get("Set-Cookie"), "__Host-")
 	contains(t, page.Header.Get("Set-Cookie"), "HttpOnly; Secure; SameSite=Lax")
-	contains(t, f.Get(f.Request("redirect_uri", "http://localhost:1/cb")).Body, "a program on this device")
+	for uri, isLocal := range map[string]bool{"http://localhost:1/cb": true, "https://127.0.0.1/cb": true, "https://app.test/done": false} {
+		if body := f.Get(f.Request("redirect_uri", uri)).Body; strings.Contains(body, "a program on this device") != isLocal {
+			t.Errorf("%s: got %s", uri, body)
+		}
+	}
 
 	contains(t, f.Decide(page, "deny").Location(), "https://app.test/done?error=access_denied")
 	if f.provider.Behavior().LastRequest != nil {
@@ -211,5 +215,15 @@ func TestWebPagesMayUseOnlyTheEndpointsWithoutCookies(t *testing.T) {
 		if got := f.Send(http.MethodOptions, origin+path, "", "Origin", "https://app.test").Header.Get("Access-Control-Allow-Origin"); got != want {
 			t.Errorf("%s: got %q, want %q", path, got, want)
 		}
+	}
+}
+
+func TestTheResourceIsPublishedAsClientsWriteIt(t *testing.T) {
+	for typed, want := range map[string]string{" HTTPS://MCP.test:443/mcp/\r\n": origin + "/mcp", origin + "/": origin} {
+		f := newFixture(t, func(c *Config) { c.Resource = typed })
+		contains(t, f.Get(origin+"/.well-known/oauth-protected-resource"+strings.TrimPrefix(want, origin)).Body, `"resource":"`+want+`"`)
+		contains(t, f.Get(origin+metadataPath).Body, `"issuer":"`+origin+`"`)
+		f.Code("resource", want)
+		f.Code("resource", strings.TrimSpace(typed))
 	}
 }

@@ -1,6 +1,7 @@
 package login
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/base64"
 	"encoding/json"
@@ -56,15 +57,16 @@ func (e *endpoints) register(w http.ResponseWriter, r *http.Request) {
 	refuse := func(code, description string) {
 		writeJSON(w, http.StatusBadRequest, map[string]string{"error": code, "error_description": description})
 	}
-	asked := struct {
+	var asked struct {
 		Name         string   `json:"client_name"`
 		RedirectURIs []string `json:"redirect_uris"`
 		AuthMethod   string   `json:"token_endpoint_auth_method"`
-	}{AuthMethod: "client_secret_basic"}
+	}
 	if json.NewDecoder(r.Body).Decode(&asked) != nil {
 		refuse("invalid_client_metadata", "the body must be a JSON object of at most 16 KiB")
 		return
 	}
+	asked.AuthMethod = cmp.Or(asked.AuthMethod, "client_secret_basic")
 	if !slices.Contains(authMethods, asked.AuthMethod) {
 		refuse("invalid_client_metadata", "token_endpoint_auth_method must be one of "+strings.Join(authMethods, ", "))
 		return

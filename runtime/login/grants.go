@@ -56,8 +56,23 @@ func (gs *grants) get(ctx context.Context, id string) (*grant, error) {
 
 // save stores g, unless it has been changed or ended since it was read.
 func (gs *grants) save(ctx context.Context, g *grant) (saved bool, err error) {
-	g.version++
-	return gs.store.replace(ctx, gs.record(g))
+	next := gs.record(g)
+	next.version++
+	if saved, err = gs.store.replace(ctx, next); saved {
+		g.version = next.version
+	}
+	return saved, err
+}
+
+// unlock stores g as changed. It waits out a short failure of the store, since g may
+// hold the only refresh token that the provider still accepts.
+func (gs *grants) unlock(ctx context.Context, g *grant) (saved bool, err error) {
+	g.LockedUntil = time.Time{}
+	for giveUp := time.Now().Add(lockTime - changeTimeout); ; time.Sleep(5 * lockPoll) {
+		if saved, err = gs.save(ctx, g); err == nil || ctx.Err() != nil || time.Now().After(giveUp) {
+			return saved, err
+		}
+	}
 }
 
 func (gs *grants) end(ctx context.Context, id string) error {
@@ -91,8 +106,7 @@ func (gs *grants) update(ctx context.Context, id string, change func(context.Con
 		}
 		return nil, failure
 	}
-	g.LockedUntil = time.Time{}
-	switch saved, err := gs.save(ctx, g); {
+	switch saved, err := gs.unlock(ctx, g); {
 	case err != nil:
 		return nil, err
 	case !saved:

@@ -106,6 +106,16 @@ func writeJSON(w http.ResponseWriter, status int, value any) {
 	_ = json.NewEncoder(w).Encode(value) // It fails only if the client has left.
 }
 
+// withoutEmpty drops the parameters that have no value, which OAuth treats as absent.
+func withoutEmpty(params url.Values) url.Values {
+	for name, values := range params {
+		if params[name] = slices.DeleteFunc(values, func(value string) bool { return value == "" }); len(params[name]) == 0 {
+			delete(params, name)
+		}
+	}
+	return params
+}
+
 // areOurs reports whether each of resources is a URL of this server. As the
 // specification asks, the case of the scheme and the host does not matter.
 func (e *endpoints) areOurs(resources []string) bool {
@@ -118,12 +128,12 @@ func (e *endpoints) areOurs(resources []string) bool {
 		if err != nil || strings.Contains(resource, "#") {
 			return true
 		}
-		u.Host = strings.ToLower(u.Host)
+		makeCanonical(u)
 		return !slices.ContainsFunc(ours, func(our string) bool { return oauthex.MatchesResource([]string{u.String()}, our) })
 	})
 }
 
-// outgoingRate keeps one address from using up what the provider allows this server.
+// outgoingRate keeps one address, or one user's clients, from using up what the provider allows this server.
 var outgoingRate = rate.Limit{Calls: 300, Per: time.Minute}
 
 // holdOutgoing counts a request that r makes the server send, against the rate and the share of r's address.

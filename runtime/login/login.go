@@ -92,7 +92,7 @@ func New(ctx context.Context, c Config) (*Auth, error) {
 		c.Key = []byte(rand.Text())
 	}
 	resource, _ := url.Parse(c.Resource)
-	resource.Host = strings.ToLower(resource.Host)
+	makeCanonical(resource)
 	c.Resource = resource.String()
 	a := &Auth{config: c, issuer: resource.Scheme + "://" + resource.Host, documents: newDocuments()}
 	// Nothing that was issued or stored for one server or provider is good for another.
@@ -144,9 +144,18 @@ func isSecureURL(text string) bool {
 	return err == nil && u.Hostname() != "" && u.User == nil && !strings.Contains(text, "#") && (u.Scheme == "https" || isLoopbackURL(u))
 }
 
-func isLoopbackURL(u *url.URL) bool {
+func isLoopbackURL(u *url.URL) bool { return u.Scheme == "http" && isLoopbackHost(u) }
+
+func isLoopbackHost(u *url.URL) bool {
 	address, _ := netip.ParseAddr(u.Hostname())
-	return u.Scheme == "http" && (strings.EqualFold(u.Hostname(), "localhost") || address.IsLoopback())
+	return strings.EqualFold(u.Hostname(), "localhost") || address.IsLoopback()
+}
+
+// makeCanonical gives u the form that clients send: a host in lower case, without a default port or a final slash.
+func makeCanonical(u *url.URL) {
+	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	u.Host = strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
+	u.Path, u.RawPath = strings.TrimSuffix(u.Path, "/"), strings.TrimSuffix(u.RawPath, "/")
 }
 
 // Option returns the option that makes a server require a sign-in, and makes its Run

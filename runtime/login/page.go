@@ -42,7 +42,7 @@ func (e *endpoints) showConsent(w http.ResponseWriter, clientID string, req requ
 	redirect, _ := url.Parse(req.RedirectURI) // It has been checked.
 	page := consentPage{
 		Client: req.ClientName, Server: destinationOf(e.issuer),
-		RedirectURI: req.RedirectURI, Destination: destinationOf(req.RedirectURI), IsLocal: redirect.Scheme != "https",
+		RedirectURI: req.RedirectURI, Destination: destinationOf(req.RedirectURI), IsLocal: redirect.Scheme != "https" || isLoopbackHost(redirect),
 		HasDefaultScope: slices.Contains(req.Scopes, defaultScope),
 		Scopes:          slices.DeleteFunc(slices.Clone(req.Scopes), func(scope string) bool { return scope == defaultScope }),
 		Provider:        e.provider.name, ProviderScopes: e.provider.oauth.Scopes,

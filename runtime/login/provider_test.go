@@ -134,3 +134,25 @@ func TestARefreshAsksTheProvider(t *testing.T) {
 	refusesTokens(t, f.Refresh(tokens.Refresh), "invalid_grant", "the sign-in has ended")
 	f.refusesCall(t, tokens.Access, "the sign-in has ended")
 }
+
+func TestAnErrorOfTheProvidersKeysDoesNotReachTheClient(t *testing.T) {
+	f := newFixture(t)
+	tokens, config := f.Tokens(), f.auth.config
+	config.Key = nil
+	config.Transport = logintest.Handlers(func(string) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/keys" {
+				http.Error(w, `{"error": "invalid_client", "error_description": "inner details"}`, http.StatusTooManyRequests)
+				return
+			}
+			f.provider.ServeHTTP(w, r)
+		})
+	})
+	restarted, err := New(t.Context(), config) // It has not fetched the keys yet.
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.auth.provider = restarted.provider
+	refusesTokens(t, f.Refresh(tokens.Refresh), "server_error", "try again shortly")
+	contains(t, f.log.String(), "inner details")
+}

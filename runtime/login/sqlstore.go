@@ -26,6 +26,9 @@ var schema = []string{
 // openSQLStore creates the table only if it is missing, so that later runs need no right to create one.
 func openSQLStore(ctx context.Context, db *sql.DB) (store, error) {
 	s := sqlStore{db}
+	if s.failsWhenBusy(ctx) {
+		return nil, errors.New(`SQLite has no busy timeout, so requests that overlap would fail; for modernc.org/sqlite, open "FILE?_pragma=busy_timeout(10000)"`)
+	}
 	if s.hasTable(ctx) {
 		return s, nil
 	}
@@ -33,6 +36,13 @@ func openSQLStore(ctx context.Context, db *sql.DB) (store, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// failsWhenBusy reports whether this is SQLite with several connections, which do not wait for each other.
+func (s sqlStore) failsWhenBusy(ctx context.Context) bool {
+	var milliseconds int
+	isSQLite := s.db.QueryRowContext(ctx, `PRAGMA busy_timeout`).Scan(&milliseconds) == nil
+	return isSQLite && milliseconds == 0 && s.db.Stats().MaxOpenConnections != 1
 }
 
 func (s sqlStore) hasTable(ctx context.Context) bool {

@@ -9,9 +9,20 @@ import (
 	"time"
 
 	"github.com/zitadel/oidc/v3/pkg/oidc"
+
+	"github.com/mcpgen/mcpgen/runtime/internal/rate"
 )
 
-func (e *endpoints) token(ctx context.Context, req tokenRequest) (*oidc.AccessTokenResponse, error) {
+type tokenResponse struct {
+	TokenType    string `json:"token_type"`
+	AccessToken  string `json:"access_token"`
+	RefreshToken string `json:"refresh_token"`
+	ExpiresIn    int    `json:"expires_in"`
+	// Scope is sent even if it is empty. Without it, a client assumes that it has all that it asked for.
+	Scope oidc.SpaceDelimitedArray `json:"scope"`
+}
+
+func (e *endpoints) token(ctx context.Context, req tokenRequest) (*tokenResponse, error) {
 	// Many OAuth libraries name no resource here. That is safe, since a grant is for this server alone.
 	if !e.areOurs(req.Values["resource"]) {
 		return nil, oidc.ErrInvalidTarget().WithDescription("the resource must be %s", e.config.Resource)
@@ -21,13 +32,15 @@ func (e *endpoints) token(ctx context.Context, req tokenRequest) (*oidc.AccessTo
 		return e.exchangeCode(ctx, req)
 	case oidc.GrantTypeRefreshToken:
 		return e.refresh(ctx, req)
+	case "":
+		return nil, oidc.ErrInvalidRequest().WithDescription("the request names no grant_type")
 	}
 	return nil, oidc.ErrUnsupportedGrantType().WithDescription("the grant_type must be authorization_code or refresh_token")
 }
 
 var codeVerifier = regexp.MustCompile(`^[A-Za-z0-9._~-]{43,128}$`)
 
-func (e *endpoints) exchangeCode(ctx context.Context, req tokenRequest) (*oidc.AccessTokenResponse, error) {
+func (e *endpoints) exchangeCode(ctx context.Context, req tokenRequest) (*tokenResponse, error) {
 	code, g, err := e.findGrant(ctx, authorizationCode, req.Get("code"), req.client)
 	switch verifier := req.Get("code_verifier"); {
 	case err != nil:
@@ -40,7 +53,7 @@ func (e *endpoints) exchangeCode(ctx context.Context, req tokenRequest) (*oidc.A
 	return e.redeem(ctx, code, g, nil)
 }
 
-func (e *endpoints) refresh(ctx context.Context, req tokenRequest) (*oidc.AccessTokenResponse, error) {
+func (e *endpoints) refresh(ctx context.Context, req tokenRequest) (*tokenResponse, error) {
 	token, g, err := e.findGrant(ctx, refreshToken, req.Get("refresh_token"), req.client)
 	if err != nil {
 		return nil, err
@@ -66,6 +79,9 @@ func (e *endpoints) revoke(ctx context.Context, req tokenRequest) (struct{}, err
 }
 
 func (e *endpoints) findGrant(ctx context.Context, purpose, text, client string) (credential, *grant, error) {
+	if text == "" {
+		return credential{}, nil, oidc.ErrInvalidRequest().WithDescription("the request names no %s", purpose)
+	}
 	invalid := oidc.ErrInvalidGrant().WithDescription("the %s is unknown, expired, revoked or another client's; sign in again", purpose)
 	c, err := openSigned[credential](e.keys, purpose, text)
 	if err != nil {
@@ -79,7 +95,7 @@ func (e *endpoints) findGrant(ctx context.Context, purpose, text, client string)
 }
 
 // redeem uses up a code or a refresh token of a grant, and issues new tokens.
-func (e *endpoints) redeem(ctx context.Context, c credential, found *grant, narrowTo []string) (*oidc.AccessTokenResponse, error) {
+func (e *endpoints) redeem(ctx context.Context, c credential, found *grant, narrowTo []string) (*tokenResponse, error) {
 	g, err := e.grants.update(ctx, found.id, func(changing context.Context, g *grant) error {
 		switch {
 		case c.Generation != g.Generation: // Two parties have it, and we cannot tell which is the thief.
@@ -88,6 +104,9 @@ func (e *endpoints) redeem(ctx context.Context, c credential, found *grant, narr
 			g.StepUpUntil = time.Time{}
 			return oidc.ErrInvalidGrant().WithDescription("a refresh cannot add the scope that was just asked for; sign in again")
 		case c.Generation > 0:
+			if e.rates.Take(rate.Key{Kind: "refresh", Caller: g.owner}, outgoingRate, time.Now()) > 0 {
+				return fmt.Errorf("the user %q refreshes too often", g.User.ID)
+			}
 			if err := e.askProvider(changing, g); err != nil {
 				return err
 			}
@@ -108,17 +127,17 @@ func (e *endpoints) redeem(ctx context.Context, c credential, found *grant, narr
 }
 
 // issue returns the tokens of g's generation. If narrowTo has any scopes, the access token gets no others.
-func (a *Auth) issue(g *grant, narrowTo []string) *oidc.AccessTokenResponse {
+func (a *Auth) issue(g *grant, narrowTo []string) *tokenResponse {
 	scopes := a.grantable(g.Allowed, g.Request.Scopes)
 	if len(narrowTo) > 0 {
 		scopes = a.grantable(scopes, narrowTo)
 	}
 	expires := time.Now().Add(a.config.TokenLifetime)
-	response := &oidc.AccessTokenResponse{
+	response := &tokenResponse{
 		TokenType:    oidc.BearerToken,
 		AccessToken:  sign(a.keys, accessToken, credential{Grant: g.id, Generation: g.Generation, Scopes: scopes, Expires: expires.UnixMilli()}, expires),
 		RefreshToken: sign(a.keys, refreshToken, credential{Grant: g.id, Generation: g.Generation}, g.expires),
-		ExpiresIn:    uint64(a.config.TokenLifetime / time.Second),
+		ExpiresIn:    int(a.config.TokenLifetime / time.Second),
 		Scope:        scopes,
 	}
 	// Clients compare the scope with what they asked for.

@@ -1,7 +1,9 @@
 package login
 
 import (
+	"context"
 	"encoding/base64"
+	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -130,5 +132,77 @@ func TestARefreshInAnswerToAChallengeLeadsToASignIn(t *testing.T) {
 			time.Sleep(waits[1])
 		}
 		contains(t, f.Refresh(tokens.Refresh).Scope, "read")
+	})
+}
+
+func TestAParameterWithoutAValueIsAbsent(t *testing.T) {
+	f := newFixture(t)
+	contains(t, f.SignIn(f.Request()+"&response_mode=&scope=&resource=").Location(), "code=")
+	form := url.Values{"client_id": {f.ID}, "grant_type": {"authorization_code"}, "code": {f.Code()}, "code_verifier": {f.Verifier}, "redirect_uri": {""}, "resource": {""}}
+	contains(t, f.Post(origin+tokenPath, form).Body, "access_token")
+	contains(t, f.Post(origin+revokePath, url.Values{"client_id": {f.ID}, "token": {""}}).Body, "names no token")
+	contains(t, f.Register(`{"redirect_uris": ["https://app.test/done"], "token_endpoint_auth_method": ""}`).Body, "client_secret_basic")
+}
+
+// A client drops its tokens after invalid_grant, and its registration after invalid_client.
+func TestAMalformedRequestIsNotBlamedOnTheGrantOrTheClient(t *testing.T) {
+	f := newFixture(t)
+	refusesTokens(t, f.Refresh(""), "invalid_request", "names no refresh token")
+	refusesTokens(t, f.Exchange(""), "invalid_request", "names no authorization code")
+	refusesTokens(t, f.Exchange("code", "grant_type", ""), "invalid_request", "names no grant_type")
+	contains(t, f.Send(http.MethodPost, origin+tokenPath, `{"client_id": "`+f.ID+`"}`, "Content-Type", "application/json").Body, "must be a form")
+}
+
+// Without a scope in the response, a client assumes that it has all that it asked for.
+func TestATokenWithoutScopesSaysSo(t *testing.T) {
+	contains(t, newFixture(t).Tokens("scope", "admin").Body, `"scope":""`)
+}
+
+func TestOneUserCannotFloodTheProvider(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		tokens, second := f.Tokens(), f.Tokens()
+		for range outgoingRate.Calls {
+			tokens = f.Refresh(tokens.Refresh)
+		}
+		refusesTokens(t, f.Refresh(second.Refresh), "server_error", "try again shortly")
+		contains(t, f.log.String(), "refreshes too often")
+		f.setClaim("sub", "bob")
+		contains(t, f.Refresh(f.Tokens().Refresh).Body, "access_token")
+		f.setClaim("sub", "ada")
+		time.Sleep(time.Second)
+		contains(t, f.Refresh(second.Refresh).Body, "access_token")
+	})
+}
+
+// failingStore cannot write until a given time.
+type failingStore struct {
+	store
+	until time.Time
+}
+
+func (s *failingStore) replace(ctx context.Context, r record) (bool, error) {
+	if time.Now().Before(s.until) {
+		return false, errors.New("the database is restarting")
+	}
+	return s.store.replace(ctx, r)
+}
+
+func TestASignInSurvivesADatabaseThatFailsDuringARefresh(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		tokens, db := f.Tokens(), &failingStore{store: f.auth.grants.store}
+		f.auth.grants.store = db
+		f.auth.config.Allow = func(User) bool { // By now the provider has replaced its refresh token.
+			db.until = time.Now().Add(3 * time.Second)
+			return true
+		}
+		contains(t, f.Refresh(f.Refresh(tokens.Refresh).Refresh).Body, "access_token")
+
+		db.until = time.Now().Add(time.Hour)
+		refused := f.Refresh(tokens.Refresh)
+		if refusesTokens(t, refused, "server_error", "try again shortly"); strings.Contains(refused.Body, "database") {
+			t.Errorf("the client is told %s", refused.Body)
+		}
 	})
 }

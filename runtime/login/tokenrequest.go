@@ -3,7 +3,7 @@ package login
 import (
 	"context"
 	"crypto/subtle"
-	"errors"
+	"mime"
 	"net/http"
 	"net/url"
 
@@ -28,7 +28,7 @@ func serveClient[R any](e *endpoints, handle func(context.Context, tokenRequest)
 		if err == nil {
 			response, err = handle(r.Context(), req)
 		}
-		refusal, isRefusal := errors.AsType[*oidc.Error](err)
+		refusal, isRefusal := err.(*oidc.Error) //nolint:errorlint // One that is wrapped is the provider's.
 		switch {
 		case err == nil:
 			writeJSON(w, http.StatusOK, response)
@@ -45,10 +45,12 @@ func serveClient[R any](e *endpoints, handle func(context.Context, tokenRequest)
 }
 
 func readTokenRequest(r *http.Request) (tokenRequest, error) {
-	if r.ParseForm() != nil {
+	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	if mediaType != "application/x-www-form-urlencoded" || r.ParseForm() != nil {
 		return tokenRequest{}, oidc.ErrInvalidRequest().WithDescription("the body must be a form of at most 16 KiB")
 	}
-	for name, values := range r.PostForm {
+	form := withoutEmpty(r.PostForm)
+	for name, values := range form {
 		if len(values) > 1 && name != "resource" {
 			return tokenRequest{}, oidc.ErrInvalidRequest().WithDescription("the request repeats a parameter")
 		}
@@ -57,12 +59,12 @@ func readTokenRequest(r *http.Request) (tokenRequest, error) {
 	if isBasic { // Our IDs and secrets need no escaping, but a document's URL does.
 		id, _ = url.QueryUnescape(id)
 	} else {
-		id, secret = r.PostForm.Get("client_id"), r.PostForm.Get("client_secret")
+		id, secret = form.Get("client_id"), form.Get("client_secret")
 	}
 	if !isAuthentic(id, secret) {
 		return tokenRequest{}, oidc.ErrInvalidClient().WithDescription("the client is unknown, or its secret is wrong")
 	}
-	return tokenRequest{Values: r.PostForm, client: digest(id)}, nil
+	return tokenRequest{Values: form, client: digest(id)}, nil
 }
 
 // isAuthentic does not fetch a client's document again. Such a client has no secret, and its grant names it.

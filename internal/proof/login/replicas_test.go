@@ -196,3 +196,21 @@ func TestAnOutageIsHiddenAndEndsNoSignIn(t *testing.T) {
 		}
 	})
 }
+
+func TestSQLiteMustWaitWhenItIsBusy(t *testing.T) {
+	provider := logintest.Handlers(func(string) http.Handler { return logintest.NewProvider() })
+	for connections, isRefused := range map[int]bool{0: true, 1: false} {
+		db, err := sql.Open("sqlite", filepath.Join(t.TempDir(), "logins.db"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		db.SetMaxOpenConns(connections)
+		_, err = login.New(t.Context(), login.Config{
+			Resource: origin + "/mcp", Allow: login.Everyone, DB: db, Key: []byte(strings.Repeat("k", 32)),
+			Provider: login.OIDC("https://provider.test", logintest.ClientID, logintest.ClientSecret), Transport: provider,
+		})
+		if db.Close(); (err != nil) != isRefused || isRefused && !strings.Contains(err.Error(), "_pragma=busy_timeout") {
+			t.Errorf("with SetMaxOpenConns(%d): got %v", connections, err)
+		}
+	}
+}

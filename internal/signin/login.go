@@ -3,6 +3,7 @@ package signin
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -56,7 +57,7 @@ func (s *Server) Login(ctx context.Context, req Request) (scopes string, err err
 	config := r.Named.config(callback.url, issuer)
 	config.Client = &http.Client{Transport: transport, Timeout: requestTimeout}
 	config.ScopeFilter = func(named []string) []string {
-		if len(req.Scopes) > 0 && earlier.Issuer == transport.metadata.Issuer {
+		if len(req.Scopes) > 0 && earlier.Issuer == cmp.Or(transport.metadata.Issuer, earlier.Issuer) {
 			named = slices.Concat(named, earlier.Scopes)
 		}
 		return slices.Compact(slices.Sorted(slices.Values(slices.Concat(named, req.Scopes))))
@@ -69,7 +70,9 @@ func (s *Server) Login(ctx context.Context, req Request) (scopes string, err err
 		if err := s.checkURL(u); err != nil {
 			return nil, err
 		}
-		r.Resource, r.Issuer, r.RevocationURL = u.Query().Get("resource"), transport.metadata.Issuer, transport.metadata.RevocationEndpoint
+		r.Resource, r.RevocationURL = u.Query().Get("resource"), transport.metadata.RevocationEndpoint
+		// For an issuer without metadata, the SDK appends /authorize to its URL.
+		r.Issuer = cmp.Or(transport.metadata.Issuer, u.Scheme+"://"+u.Host+strings.TrimSuffix(u.Path, "/authorize"))
 		return callback.await(ctx, u.Query().Get("state"), transport.metadata, func() { req.Open(args.URL) })
 	}
 	config.NewTokenSource = func(_ context.Context, c *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
@@ -82,7 +85,7 @@ func (s *Server) Login(ctx context.Context, req Request) (scopes string, err err
 		return "", err
 	}
 	refusal := &http.Response{StatusCode: http.StatusUnauthorized, Header: http.Header{"Www-Authenticate": {cmp.Or(req.Challenge, "Bearer")}}, Body: http.NoBody}
-	if err := handler.Authorize(ctx, &http.Request{URL: s.url}, refusal); err != nil {
+	if err := handler.Authorize(ctx, &http.Request{URL: s.publishedURL(ctx, config.Client, req.Challenge)}, refusal); err != nil {
 		switch found := transport.metadata; {
 		case r.Resource != "": // It got as far as the browser.
 		case !strings.HasPrefix(s.url.String(), transport.resource):
@@ -93,13 +96,45 @@ func (s *Server) Login(ctx context.Context, req Request) (scopes string, err err
 		return "", err
 	}
 
+	scopes, _ = r.Token.Extra("scope").(string)
+	return scopes, s.replace(ctx, r)
+}
+
+// publishedURL returns the URL in the metadata that a challenge points to, if that is another spelling of
+// the server's own or lacks only its query. The SDK ignores metadata that does not match to the letter.
+func (s *Server) publishedURL(ctx context.Context, client *http.Client, challenge string) *url.URL {
+	var metadata oauthex.ProtectedResourceMetadata
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, challengeParam(challenge, "resource_metadata"), nil)
+	if err != nil {
+		return s.url
+	}
+	if resp, err := client.Do(req); err == nil {
+		_ = json.NewDecoder(resp.Body).Decode(&metadata) // The SDK reports what is wrong with it.
+		resp.Body.Close()
+	}
+	published, err := url.Parse(metadata.Resource)
+	if err != nil || endpointOf(published) != endpointOf(s.url) || published.RawQuery != "" && published.RawQuery != s.url.RawQuery {
+		return s.url
+	}
+	return published
+}
+
+// replace stores r, and revokes the sign-in that it replaces, which Logout could no longer reach. It leaves
+// one of the same client alone, since some issuers would revoke the new tokens with it.
+func (s *Server) replace(ctx context.Context, r record) error {
 	unlock, err := s.lock()
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer unlock()
-	scopes, _ = r.Token.Extra("scope").(string)
-	return scopes, s.write(r)
+	earlier, _ := s.read() // A damaged file has no tokens.
+	if err := s.write(r); err != nil {
+		return err
+	}
+	if earlier.Token != nil && earlier.ClientID != r.ClientID {
+		_ = s.revoke(ctx, earlier) // The new sign-in is good either way.
+	}
+	return nil
 }
 
 // ErrNeedsClient is part of the error for an issuer that only knows clients that someone has set up.
@@ -124,6 +159,15 @@ func (c Client) config(redirectURL, issuer string) *auth.AuthorizationCodeHandle
 		}
 	}
 	return config
+}
+
+// challengeParam returns the first value that a WWW-Authenticate header has for a parameter, or "".
+func challengeParam(header, name string) (value string) {
+	challenges, _ := oauthex.ParseWWWAuthenticate([]string{header}) // A malformed one has none.
+	for _, c := range challenges {
+		value = cmp.Or(value, c.Params[name])
+	}
+	return value
 }
 
 // MissingScopes returns the scopes that a challenge asks for, if it refuses a token for lack of them.

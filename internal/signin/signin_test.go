@@ -27,6 +27,7 @@ type issuer struct {
 	response        string // to an authorization request
 	tokenRequests   []url.Values
 	revoked, answer string // answer replaces that of the token endpoint
+	hasNoMetadata   bool
 }
 
 func newIssuer(t *testing.T) *issuer {
@@ -38,7 +39,11 @@ func newIssuer(t *testing.T) *issuer {
 		switch _ = r.ParseForm(); r.URL.Path {
 		case "/.well-known/oauth-protected-resource/mcp":
 			fmt.Fprintf(w, `{"resource": "%s/mcp", "authorization_servers": [%[1]q], "scopes_supported": ["read"]}`, i.URL)
-		case "/.well-known/oauth-authorization-server":
+		case "/.well-known/oauth-authorization-server", "/.well-known/openid-configuration":
+			if i.hasNoMetadata {
+				http.NotFound(w, r)
+				return
+			}
 			fmt.Fprintf(w, `{"issuer": %q, "authorization_endpoint": "%[1]s/authorize", "token_endpoint": "%[1]s/token", "revocation_endpoint": "%[1]s/revoke",
 				"code_challenge_methods_supported": ["S256"], "token_endpoint_auth_methods_supported": ["client_secret_post"],
 				"authorization_response_iss_parameter_supported": true}`, i.URL)
@@ -62,7 +67,8 @@ func newIssuer(t *testing.T) *issuer {
 }
 
 func (i *issuer) login(t *testing.T, client Client, scopes ...string) error {
-	_, err := i.Login(t.Context(), Request{Client: client, Scopes: scopes, Open: func(address string) {
+	challenge := `Bearer resource_metadata="` + i.URL + `/.well-known/oauth-protected-resource/mcp"`
+	_, err := i.Login(t.Context(), Request{Challenge: challenge, Client: client, Scopes: scopes, Open: func(address string) {
 		browser := logintest.NewBrowser(t, nil)
 		callback := browser.Get(address).Location()
 		if stray := browser.Get(callback + "x&error=access_denied"); stray.Status != http.StatusBadRequest {
@@ -195,5 +201,44 @@ func TestAnErrorIsShownOnlyIfItIsTheIssuers(t *testing.T) {
 		if err == nil || strings.Contains(err.Error(), "words") != isShown || !strings.Contains(err.Error(), "iss") || len(i.tokenRequests) > 0 {
 			t.Errorf("with %q: got %v, after %d token requests", iss, err, len(i.tokenRequests))
 		}
+	}
+}
+
+func TestAnotherSpellingOfTheServersURLSignsIn(t *testing.T) {
+	i := newIssuer(t)
+	for path, isSame := range map[string]bool{"/mcp/": true, "/mcp?team=2": true, "/mcp/other": false} {
+		i.Server, _ = FindIn(t.TempDir(), i.URL+path)
+		i.authorization = nil
+		err := i.login(t, Client{ID: "cli"})
+		if got := i.authorization.Get("resource"); (got == i.URL+"/mcp") != isSame || isSame && err != nil {
+			t.Errorf("%s: got the resource %q, and %v", path, got, err)
+		}
+	}
+}
+
+func TestARememberedSecretGoesToNoOtherIssuer(t *testing.T) {
+	for _, hasNoMetadata := range []bool{false, true} {
+		first, second := newIssuer(t), newIssuer(t)
+		first.hasNoMetadata, second.file = hasNoMetadata, first.file
+		if err := errors.Join(first.login(t, Client{ID: "cli", Secret: "hush"}), first.login(t, Client{})); err != nil {
+			t.Fatal(err)
+		}
+		if err := second.login(t, Client{}); err == nil || !strings.Contains(err.Error(), "does not match") || len(second.tokenRequests) > 0 {
+			t.Errorf("got %v, after the requests %v", err, second.tokenRequests)
+		}
+	}
+}
+
+func TestANewSignInRevokesThatOfAnotherClient(t *testing.T) {
+	i := signedIn(t)
+	running, _ := i.Tokens()
+	if err := i.login(t, Client{}); err != nil || i.revoked != "" {
+		t.Errorf("with the same client: got %v, and %q was revoked", err, i.revoked)
+	}
+	if err := i.login(t, Client{ID: "other"}); err != nil || i.revoked != "refresh-2" {
+		t.Errorf("with another client: got %v, and %q was revoked", err, i.revoked)
+	}
+	if token, err := running.Token(); err != nil || token.AccessToken != "access-3" {
+		t.Errorf("a command that is still running got %v, %v", token, err)
 	}
 }

@@ -43,10 +43,19 @@ func FindIn(dir, address string) (*Server, error) {
 	if err != nil || !isSecure(u) {
 		return nil, errors.New("signing in needs an https URL, or an http one on localhost")
 	}
-	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
-	u.Host, u.User, u.Fragment = strings.TrimSuffix(strings.ToLower(u.Host), defaultPort), nil, ""
-	name := sha256.Sum256([]byte(u.Scheme + "://" + u.Host + strings.TrimSuffix(u.EscapedPath(), "/") + "?" + u.RawQuery))
+	u.Host, u.User, u.Fragment = hostOf(u), nil, ""
+	name := sha256.Sum256([]byte(endpointOf(u) + "?" + u.RawQuery))
 	return &Server{url: u, file: filepath.Join(dir, hex.EncodeToString(name[:16])+".json")}, nil
+}
+
+func hostOf(u *url.URL) string {
+	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
+}
+
+// endpointOf returns u without its query, in the same form for each way of spelling it.
+func endpointOf(u *url.URL) string {
+	return u.Scheme + "://" + hostOf(u) + strings.TrimSuffix(u.EscapedPath(), "/")
 }
 
 func isSecure(u *url.URL) bool {

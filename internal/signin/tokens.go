@@ -41,6 +41,9 @@ func (s *Server) Tokens() (*Tokens, error) {
 func (t *Tokens) Token() (*oauth2.Token, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if r, err := t.server.read(); err == nil && r.Token != nil { // A new sign-in may have revoked the one that t began with.
+		t.token = r.Token
+	}
 	if !t.token.Valid() {
 		if err := t.renew(); err != nil {
 			return nil, err

@@ -36,6 +36,9 @@ func (f *openAPIFlags) importFile(cmd *cobra.Command, name, dir string) (*genera
 	if name == "" || strings.Contains(name, "://") {
 		return nil, usageError(cmd, errors.New("an OpenAPI document is not fetched; save it, and name the file"))
 	}
+	if len(f.Only)+len(f.Tags) == 0 && slices.ContainsFunc([]string{"only", "tag"}, cmd.Flags().Changed) { // as from an unset variable
+		return nil, usageError(cmd, errors.New("--only or --tag is empty; name some operations, or take --all"))
+	}
 	document, err := os.ReadFile(name)
 	if err != nil {
 		return nil, err

@@ -37,6 +37,7 @@ func TestSchemas(t *testing.T) {
 		`{<<: {type: string, maxLength: 1}, maxLength: 2}`:          `{"type":"string","maxLength":2}`,
 		`{properties: {default: {type: string}, readOnly: {}}}`:     `{"type":"object","properties":{"default":{"type":"string"},"readOnly":{}}}`,
 
+		`{properties: {id: {anyOf: [{readOnly: true}, {type: "null"}]}}}`:   `{"type":"object","properties":{}}`,
 		`{allOf: [{properties: {id: {readOnly: true}}}, {required: [id]}]}`: `{"allOf":[{"type":"object","properties":{}},{}]}`,
 	} {
 		tool, err := convert(t, jsonBody("{properties: {value: "+written+"}}"), "")
@@ -46,6 +47,32 @@ func TestSchemas(t *testing.T) {
 		if got := tool.Input.Get("properties").Get("value").JSON(); got != want {
 			t.Errorf("%s became\n%s\nnot\n%s", written, got, want)
 		}
+	}
+}
+
+func TestAnotherPartCanMakeABasesPropertyReadOnly(t *testing.T) {
+	tool, err := convert(t, jsonBody(`{properties: {
+		own: {allOf: [{$ref: "#/base"}, {properties: {key: {readOnly: true}}}]}, other: {$ref: "#/base"}}}`),
+		"base: {required: [key], properties: {key: {}, n: {}}}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	own, base := tool.Input.Get("properties").Get("own").JSON(), tool.Input.Get("$defs").Get("base").JSON()
+	if own != `{"allOf":[{"type":"object","properties":{"n":{}}},{"type":"object","properties":{}}]}` ||
+		base != `{"type":"object","required":["key"],"properties":{"key":{},"n":{}}}` {
+		t.Errorf("got %s and %s", own, base)
+	}
+}
+
+func TestAKeyThatIsOnlyAParameterIsASecret(t *testing.T) {
+	const operation = "parameters: [{name: X-Api-Key, in: header}]"
+	tool, err := convert(t, operation, "")
+	if err != nil || !tool.Input.Get("properties").Get("X-Api-Key").Get("writeOnly").IsTrue() || !strings.Contains(fmt.Sprint(tool.Notes), "declare an apiKey security scheme") {
+		t.Errorf("got %+v, %v", tool, err)
+	}
+	tool, err = convert(t, operation, "components: {securitySchemes: {key: {type: apiKey, in: header, name: X-Api-Key}}}")
+	if err != nil || tool.Notes != nil || !tool.Input.Get("properties").Get("X-Api-Key").Missing() {
+		t.Errorf("after the remedy, got %+v, %v", tool, err)
 	}
 }
 

@@ -25,7 +25,9 @@ var (
 	// These headers carry credentials, frame the message, or can lead a request to another host, route or method.
 	reservedHeader = regexp.MustCompile(`(?i)^(accept(-encoding)?|authorization|connection|content-(encoding|length|type)|cookie|expect|forwarded|host|` +
 		`proxy-.*|te|trailer|transfer-encoding|upgrade|x-forwarded-.*|x-(http-)?method(-override)?|x-(original|rewrite)-ur[il])$`)
-	notInArgument = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
+	// Many documents declare a key as a parameter, and not as a security scheme.
+	credentialName = regexp.MustCompile(`(?i)^(x[-_])?(api[-_]?key|(access|api|auth|private)[-_]?token|client[-_]?secret)$`)
+	notInArgument  = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
 )
 
 // argumentName returns the nearest name that every host accepts, leaving room for a suffix.
@@ -112,6 +114,10 @@ func (c *converter) addParameter(p rest.Param, v jsonschema.Value, required bool
 		if err := c.setStyle(&p, styles[p.In], v, schema); err != nil {
 			return err
 		}
+	}
+	if p.In != rest.Path && credentialName.MatchString(p.Name) {
+		schema = schema.With("writeOnly", jsonschema.NewBoolean(true))
+		c.notef("the %s parameter %q seems to be a credential, and the model is asked for it; to send it yourself, declare an apiKey security scheme with that name and import again", p.In, p.Name)
 	}
 	if v.Get("x-multi-segment").IsTrue() {
 		c.notef("the path parameter %q refuses slashes, which could change the route; to allow them, set its Slashes", p.Name)

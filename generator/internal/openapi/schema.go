@@ -50,7 +50,7 @@ func (c *converter) schema(written jsonschema.Value, isBranch bool) jsonschema.V
 	case !written.Get("items").Missing():
 		types = []string{"array"}
 	}
-	s := withoutProperties(c.rules(written, types), c.readOnlyNames(written))
+	s := c.withoutProperties(c.rules(written, types), c.readOnlyNames(written), map[string]bool{})
 	c.pinDiscriminator(&s, written)
 	if slices.Contains(types, "object") && s.Get("properties").Missing() {
 		s.Add("properties", newObject())
@@ -203,7 +203,11 @@ func (c *converter) parts(written jsonschema.Value) []jsonschema.Value {
 func (c *converter) readOnlyNames(written jsonschema.Value) (names []string) {
 	for _, part := range c.parts(written) {
 		for _, m := range part.Get("properties").Members {
-			if slices.ContainsFunc(c.parts(m.Value), func(v jsonschema.Value) bool { return v.Get("readOnly").IsTrue() }) {
+			all := c.parts(m.Value)
+			if branches := m.Value.Get("anyOf").Items; len(branches) == 2 && branches[1].Get("type").Text == "null" {
+				all = append(all, c.parts(branches[0])...)
+			}
+			if slices.ContainsFunc(all, func(v jsonschema.Value) bool { return v.Get("readOnly").IsTrue() }) {
 				names = append(names, m.Key)
 			}
 		}
@@ -212,20 +216,29 @@ func (c *converter) readOnlyNames(written jsonschema.Value) (names []string) {
 }
 
 // withoutProperties returns a converted schema that neither has nor requires some properties.
-func withoutProperties(s jsonschema.Value, names []string) jsonschema.Value {
+// copied holds the references that it has replaced, since they may form a cycle.
+func (c *converter) withoutProperties(s jsonschema.Value, names []string, copied map[string]bool) jsonschema.Value {
 	if names == nil || s.Type != jsonschema.Object {
 		return s
 	}
 	properties, required, parts := s.Get("properties"), s.Get("required"), s.Get("allOf")
-	properties.Members = slices.DeleteFunc(properties.Members, func(m jsonschema.Member) bool { return slices.Contains(names, m.Key) })
+	properties.Members = slices.DeleteFunc(slices.Clone(properties.Members), func(m jsonschema.Member) bool { return slices.Contains(names, m.Key) })
 	required.Items = slices.DeleteFunc(slices.Clone(required.Items), func(name jsonschema.Value) bool { return slices.Contains(names, name.Text) })
 	if len(required.Items) == 0 {
 		required = jsonschema.Value{}
 	}
+	parts.Items = slices.Clone(parts.Items)
 	for i, part := range parts.Items {
-		parts.Items[i] = withoutProperties(part, names)
+		// Other schemas may need a definition as it is, so a copy of one that has such a property takes the $ref's place.
+		if ref := part.Get("$ref").Text; ref != "" && len(part.Members) == 1 && !copied[ref] {
+			has := jsonschema.PropertyNames(jsonschema.Certain(jsonschema.Read(part.With("$defs", c.defs)))...)
+			if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(has, name) }) {
+				part, copied[ref] = c.defs.Get(path.Base(ref)), true
+			}
+		}
+		parts.Items[i] = c.withoutProperties(part, names, copied)
 	}
-	return s.With("properties", properties).With("required", required)
+	return s.With("properties", properties).With("required", required).With("allOf", parts)
 }
 
 // pinDiscriminator requires in each branch of a union the value that selects it, which documents

@@ -182,9 +182,10 @@ func (v *Value) IsMessage() bool {
 	return isObject && IsMessageType(v.Go)
 }
 
-// UsesMessages reports whether the function takes or returns a protobuf message.
+// UsesMessages reports whether the function takes or returns a protobuf message, which may be a well-known type.
 func (f *Func) UsesMessages() bool {
-	return f.Input.holds((*Value).IsMessage, nil) || f.Output.holds((*Value).IsMessage, nil)
+	isMessage := func(v *Value) bool { return v.IsMessage() || v.Go != nil && isProtoKnown(v.Go) }
+	return f.Input.holds(isMessage, nil) || f.Output.holds(isMessage, nil)
 }
 
 // returnsWholeMessage reports whether the result has a message that is under no view.

@@ -18,7 +18,7 @@ func Compare(before, now *Contract) []Change {
 	if before.FromLists != now.FromLists {
 		before, now = asPublished(before, now, listedWhole(before, now)...)
 	}
-	c := comparison{extrasKnown: !before.FromLists && !now.FromLists, aliasesHidden: now.FromLists}
+	c := comparison{extrasKnown: !before.FromLists && !now.FromLists, wasListed: before.FromLists, isListed: now.FromLists}
 	if before.Server.Name != "" && now.Server.Name != "" {
 		at := location{changes: &c.changes, kind: "server"}
 		at.compare(safe, "name", valueOf(before.Server.Name), valueOf(now.Server.Name))
@@ -57,9 +57,10 @@ func Unknown(a, b *Contract) []string {
 func oneSided[T any](a, b []T) bool { return a == nil && len(b) > 0 || b == nil && len(a) > 0 }
 
 type comparison struct {
-	changes       []Change
-	extrasKnown   bool // both contracts have their Extra
-	aliasesHidden bool // the new contract may have aliases that it does not show
+	changes     []Change
+	extrasKnown bool // both contracts have their Extra
+	// These say that a contract comes from lists, which show no aliases and may withhold a result's formats.
+	wasListed, isListed bool
 }
 
 func (t *Tool) names() names     { return names{t.Name, t.Extra.Aliases} }
@@ -106,7 +107,7 @@ func entries[T any](c *comparison, kind string, before, now []T, namesOf func(*T
 
 // removed returns the verdict for a name that no longer exists. The remedy is an alias.
 func (c *comparison) removed(reason, alias string) verdict {
-	if c.aliasesHidden {
+	if c.isListed {
 		reason += ", unless it lives on as an alias, which no list shows"
 	}
 	return breaks(reason, "restore it; if it was renamed, keep the old name with "+alias)

@@ -48,3 +48,9 @@ func restoreListed(tools []Tool) {
 		t.InputSchema, t.OutputSchema = publish.Restore(t.InputSchema), publish.Restore(t.OutputSchema)
 	}
 }
+
+// mayWithhold reports whether the new side could lack a result's format only because mcpgen does not publish it.
+// Between two lists the loss of a date still counts, since clients parse those, and an imported server keeps them.
+func (c *comparison) mayWithhold(format string) bool {
+	return c.isListed && format != "" && (!c.wasListed || format != "date" && format != "date-time")
+}

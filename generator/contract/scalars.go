@@ -97,7 +97,7 @@ func (s *schemaComparison) scalars(at location, before, now *node) {
 	for _, keyword := range []string{"pattern", "format", "syntax"} {
 		if before.Has(keyword) && now.Has(keyword) {
 			judge(keyword, undecided("one "+keyword+" cannot be shown to allow all that another does"), false)
-		} else {
+		} else if keyword != "format" || !s.output || !s.mayWithhold(before.Rules[keyword].Text) {
 			judge(keyword, s.incompatible(), false)
 		}
 	}

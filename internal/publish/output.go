@@ -8,7 +8,7 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonschema"
 )
 
-// GuaranteesFormat reports whether results are held to a format, and publish it.
+// GuaranteesFormat reports whether results publish a format, if their Go type has it.
 // Hosts disagree on the others, and reject a result such as root@localhost after the tool has run.
 func GuaranteesFormat(name string) bool {
 	return name == "date" || name == "date-time" || name == "uuid"
@@ -19,14 +19,15 @@ func GuaranteesFormat(name string) bool {
 const quotedIntegers = "Huge integers are quoted."
 
 // Output returns the output schema that hosts are sent in place of the contract's.
-// wide holds the JSON Pointers of the integers whose Go type can pass 2^53.
-func Output(contract json.RawMessage, wide map[string]bool) json.RawMessage {
+// loose holds the JSON Pointers of the values whose Go type can write more than the contract
+// says: integers that can pass 2^53, and strings whose format comes only from a tag.
+func Output(contract json.RawMessage, loose map[string]bool) json.RawMessage {
 	quotes := false
 	published := rewrite(contract, func(s *schema, pointer string) {
-		if !GuaranteesFormat(s.Get("format").Text) {
+		if loose[pointer] || !GuaranteesFormat(s.Get("format").Text) {
 			remove(s, "format")
 		}
-		if enum := s.Get("enum"); wide[pointer] && (enum.Missing() || isLarge(enum)) {
+		if enum := s.Get("enum"); loose[pointer] && s.Get("type").Text == "integer" && (enum.Missing() || isLarge(enum)) {
 			allowQuotes(s)
 			quotes = true
 		}

@@ -14,7 +14,7 @@ import (
 // checkedFormat returns the published format that a result could break, or "".
 func checkedFormat(v *model.Value) string {
 	s, _ := v.Shape.(model.Scalar)
-	if name := v.Rules.Keywords.Text("format"); publish.GuaranteesFormat(name) && s.Codec != "Time" && s.Codec != "ProtoTimestamp" {
+	if name := v.Rules.Keywords.Text("format"); publish.GuaranteesFormat(name) && !v.MayBreakFormat() && s.Codec != "Time" && s.Codec != "ProtoTimestamp" {
 		return name
 	}
 	return ""

@@ -262,3 +262,12 @@ func fieldType(t types.Type, name string) types.Type {
 	field, _, _ := types.LookupFieldOrMethod(t, true, pkg, name)
 	return field.Type()
 }
+
+// MayBreakFormat reports whether v has a format that its Go type does not ensure.
+func (v *Value) MayBreakFormat() bool {
+	if s, _ := v.Shape.(Scalar); s.Kind != annotations.String || !v.Rules.Keywords.Has("format") {
+		return false
+	}
+	_, holdsAnyText := v.Go.Underlying().(*types.Basic)
+	return holdsAnyText || !isWellKnown(v.Go)
+}

@@ -18,7 +18,7 @@ func (s *serviceBuilder) publish(tool *model.Tool, entry contract.Tool, outputOr
 		entry.InputSchema = publish.Input(entry.InputSchema)
 	}
 	if entry.OutputSchema != nil {
-		entry.OutputSchema = publish.Output(entry.OutputSchema, wideIntegers(outputOrigins))
+		entry.OutputSchema = publish.Output(entry.OutputSchema, looseValues(outputOrigins))
 		s.set[tool.Output] = entry.OutputSchema
 	}
 	return entry
@@ -31,19 +31,19 @@ func Sent(output json.RawMessage, tool *model.Tool) json.RawMessage {
 	}
 	b := builder{diags: new(diag.List)}
 	b.root(origin{}.to(tool.Output))
-	return publish.Output(output, wideIntegers(b.origins))
+	return publish.Output(output, looseValues(b.origins))
 }
 
-// wideIntegers returns the pointers of the integers that can pass 2^53.
-func wideIntegers(origins []origin) map[string]bool {
-	wide := map[string]bool{}
+// looseValues returns the pointers of the integers that can pass 2^53, and of the strings that can break their format.
+func looseValues(origins []origin) map[string]bool {
+	loose := map[string]bool{}
 	for _, at := range origins {
 		scalar, _ := at.value.Shape.(model.Scalar)
-		if scalar.Kind == annotations.Integer && !scalar.Quoted && (scalar.Codec != "Int" || sizes.Sizeof(at.value.Go) == 8) {
-			wide[at.pointer] = true
+		if scalar.Kind == annotations.Integer && !scalar.Quoted && (scalar.Codec != "Int" || sizes.Sizeof(at.value.Go) == 8) || at.value.MayBreakFormat() {
+			loose[at.pointer] = true
 		}
 	}
-	return wide
+	return loose
 }
 
 // sizes is fixed, so that the output does not depend on the machine.

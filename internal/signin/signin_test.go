@@ -1,6 +1,7 @@
 package signin
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -240,5 +241,49 @@ func TestANewSignInRevokesThatOfAnotherClient(t *testing.T) {
 	}
 	if token, err := running.Token(); err != nil || token.AccessToken != "access-3" {
 		t.Errorf("a command that is still running got %v, %v", token, err)
+	}
+}
+
+// serveInProcess answers every request of the test with handle, so that nothing is dialled.
+func serveInProcess(t *testing.T, handle http.HandlerFunc) {
+	network := http.DefaultTransport
+	t.Cleanup(func() { http.DefaultTransport = network })
+	http.DefaultTransport = logintest.Handlers(func(string) http.Handler { return handle })
+}
+
+func TestAServerCannotPointToAnInsecureURL(t *testing.T) {
+	for server, insecure := range map[string]string{"https://mcp.test": "http://localhost", "http://localhost": "http://other.test"} {
+		serveInProcess(t, func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasPrefix(r.URL.String(), insecure) {
+				t.Errorf("%s was fetched", r.URL)
+			}
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprintf(w, `{"issuer": %q, "authorization_endpoint": "%s/authorize", "token_endpoint": "%[1]s/token", "code_challenge_methods_supported": ["S256"]}`, server, insecure)
+		})
+		s, _ := FindIn(t.TempDir(), server+"/mcp")
+		ctx, cancel := context.WithCancel(t.Context())
+		_, err := s.Login(ctx, Request{Challenge: `Bearer resource_metadata="` + insecure + `/m"`, Client: Client{ID: "cli"}, Open: func(string) { cancel() }})
+		if cancel(); err == nil || !strings.Contains(strings.ToLower(err.Error()), "https") || errors.Is(err, context.Canceled) {
+			t.Errorf("%s: got %v", server, err)
+		}
+	}
+}
+
+func TestAServerCannotPublishAnotherQuery(t *testing.T) {
+	serveInProcess(t, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"resource": "https://mcp.test/mcp?team=1"}`)
+	})
+	s, _ := FindIn(t.TempDir(), "https://mcp.test/mcp?team=2")
+	if got := s.publishedURL(t.Context(), s.tokenClient(), `Bearer resource_metadata="https://mcp.test/m"`); got != s.url {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestALogoutThatTheIssuerRefusesSaysSo(t *testing.T) {
+	i := signedIn(t)
+	serveInProcess(t, http.NotFound)
+	logoutErr := i.Logout(t.Context())
+	if _, err := i.Tokens(); !errors.Is(logoutErr, ErrNotRevoked) || !errors.Is(err, ErrSignedOut) {
+		t.Errorf("got %v and %v", logoutErr, err)
 	}
 }

@@ -49,6 +49,8 @@ func TestBadRequestsAreExplainedWithoutARedirect(t *testing.T) {
 		{"response_mode", "fragment", "response_type must be code"},
 		{"scope", `"`, "characters that are not allowed"},
 		{"state", strings.Repeat("s", 3000), "under about 2,400 characters"},
+		{"state", "é", "state must be ASCII"},
+		{"client_id", encodeID(clientInfo{Name: strings.Repeat("n", maxClientIDSize), RedirectURIs: []string{logintest.RedirectURI}}), "does not know the application"},
 		{"prompt", "none", "must consent to each sign-in"},
 	} {
 		t.Run(fmt.Sprintf("%s=%.20s", c[0], c[1]), func(t *testing.T) { refusesPage(t, f.Get(f.Request(c[0], c[1])), http.StatusBadRequest, c[2]) })
@@ -80,8 +82,11 @@ func TestRedirectURIsAreExactButForALoopbackPort(t *testing.T) {
 
 func TestRegistrationRefusals(t *testing.T) {
 	f := newFixture(t, func(c *Config) { c.RedirectSchemes = []string{"editor"} })
-	for _, uri := range []string{"http://app.test/done", "javascript:alert(1)", "other://done", "https://app.test/#x", "https://u@app.test/", "https://аpp.test/", "/done"} {
-		contains(t, f.Register(`{"redirect_uris": ["`+uri+`"]}`).Body, "invalid_redirect_uri")
+	for _, uri := range []string{
+		"http://app.test/done", "javascript:alert(1)", "other://done", "https://app.test/#x", "https://u@app.test/", "https://аpp.test/", "/done",
+		`https://app.test/\other.test`, "https://app.test/a b", "https://app.test/" + strings.Repeat("p", maxRedirectURISize),
+	} {
+		contains(t, f.Register(fmt.Sprintf(`{"redirect_uris": [%q]}`, uri)).Body, "invalid_redirect_uri")
 		// An ID holds its registration, so one that is made by hand must be checked too.
 		f.ID = encodeID(clientInfo{RedirectURIs: []string{uri}})
 		refusesPage(t, f.Get(f.Request("redirect_uri", uri)), http.StatusBadRequest, "redirect URI must be an https URL")

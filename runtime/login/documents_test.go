@@ -90,7 +90,10 @@ func TestBadDocuments(t *testing.T) {
 		http.Redirect(w, r, "/moved", http.StatusFound)
 	})
 	refusesPage(t, f.Get(f.Request()), http.StatusBadRequest, "answered with status 302")
-	for _, id := range []string{"http://example.com/c", "https://example.com/", "https://u@example.com/c", "https://example.com/a/../c", "https://example.com/c#"} {
+	for _, id := range []string{
+		"http://example.com/c", "https://example.com/", "https://u@example.com/c", "https://example.com/a/../c", "https://example.com/c#",
+		"https://еxample.com/c", documentURL + strings.Repeat("c", maxClientIDSize),
+	} {
 		refusesPage(t, f.Get(f.Request("client_id", id)), http.StatusBadRequest, "does not know the application")
 	}
 }

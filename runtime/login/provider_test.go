@@ -2,6 +2,7 @@ package login
 
 import (
 	"database/sql"
+	"errors"
 	"net/http"
 	"strings"
 	"testing"
@@ -155,4 +156,21 @@ func TestAnErrorOfTheProvidersKeysDoesNotReachTheClient(t *testing.T) {
 	f.auth.provider = restarted.provider
 	refusesTokens(t, f.Refresh(tokens.Refresh), "server_error", "try again shortly")
 	contains(t, f.log.String(), "inner details")
+}
+
+func TestAProviderMustSayWhoTheUserIs(t *testing.T) {
+	f := newFixture(t, func(c *Config) { c.Provider, c.Allow = GitHub(logintest.ClientID, logintest.ClientSecret), Everyone })
+	refusesPage(t, f.SignIn(f.Request()), http.StatusBadGateway, "failed")
+	contains(t, f.log.String(), "did not say who the user is")
+
+	f = newFixture(t)
+	access, _ := openSigned[credential](f.auth.keys, accessToken, f.Tokens().Access)
+	g, _ := f.auth.grants.get(t.Context(), access.Grant) // Its token is stored without the ID token.
+	if _, err := f.auth.provider.identify(t.Context(), g.Upstream, "a nonce"); err == nil || !strings.Contains(err.Error(), "ID token is not valid") {
+		t.Errorf("a sign-in without an ID token: got %v", err)
+	}
+	f.setClaim("sub", nil)
+	if _, err := f.auth.provider.identify(t.Context(), g.Upstream, ""); !errors.Is(err, errSignedOut) {
+		t.Errorf("user info without a subject: got %v", err)
+	}
 }

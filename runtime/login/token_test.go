@@ -39,6 +39,9 @@ func TestACodeNeedsEverythingOfItsRequest(t *testing.T) {
 	contains(t, f.Call(tokens.Access, "who").Body, "ada")
 	refusesTokens(t, f.Exchange(code), "invalid_grant", "the sign-in has ended")
 	f.refusesCall(t, tokens.Access, "the sign-in has ended")
+
+	f.Verifier = "guessable"
+	refusesTokens(t, f.Exchange(f.Code()), "invalid_grant", "code_verifier does not match")
 }
 
 func TestAClientWithASecretMustSendIt(t *testing.T) {
@@ -108,6 +111,9 @@ func TestScopes(t *testing.T) {
 	} {
 		contains(t, f.Call(f.Tokens("scope", asked).Access, "who").Body, want)
 	}
+	narrowed := f.Refresh(f.Tokens("scope", "default write").Refresh, "scope", "write")
+	contains(t, f.Call(narrowed.Access, "who").Body, "[write]")
+	contains(t, f.Call(f.Refresh(narrowed.Refresh).Access, "who").Body, "[read write]")
 	tokens := f.Refresh(f.Tokens().Refresh, "scope", "default write")
 	contains(t, f.Call(tokens.Access, "who").Body, "[read]")
 	if list := f.MCP(tokens.Access, "tools/list", "{}").Body; !strings.Contains(list, `"edit"`) || strings.Contains(list, `"wipe"`) {
@@ -173,6 +179,18 @@ func TestOneUserCannotFloodTheProvider(t *testing.T) {
 		time.Sleep(time.Second)
 		contains(t, f.Refresh(second.Refresh).Body, "access_token")
 	})
+}
+
+func TestARefreshThatItsClientGaveUpCanBeRepeated(t *testing.T) {
+	f := newFixture(t)
+	tokens := f.Tokens()
+	ctx, leave := context.WithCancel(t.Context())
+	f.auth.config.Allow = func(User) bool { leave(); return true }
+	req := tokenRequest{Values: url.Values{"refresh_token": {tokens.Refresh}}, client: digest(f.ID)}
+	if _, err := (&endpoints{Auth: f.auth}).refresh(ctx, req); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	contains(t, f.Refresh(tokens.Refresh).Body, "access_token")
 }
 
 // failingStore cannot write until a given time.

@@ -49,6 +49,10 @@ func TestUpstreamTokensAreRefreshedOnce(t *testing.T) {
 		f := newFixture(t)
 		f.provider.Change(func(b *logintest.Behavior) { b.Lifetime = 60 })
 		tokens := f.Tokens()
+		f.auth.provider.client.Transport = logintest.Handlers(func(string) http.Handler {
+			time.Sleep(time.Second) // The calls must overlap.
+			return f.provider
+		})
 		for refreshes := range 2 {
 			var calls sync.WaitGroup
 			for range 8 {

@@ -56,6 +56,7 @@ func TestAccessTokensAndIDTokensOfEachIssuer(t *testing.T) {
 		"Cognito other API": {claims{"aud": "https://other.example.com", "token_use": "access", "client_id": app}, "not for this server"},
 		"Cognito ID token":  {claims{"aud": app, "token_use": "id"}, idToken},
 		"Google ID token":   {claims{"aud": app, "azp": app, "email": "ada@example.com"}, idToken},
+		"at_hash and scope": {claims{"aud": app, "at_hash": "x", "scope": "read"}, idToken},
 		"no audience":       {claims{"aud": nil, "client_id": app, "scope": "read"}, "not for this server"},
 		"logout token":      {claims{"aud": app, "client_id": app, "events": claims{}}, idToken},
 	} {

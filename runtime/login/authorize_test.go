@@ -224,11 +224,11 @@ func TestWebPagesMayUseOnlyTheEndpointsWithoutCookies(t *testing.T) {
 }
 
 func TestTheResourceIsPublishedAsClientsWriteIt(t *testing.T) {
-	for typed, want := range map[string]string{" HTTPS://MCP.test:443/mcp/\r\n": origin + "/mcp", origin + "/": origin} {
-		f := newFixture(t, func(c *Config) { c.Resource = typed })
+	for typed, want := range map[string]string{"HTTPS://MCP.test:443/mcp/": origin + "/mcp", origin + "/": origin} {
+		f := newFixture(t, func(c *Config) { c.Resource = " " + typed + "\r\n" })
 		contains(t, f.Get(origin+"/.well-known/oauth-protected-resource"+strings.TrimPrefix(want, origin)).Body, `"resource":"`+want+`"`)
 		contains(t, f.Get(origin+metadataPath).Body, `"issuer":"`+origin+`"`)
 		f.Code("resource", want)
-		f.Code("resource", strings.TrimSpace(typed))
+		f.Code("resource", typed)
 	}
 }

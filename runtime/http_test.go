@@ -209,6 +209,8 @@ func TestSlowClientsAreCutOff(t *testing.T) {
 		contains(t, string(response), want)
 	}
 
+	// On a busy machine, even a client that is not slow can take longer than that to send its headers.
+	p = start(t, "http", newer, "brief transfer", "1 request")
 	equal(t, p.call("wait", object{"n": 700}).text(), "waited") // a slow call is not a slow client
 
 	body := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"repeat","arguments":{"text":"x","n":8000000}}}`

@@ -160,9 +160,10 @@ func TestAnyTextArrivesWholeOrIsRefused(t *testing.T) {
 	client := newClient(t, rest.Config{}, mux.ServeHTTP)
 	op := rest.Operation{Method: "GET", Path: "/dépôts/{id}/items", Params: []rest.Param{{In: rest.Path, Name: "id"}, {In: rest.Query, Name: "q"}}}
 	pieces := rapid.SampledFrom([]string{".", "/", "%", "2e", "%2F", "?", "#", "&", "=", "@", ":", ";", "+", " ", "é", "a", "{id}", "\n"})
+	ctx := t.Context()
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 0, 5).Draw(t, "pieces"), "")
-		got, err := client.Do(t.Context(), op, map[string]string{"id": text, "q": text})
+		got, err := client.Do(ctx, op, map[string]string{"id": text, "q": text})
 		if err != nil && strings.HasPrefix(err.Error(), "id: must not") {
 			return
 		}

@@ -18,7 +18,7 @@ import (
 //  1. If the caller has a large result of the same entry on its way out, the next
 //     call waits for room for one like it before its function runs.
 //  2. The result is claimed as soon as it exists. That cannot be refused: without
-//     room, the transport lets a few such replies be made at a time, and keeps them on disk.
+//     room, the transport lets one such reply be made at a time, and keeps it on disk.
 //  3. The call waits for room for the copies that make up the message, or else claims it.
 
 // memory is a request's part of its caller's share.

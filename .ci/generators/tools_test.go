@@ -38,7 +38,7 @@ func TestPetsMeanWhatTheirOwnMarshalersSay(t *testing.T) {
 			}
 		}
 
-		res := client.Call(tool, object{"name": "Rex", "status": "sould", "size": "xl", "born": "soon", "owner": object{}})
+		res := client.Call(tool, object{"name": "Rex", "status": "solde", "size": "xl", "born": "soon", "owner": object{}})
 		for _, problem := range []string{"- nick: missing", `did you mean "sold"?`, "- size: must be one of", "- born: ", "- owner.name: missing"} {
 			if !strings.Contains(res.Text, problem) {
 				t.Errorf("%s: %q is not in:\n%s", tool, problem, res.Text)

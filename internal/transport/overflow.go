@@ -17,7 +17,9 @@ import (
 // may be waiting for it before reading the others.
 
 const (
-	overflowTurns = 2
+	// overflowTurns is how many such replies are made at once. Their memory is outside
+	// the budget, and with two a dozen callers could take the process past twice that.
+	overflowTurns = 1
 	// diskPerMemory is how many times the memory budget the files may take.
 	diskPerMemory = 16
 	// fileTimeouts is how many times the transfer timeout a reply from a file may take.

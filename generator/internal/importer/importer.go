@@ -227,7 +227,7 @@ var textual = regexp.MustCompile(`^text/|[/+](json|xml|yaml|javascript)\b`)
 
 func newFile(pkg Package) *jen.File {
 	f := jen.NewFile(pkg.Name)
-	f.ImportNames(map[string]string{model.RuntimePath: "runtime", clientPath: "client", restPath: "rest", model.SDKPath: "mcp"})
+	f.ImportNames(map[string]string{model.RuntimePath: "runtime", clientPath: "client", restPath: "rest", model.SDKPath: "mcp", "iter": "iter"}) // older jennifers do not know iter
 	return f
 }
 

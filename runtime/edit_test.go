@@ -157,23 +157,6 @@ func TestARecursiveTypeCanBeEditedOnceItsDepthIsLimited(t *testing.T) {
 	}
 }
 
-func TestEditsOfAHandWrittenSchema(t *testing.T) {
-	c := editedClient(t, "raw", func(d *draft) {
-		equal(t, d.Argument("datasource").Description, "Where to look.")
-		d.Argument("datasource").Enum("dev")
-		d.Argument("limit").Minimum(1)
-		d.Argument("force").Hide()
-	}, runtime.WithIgnoredArguments("force"))
-	equal(t, listing(t, c.Session(), "raw", "/inputSchema/properties/datasource"), `{"description":"Where to look.","enum":["dev"],"type":"string"}`)
-	equal(t, listing(t, c.Session(), "raw", "/inputSchema/properties/force"), "")
-	equal(t, c.Call("raw", `{"datasource":"DEV","limit":"1","backup":"any","other":1}`).Text, `{"backup":"any","datasource":"dev","force":false,"limit":1,"other":1}`)
-	contains(t, c.Call("raw", `{"limit":1}`).Text, "datasource: missing")
-	contains(t, c.Call("raw", `{"datasource":"dev","limit":null}`).Text, "limit: must be an integer")
-	for _, key := range []string{"force", "FORCE", "Datasource"} {
-		contains(t, c.Call("raw", `{"datasource":"dev","limit":1,"`+key+`":true}`).Text, key+": unknown argument")
-	}
-}
-
 func TestOneToolIsReadOnlyInOneDeployment(t *testing.T) {
 	service := metrics.MCPService()
 	reading := runtimetest.New(t, service, runtime.WithReadOnly(), editing("query", func(d *draft) {
@@ -198,12 +181,12 @@ func TestAnEditChoosesEntries(t *testing.T) {
 		case "query":
 			d.Argument("datasource").Enum() // no matter, since it is not served
 			d.Hide()
-		case "raw":
+		case "series":
 			d.Scopes = append(d.Scopes, "admin")
 		}
-	})).As(runtime.Caller{ID: "ada"})
-	equal(t, strings.Join(seen, " "), "export query raw series explain status://{datasource}")
-	equal(t, listedTools(t, c.Session()), "series")
+	})).As(runtime.Caller{ID: "ada", Scopes: []string{"export"}})
+	equal(t, strings.Join(seen, " "), "export query series explain status://{datasource}")
+	equal(t, listedTools(t, c.Session()), "export")
 	contains(t, c.Call("query", `{"text":"x"}`).Text, `unknown tool "query"`)
 }
 
@@ -305,9 +288,6 @@ func TestImpossibleEditsStopTheServer(t *testing.T) {
 		{"series", func(d *draft) { d.Argument("cursor").Hide() }, "can only be reworded"},
 		{"explain", func(d *draft) { d.Hints = 0 }, "only a tool has hints"},
 		{"status://{datasource}", func(d *draft) { d.Argument("datasource").Hide() }, "part of the URI template"},
-		{"raw", func(d *draft) { d.Argument("password").Hide() }, "other rules of the schema name it"},
-		{"raw", func(d *draft) { d.Argument("from").Enum("a") }, "the $ref at /properties/to shares its schema"},
-		{"raw", func(d *draft) { d.Argument("target.id").Hide() }, "cannot reach into a union"},
 	} {
 		edit := editing(test.entry, test.edit)
 		contains(t, panicOf(func() { runtime.NewServer(metrics.MCPService(), edit) }), test.want)

@@ -4,12 +4,10 @@ package metrics
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/codec"
-	"github.com/mcpgen/mcpgen/runtime/handwritten"
 )
 
 // If this does not compile, the file and the runtime come from different
@@ -61,22 +59,6 @@ func MCPService() *runtime.Service {
 					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
 						in := args.(*Query)
 						out := Run(*in)
-						return bind.Text(out), nil
-					},
-				},
-			},
-			{
-				Name:        "raw",
-				Description: "Raw has a hand-written schema.",
-				Hints:       bind.ReadOnly,
-				InputSchema: mcpRawInput,
-				Decode:      handwritten.Decoder(mcpRawInput, mcpRawGoTypes),
-				Loggable:    "datasource,backup,force,limit,from,to,user,password,target",
-				Func: bind.Func{
-					Reader: bind.Reader{Like: (*json.RawMessage)(nil), Read: codec.Raw},
-					Call: func(_ context.Context, _ *bind.Request, args any) (bind.Result, error) {
-						in := args.(*json.RawMessage)
-						out := Raw(*in)
 						return bind.Text(out), nil
 					},
 				},
@@ -226,24 +208,6 @@ const mcpAnswerOutput = `{"type":"object","properties":{
 	"got":{"type":"string","description":"The arguments as JSON."},
 	"id":{"anyOf":[{"type":"integer"},{"type":"string"}]}
 },"required":["got","id"],"description":"Huge integers are quoted."}`
-
-const mcpRawInput = `{"type":"object","properties":{
-	"datasource":{"$ref":"#/$defs/name","default":"prod"},
-	"backup":{"$ref":"#/$defs/name"},
-	"force":{"type":"boolean","default":false},
-	"limit":{"type":["integer","null"]},
-	"from":{"type":"string"},
-	"to":{"$ref":"#/properties/from"},
-	"user":{"type":"string"},
-	"password":{"type":"string"},
-	"target":{"oneOf":[{"type":"string"},{"type":"object","properties":{
-		"id":{"type":"integer"}
-	}}]}
-},"dependentRequired":{"user":["password"]},"additionalProperties":true,"$defs":{
-	"name":{"type":"string","description":"Where to look."}
-}}`
-
-const mcpRawGoTypes = `{}`
 
 const mcpSeriesInput = `{"type":"object","properties":{
 	"limit":{"type":"integer","description":"The most items on a page.","minimum":1,"default":50},

@@ -1,6 +1,6 @@
 // Package metrics is a test service for edits. Its functions return what they were given.
 //
-//mcp:allow nullable recursion type-list
+//mcp:allow nullable recursion
 package metrics
 
 //go:generate go tool mcpgen
@@ -87,13 +87,6 @@ func Export(in Query) Answer { return Answer{Got: show(in)} }
 //mcp:hints readonly
 //mcp:page
 func Series() []string { return []string{"a", "b", "c"} }
-
-// Raw has a hand-written schema.
-//
-//mcp:tool
-//mcp:hints readonly
-//mcp:input raw.json
-func Raw(in json.RawMessage) string { return string(in) }
 
 // Topic holds a prompt's arguments.
 type Topic struct {

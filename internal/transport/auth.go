@@ -24,9 +24,8 @@ var (
 )
 
 func (h *HTTPRequest) verify() (*auth.TokenInfo, *Refusal) {
-	values := h.Header.Values("Authorization")
-	words := strings.Fields(strings.Join(values, " "))
-	if len(values) != 1 || len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
+	token, ok := bearerToken(h.Header["Authorization"])
+	if !ok {
 		return nil, errNoToken
 	}
 	parent := h.Context()
@@ -35,7 +34,18 @@ func (h *HTTPRequest) verify() (*auth.TokenInfo, *Refusal) {
 	}
 	ctx := deadline.After(parent, h.server.TransferTimeout, nil)
 	defer ctx.End()
-	return h.server.Verify(ctx, words[1])
+	return h.server.Verify(ctx, token)
+}
+
+// bearerToken reads the values of an Authorization header. A token is long, so
+// this does not look at each of its bytes as strings.Fields would.
+func bearerToken(values []string) (token string, ok bool) {
+	if len(values) != 1 {
+		return "", false
+	}
+	scheme, token, _ := strings.Cut(strings.TrimSpace(strings.ReplaceAll(values[0], "\t", " ")), " ")
+	token = strings.TrimSpace(token)
+	return token, strings.EqualFold(scheme, "Bearer") && token != "" && !strings.Contains(token, " ")
 }
 
 func expired(token *auth.TokenInfo) bool {
@@ -53,11 +63,26 @@ func (h *HTTPRequest) authenticate() bool {
 		h.refuse(nil, refusal)
 		return false
 	}
-	// Only the SDK's middleware can put a token in a context.
-	verified := func(context.Context, string, *http.Request) (*auth.TokenInfo, error) { return token, nil }
-	keep := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { h.Request, h.from.Token = r, token })
-	auth.RequireBearerToken(verified, &auth.RequireBearerTokenOptions{AllowMissingExpiration: true, ClockSkew: time.Hour})(keep).ServeHTTP(h.w, h.Request)
-	return h.from.Token == token
+	h.Request, h.from.Token = h.WithContext(context.WithValue(h.Context(), tokenKey, token)), token
+	return true
+}
+
+// tokenKey is the context key that auth.TokenInfoFromContext asks for. The SDK sets
+// it only in its own middleware, which would read and check the header a second time.
+var tokenKey = func() any {
+	asked := keyRecorder{Context: context.Background()}
+	auth.TokenInfoFromContext(&asked)
+	return asked.key
+}()
+
+type keyRecorder struct {
+	context.Context
+	key any
+}
+
+func (r *keyRecorder) Value(key any) any {
+	r.key = key
+	return nil
 }
 
 // recheck verifies again the token that opened a stream. It returns a refusal if the stream must close.

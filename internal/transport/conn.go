@@ -111,11 +111,11 @@ func (c *Conn) close() {
 // If the message is a request, its reply will go to out. It waits for a slot at
 // most for the given time.
 func (c *Conn) accept(m *wire.Message, p *packet, out replier, slotTimeout time.Duration) (*Request, *Refusal) {
-	switch {
-	case m.Err != nil:
+	if m.Err != nil {
 		return nil, &Refusal{Err: m.Err}
-	case m.Cancels.IsValid():
-		c.server.cancel(requestKey{c.ids, m.Cancels})
+	}
+	if id := m.Cancels(); id.IsValid() {
+		c.server.cancel(requestKey{c.ids, id})
 	}
 	if !m.IsCall() {
 		c.receiver.Receive(p.from, m)

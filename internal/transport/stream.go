@@ -192,7 +192,7 @@ func (st *Stream) accept(p *packet) {
 			st.full = refusal == ErrBusy
 		}
 		if r != nil {
-			if revision := cmp.Or(m.Handshake, m.Revision); revision != "" {
+			if revision := cmp.Or(m.Handshake(), m.Revision); revision != "" {
 				st.revision = revision
 			}
 			continue

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/go-faster/jx"
@@ -21,12 +22,26 @@ type envelope struct {
 
 // read takes a message apart and checks that it is JSON, in one pass.
 func (e *envelope) read(object []byte) error {
-	var d jx.Decoder
-	d.ResetBytes(object)
-	if err := e.readMembers(&d, false); err != nil {
+	d := decoderOf(object)
+	defer release(d)
+	if err := e.readMembers(d, false); err != nil {
 		return err
 	}
-	return expectEnd(&d)
+	return expectEnd(d)
+}
+
+// decoders is not jx's own pool, which would keep a message as a buffer for the next user to write in.
+var decoders = sync.Pool{New: func() any { return new(jx.Decoder) }}
+
+func decoderOf(data []byte) *jx.Decoder {
+	d := decoders.Get().(*jx.Decoder)
+	d.ResetBytes(data)
+	return d
+}
+
+func release(d *jx.Decoder) {
+	d.ResetBytes(nil)
+	decoders.Put(d)
 }
 
 func (e *envelope) readMembers(d *jx.Decoder, ofParams bool) error {
@@ -106,8 +121,8 @@ func Members(object []byte, visit func(key, value []byte)) {
 	if len(object) == 0 || object[0] != '{' {
 		return
 	}
-	var d jx.Decoder
-	d.ResetBytes(object)
+	d := decoderOf(object)
+	defer release(d)
 	for members, _ := d.ObjIter(); members.Next(); {
 		d.Next() // Raw would keep leading space
 		raw, _ := d.Raw()

@@ -27,6 +27,8 @@ const (
 	envelopeDepth = 16
 	// valueSize is about what one JSON value takes in a map[string]any.
 	valueSize = 64
+
+	callTool = "tools/call"
 )
 
 // Limits bound the work that one packet can cause.
@@ -44,23 +46,37 @@ type Packet struct {
 
 // Message is a request, a notification or a response.
 type Message struct {
-	ID        jsonrpc.ID
-	Method    string
-	Name      string // of the tool or prompt
-	URI       string // of the resource
-	Response  bool
-	Raw       []byte
-	Revision  string         // the protocol revision in its _meta, if any
-	Handshake string         // the revision that an initialize request asks for
-	Cancels   jsonrpc.ID     // the request that a cancel notice is about
-	Err       *jsonrpc.Error // why it cannot be served
+	ID       jsonrpc.ID
+	Method   string
+	Name     string // of the tool or prompt
+	URI      string // of the resource
+	Raw      []byte
+	Revision string         // the protocol revision in its _meta, if any
+	Err      *jsonrpc.Error // why it cannot be served
 
 	Meta, Arguments []byte // of the params
-	Plain           bool   // the params hold at most those and a name or URI, and nothing else is out of the ordinary
+	Response        bool
+	Plain           bool // the params hold at most those and a name or URI, and nothing else is out of the ordinary
 }
 
 // Params returns the message's params. It reads them anew.
 func (m *Message) Params() []byte { return Member(m.Raw, "params") }
+
+// Handshake returns the revision that an initialize request asks for, and "" for any other message.
+func (m *Message) Handshake() string {
+	if m.Method != "initialize" {
+		return ""
+	}
+	return Text(Member(m.Params(), "protocolVersion"))
+}
+
+// Cancels returns the request that a cancel notice is about, and the zero ID for any other message.
+func (m *Message) Cancels() jsonrpc.ID {
+	if m.Method != "notifications/cancelled" {
+		return jsonrpc.ID{}
+	}
+	return parseID(Member(m.Params(), "requestId"))
+}
 
 // IsCall reports whether the message is a request that awaits a reply.
 func (m *Message) IsCall() bool { return !m.Response && m.ID.IsValid() }
@@ -144,7 +160,10 @@ func parseMessage(raw []byte, room *int) (Message, error) {
 	}
 	m.ID = parseID(e.id)
 	m.Response = e.method == nil && (e.result != nil || e.failure != nil)
-	m.Method = Text(e.method)
+	m.Method = callTool // which saves most messages a copy
+	if string(e.method) != `"`+callTool+`"` {
+		m.Method = Text(e.method)
+	}
 	switch {
 	case e.repeated != "":
 		return invalid("the message has %q twice", e.repeated)
@@ -158,12 +177,6 @@ func parseMessage(raw []byte, room *int) (Message, error) {
 		return invalid("the params have %q twice", e.repeatedParam)
 	}
 
-	switch m.Method {
-	case "initialize":
-		m.Handshake = Text(e.revision)
-	case "notifications/cancelled":
-		m.Cancels = parseID(e.requestID)
-	}
 	revision := Member(e.meta, mcp.MetaKeyProtocolVersion)
 	m.Name, m.URI, m.Revision, m.Meta, m.Arguments = Text(e.name), Text(e.uri), Text(revision), e.meta, e.arguments
 	m.Plain = e.isPlain() && (e.uri == nil || m.Method == "resources/read" && e.name == nil && isIntact(m.URI))
@@ -178,7 +191,7 @@ func parseMessage(raw []byte, room *int) (Message, error) {
 
 // toolArguments stay bytes until the tool's own decoder, which keeps count too.
 func (m *Message) toolArguments() []byte {
-	if m.Method == "tools/call" {
+	if m.Method == callTool {
 		return m.Arguments
 	}
 	return nil
@@ -210,10 +223,10 @@ func parseID(raw []byte) (id jsonrpc.ID) {
 	}
 	if raw[0] == '"' {
 		id, _ = jsonrpc.MakeID(Text(raw))
-	} else if _, err := strconv.ParseInt(string(raw), 10, 64); err == nil {
-		id, _ = jsonrpc.MakeID(json.Number(raw))
 	} else if f, err := strconv.ParseFloat(string(raw), 64); err == nil && f == math.Trunc(f) && math.Abs(f) < 1<<53 {
 		id, _ = jsonrpc.MakeID(f)
+	} else if _, err := strconv.ParseInt(string(raw), 10, 64); err == nil {
+		id, _ = jsonrpc.MakeID(json.Number(raw))
 	}
 	return id
 }

@@ -20,7 +20,7 @@ func TestParse(t *testing.T) {
 		`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":"7"}}`:                          "<nil> notifications/cancelled  7",
 	} {
 		m := Parse([]byte(data), limits).Messages[0]
-		if got := fmt.Sprintln(m.ID.Raw(), m.Method, m.Handshake+m.Revision, m.Cancels.Raw()); got != want+"\n" || m.Err != nil {
+		if got := fmt.Sprintln(m.ID.Raw(), m.Method, m.Handshake()+m.Revision, m.Cancels().Raw()); got != want+"\n" || m.Err != nil {
 			t.Errorf("%s: got %q, %v; want %q", data, got, m.Err, want)
 		}
 	}

@@ -256,8 +256,9 @@ func (r *relay) forwardNotification(p *process, m *wire.Message) {
 			c.notify(withField(m.Raw, c.progressToken(), "params", "progressToken"))
 		}
 	case m.Method == methodCancelled:
+		cancelled := question{p, m.Cancels()}
 		for id, q := range r.questions {
-			if q == (question{p, m.Cancels}) {
+			if q == cancelled {
 				delete(r.questions, id)
 				forward(withField(m.Raw, id.json(), "params", "requestId"))
 			}

@@ -102,14 +102,14 @@ func (c *core) guard(next mcp.MethodHandler) mcp.MethodHandler {
 			if wanted := in.GetParams().(*mcp.SubscriptionsListenParams).Notifications; wanted != nil {
 				wanted.ResourceSubscriptions = without(wanted.ResourceSubscriptions, func(uri string) bool {
 					e := c.registry.Load().findResource(uri)
-					return e != nil && !c.showsOrRecovers(ctx, e, req.caller)
+					return e != nil && !c.showsOrRecovers(ctx, e, c.callerOf(req))
 				})
 			}
 		case req.entry == nil:
 		case method != methodGetPrompt:
 			req.handle = func(ctx context.Context) *reply { return replyOf(next(ctx, method, in)) }
 			return c.answerForOtherServer(ctx, req)
-		case !c.showsOrRecovers(ctx, req.entry, req.caller):
+		case !c.showsOrRecovers(ctx, req.entry, c.callerOf(req)):
 			// The SDK would name a missing argument before our handler could refuse.
 			return c.answerForOtherServer(ctx, req)
 		}
@@ -141,7 +141,7 @@ func (c *core) showsOrRecovers(ctx context.Context, e *entry, caller Caller) boo
 func (c *core) filterList(ctx context.Context, req *request, res mcp.Result) {
 	isHidden := func(kind Kind, name string) bool {
 		e := c.registry.Load().entries[entryKey{kind, name}]
-		return e != nil && (e.Name != name || !e.suits(req) || !c.showsOrRecovers(ctx, e, req.caller))
+		return e != nil && (e.Name != name || !e.suits(req) || !c.showsOrRecovers(ctx, e, c.callerOf(req)))
 	}
 	var cache *mcp.Cacheable
 	switch res := res.(type) {

@@ -60,6 +60,10 @@ const maxRounds = 10
 // a client of 2026-07-28 is away. What is settled travels with the client, signed,
 // or stays in its task.
 type conversation struct {
+	// What a client sends when it calls again with answers.
+	responses mcp.InputResponseMap
+	sentState string
+
 	isResumed bool
 	isCounted bool // an earlier round has counted against the rates
 	state     struct {
@@ -73,17 +77,32 @@ type conversation struct {
 	}
 }
 
+// talk makes the conversation on first use, since few calls have one.
+func (req *request) talk() *conversation {
+	if req.conversation == nil {
+		req.conversation = new(conversation)
+	}
+	return req.conversation
+}
+
+// takeResponses keeps what the client has sent of an earlier round, if anything.
+func (req *request) takeResponses(responses mcp.InputResponseMap, state string) {
+	if responses != nil || state != "" {
+		req.conversation = &conversation{responses: responses, sentState: state}
+	}
+}
+
 var noAnswer = json.RawMessage("null")
 
 // resume reads the state that came with a request, if any did.
 func (k *call) resume() *reply {
-	if k.state == "" {
+	talk := k.conversation
+	if talk == nil || talk.sentState == "" {
 		return nil
 	}
-	talk := &k.talk
-	payload, err := []byte(k.state), error(nil)
+	payload, err := []byte(talk.sentState), error(nil)
 	if k.job == nil {
-		payload, err = k.config.stateKey.Open(k.state, time.Now(), k.subject()...)
+		payload, err = k.config.stateKey.Open(talk.sentState, time.Now(), k.subject()...)
 	}
 	if err == nil {
 		err = json.Unmarshal(payload, &talk.state)
@@ -112,7 +131,7 @@ func (k *call) subject() []string {
 	if len(arguments) == 0 || string(arguments) == "null" {
 		arguments = []byte("{}")
 	}
-	return append(k.caller.identity(), k.entry.service.name, string(k.kind), k.entry.Name, seal.Digest(arguments))
+	return append(k.caller().identity(), k.entry.service.name, string(k.kind), k.entry.Name, seal.Digest(arguments))
 }
 
 // settled returns the state for a task to start from, which is nil if nothing was asked yet.
@@ -133,7 +152,7 @@ func (c *conversation) askForFunction(questions mcp.InputRequestMap, state strin
 // sendQuestions gets a reply's questions to the client. It returns nil if it has
 // the answers, and the call is to go on with another round.
 func (k *call) sendQuestions(ctx context.Context, rep *reply, round int) *reply {
-	e, talk := k.entry, &k.talk
+	e, talk := k.entry, k.talk()
 	switch lacking := lacks(k.client.capabilities(), rep.questions); {
 	case k.method == methodSubscribe:
 		return refused(OutcomeFailed, errAsksFirst)
@@ -163,7 +182,7 @@ func (k *call) ask(ctx context.Context, e *entry, in *bind.Request, args any) *r
 	if e.questions == nil {
 		return nil
 	}
-	state := &k.talk.state
+	state := &k.talk().state
 	in.Answers = map[string]any{}
 	if state.Answers == nil {
 		state.Answers = map[string]json.RawMessage{}
@@ -202,10 +221,10 @@ func (k *call) ask(ctx context.Context, e *entry, in *bind.Request, args any) *r
 // settle takes the client's response to q, and returns the text to ask with if
 // the question is still open.
 func (k *call) settle(q *question, text string, in *bind.Request) (string, *reply) {
-	state := &k.talk.state
-	response, _ := k.responses[q.Key].(*mcp.ElicitResult)
+	state := &k.talk().state
+	response, _ := k.talk().responses[q.Key].(*mcp.ElicitResult)
 	// A client may answer a question that depends on no other before it is asked.
-	if expected := slices.Contains(state.Asked, q.Key) || !k.talk.isResumed && len(q.After) == 0; !expected {
+	if expected := slices.Contains(state.Asked, q.Key) || !k.talk().isResumed && len(q.After) == 0; !expected {
 		response = nil
 	}
 	answer := noAnswer

@@ -18,8 +18,8 @@ import (
 //
 // It does nothing outside a call to a generated tool, and a call that fails is sent without the content.
 func Attach(ctx context.Context, content ...mcp.Content) {
-	if req := requestFrom(ctx); req != nil && len(content) > 0 {
-		a := req.additions()
+	if k := callFrom(ctx); k != nil && len(content) > 0 {
+		a := k.additions()
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		a.content = append(a.content, content...)
@@ -33,8 +33,8 @@ func Attach(ctx context.Context, content ...mcp.Content) {
 //
 // It does nothing outside a call to a generated function, and a call that fails is sent without the key.
 func SetMeta(ctx context.Context, key string, value any) {
-	if req := requestFrom(ctx); req != nil {
-		req.additions().setMeta(key, value)
+	if k := callFrom(ctx); k != nil {
+		k.additions().setMeta(key, value)
 	}
 }
 

@@ -54,27 +54,28 @@ type core struct {
 type call struct {
 	*core
 	*request
-	talk     conversation
-	decoded  atomic.Bool // the arguments have proved valid
+	ctx      callContext
 	observed *observation
 	added    bind.Added
 	paging   *pageState // nil unless the tool has //mcp:page
 
-	mu      sync.Mutex
-	respond func(*reply) // nil once it has been called
+	decoded atomic.Bool // the arguments have proved valid
+
+	mu        sync.Mutex
+	responder responder // nil once it has been given a reply
 }
 
 // call answers a request, and returns when the user's code has.
 //
-// It calls respond exactly once. Usually that is just before it returns. But if
-// the request times out or is cancelled, respond is called at once, on another
+// It gives the responder exactly one reply. Usually that is just before it returns. But if
+// the request times out or is cancelled, the reply is given at once, on another
 // goroutine, so that a function that ignores its context cannot hold back the reply.
-func (c *core) call(ctx context.Context, req *request, respond func(*reply)) {
+func (c *core) call(ctx context.Context, req *request, to responder) {
 	if !req.retain() {
-		respond(&reply{outcome: OutcomeCancelled, err: context.Canceled})
+		to.respond(&reply{outcome: OutcomeCancelled, err: context.Canceled})
 		return
 	}
-	k := &call{core: c, request: req, respond: respond}
+	k := &call{core: c, request: req, responder: to}
 	var rep *reply
 	defer func() {
 		if value := recover(); rep == nil { // a panic, or runtime.Goexit
@@ -82,7 +83,8 @@ func (c *core) call(ctx context.Context, req *request, respond func(*reply)) {
 		}
 		k.finish(ctx, rep)
 	}()
-	ctx = context.WithValue(ctx, requestKey{}, req)
+	k.ctx = callContext{ctx, k}
+	ctx = &k.ctx
 	for _, v := range c.config.values {
 		ctx = context.WithValue(ctx, v.key, v.value)
 	}
@@ -139,7 +141,10 @@ func (k *call) round(parent context.Context, isFirst bool) *reply {
 	}
 	k.decoded.Store(true)
 
-	in := &bind.Request{URI: k.name, Prefix: k.prefix, Added: &k.added}
+	in := &bind.Request{URI: k.name, Added: &k.added}
+	if k.completing != nil {
+		in.Prefix = k.completing.Value
+	}
 	if e.wantsRequest {
 		k.giveSDKRequest(in)
 	}
@@ -158,7 +163,7 @@ func (k *call) round(parent context.Context, isFirst bool) *reply {
 		return rep
 	}
 	if k.startTask != nil {
-		return k.startTask(ctx, k.talk.settled())
+		return k.startTask(ctx, k.talk().settled())
 	}
 	k.attached.Store(nil) // the function may have run in an earlier round
 	result, err := k.invoke(ctx, e, in, args)
@@ -171,9 +176,9 @@ func (k *call) round(parent context.Context, isFirst bool) *reply {
 // newRoundContext returns a context that interrupts the call if it ends early. Its
 // timer is set only once something waits for it, or the call proves slow.
 func (k *call) newRoundContext(parent context.Context, timeout time.Duration) *deadline.Context {
-	ctx := deadline.After(parent, timeout, k.interrupt)
+	ctx := deadline.After(parent, timeout, k)
 	if k.source != nil {
-		k.source.WhenSlow(ctx.SetTimer)
+		k.source.WhenSlow(ctx)
 	} else {
 		ctx.SetTimer()
 	}
@@ -207,7 +212,9 @@ func (k *call) decode(e *entry) (args any, _ *reply) {
 	var problems *codec.Problems
 	switch opts := k.decoding(e.sourceHints); {
 	case e.handwritten != nil:
-		problems = e.handwritten.Decode(k.json, opts, read)
+		var decoded any // apart from args and read, which would have to be on the heap for every call
+		problems = e.handwritten.Decode(k.json, opts, func(d *codec.Decoder) { decoded = e.fn.Decode(d) })
+		args = decoded
 	case e.Kind == KindTool || k.json != nil:
 		problems = codec.Decode(e.schema, k.json, opts, read)
 	default:
@@ -249,11 +256,11 @@ func (k *call) panicked(ctx context.Context, value any) *reply {
 // unless it has been told of an interruption already.
 func (k *call) finish(ctx context.Context, rep *reply) {
 	k.mu.Lock()
-	respond := k.respond
-	k.respond = nil
+	to := k.responder
+	k.responder = nil
 	k.mu.Unlock()
 
-	if respond == nil {
+	if to == nil {
 		k.overdue.remove(k)
 	}
 	rep = k.inProtocolForm(rep)
@@ -263,7 +270,7 @@ func (k *call) finish(ctx context.Context, rep *reply) {
 		rep = k.reportEnd(ctx, rep)
 	}
 	k.release()
-	if respond != nil {
-		respond(rep)
+	if to != nil {
+		to.respond(rep)
 	}
 }

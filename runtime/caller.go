@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"time"
-
-	"github.com/mcpgen/mcpgen/internal/transport"
 )
 
 // Caller is who made a request. The zero Caller is anonymous. Do not change
@@ -36,13 +34,20 @@ func (c Caller) Has(scope string) bool { return c.Local || slices.Contains(c.Sco
 // CallerFrom returns who made the call that ctx belongs to. Outside a call it
 // returns the zero Caller.
 func CallerFrom(ctx context.Context) Caller {
-	if req := requestFrom(ctx); req != nil {
-		return req.caller
+	if k := callFrom(ctx); k != nil {
+		return k.caller()
 	}
 	return Caller{}
 }
 
-func (c *core) callerOf(from transport.Sender) Caller {
+func (k *call) caller() Caller { return k.callerOf(k.request) }
+
+func (c *core) callerOf(req *request) Caller {
+	if req.job != nil {
+		stored := &req.job.Task.Caller
+		return Caller{ID: stored.ID, Scopes: stored.Scopes, Claims: stored.Claims, Expires: stored.Expires, Local: stored.Local, Address: stored.Address}
+	}
+	from := req.from
 	caller := Caller{Header: from.Header, Address: from.Address}
 	if t := from.Token; t != nil {
 		caller.ID, caller.Scopes, caller.Claims, caller.Expires = t.UserID, t.Scopes, t.Extra, t.Expiration

@@ -50,8 +50,8 @@ func completeEnum(values []string) bind.Func {
 // is still typing, so the rest are no reason to refuse.
 func (k *call) prepareCompletion() *reply {
 	owner, sent := k.entry, k.strings
-	c := owner.completions[k.argument]
-	if c == nil || !owner.mayHold(k.argument, k.prefix) {
+	c := owner.completions[k.completing.Name]
+	if c == nil || !owner.mayHold(k.completing.Name, k.completing.Value) {
 		return replyOf(completionResult(nil), nil)
 	}
 	valid := map[string]string{}

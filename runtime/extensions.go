@@ -58,7 +58,7 @@ func (c *core) answerExtension(ctx context.Context, req *request) *reply {
 	x := r.extensionWith(req.method)
 	query := bind.Query{Method: req.method, Params: req.sdkRequest.GetParams(), CacheScope: c.listScope(req)}
 	for _, e := range r.lists[methodListResources] {
-		if e.extension() == x && c.isListed(ctx, e, req.caller) {
+		if e.extension() == x && c.isListed(ctx, e, c.callerOf(req)) {
 			query.Resources = append(query.Resources, e.resource.decl)
 		}
 	}

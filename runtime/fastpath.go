@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -27,11 +28,15 @@ const (
 // fastRequest is a request on the fast path. It is also its client.
 type fastRequest struct {
 	request
-	conn *connection
-	page listPage // for tools/list
+	conn     *connection
+	page     *listPage                // for tools/list
+	feedback atomic.Pointer[feedback] // nil until it is needed
+}
 
-	decodeMeta  sync.Once
-	decodedMeta mcp.Meta
+// feedback is what a request needs for progress and logging, and for observers.
+type feedback struct {
+	meta          mcp.Meta
+	progressLimit progressLimiter
 }
 
 // serveFast begins to answer r on the fast path, and reports whether it could.
@@ -44,7 +49,7 @@ func (c *connection) serveFast(r *transport.Request) bool {
 	f := &fastRequest{conn: c}
 	req := &f.request
 	req.method, req.id, req.revision, req.isNewer, req.name = r.Method, r.ID, revision, r.Revision != "", r.Name
-	req.from, req.caller, req.client, req.source, req.memory = r.Sender, s.callerOf(r.Sender), f, r, r
+	req.from, req.client, req.source, req.memory = r.Sender, f, r, r
 	switch r.Method {
 	case methodCallTool:
 		req.kind, req.json, ok = KindTool, r.Arguments, r.Name != ""
@@ -65,20 +70,23 @@ func (c *connection) serveFast(r *transport.Request) bool {
 		ok = ok && req.entry != nil && req.entry.isPlain()
 	}
 	if ok {
-		r.Go(func() { s.call(r.Context(), req, f.respond) })
+		r.Go(f)
 	}
 	return ok
 }
+
+// Run implements [transport.Job].
+func (f *fastRequest) Run() { f.conn.server.call(f.source.Context(), &f.request, f) }
 
 // isPlain reports whether the entry has no questions, is no task, and does not take the SDK's request.
 func (e *entry) isPlain() bool { return !e.wantsRequest && e.questions == nil && e.task == 0 }
 
 func (f *fastRequest) listTools(ctx context.Context) *reply {
-	s := f.conn.server
-	var rep *reply
-	if f.page, rep = s.list(ctx, &f.request, ""); rep != nil {
+	page, rep := f.conn.server.list(ctx, &f.request, "")
+	if rep != nil {
 		return rep
 	}
+	f.page = &page
 	return &reply{outcome: OutcomeOK}
 }
 
@@ -117,8 +125,12 @@ func (f *fastRequest) respond(rep *reply) {
 }
 
 func (f *fastRequest) meta() mcp.Meta {
-	f.decodeMeta.Do(func() { _ = json.Unmarshal(f.source.Meta, &f.decodedMeta) }) // it is valid, or absent
-	return f.decodedMeta
+	if f.feedback.Load() == nil {
+		made := new(feedback)
+		_ = json.Unmarshal(f.source.Meta, &made.meta) // it is valid, or absent
+		f.feedback.CompareAndSwap(nil, made)
+	}
+	return f.feedback.Load().meta
 }
 
 func (f *fastRequest) capabilities() *mcp.ClientCapabilities {
@@ -133,7 +145,7 @@ func (f *fastRequest) capabilities() *mcp.ClientCapabilities {
 
 func (f *fastRequest) progress(_ context.Context, done, total float64, message string) {
 	if token := f.meta()["progressToken"]; token != nil {
-		f.progressLimit.report(done, total, func() {
+		f.feedback.Load().progressLimit.report(done, total, func() {
 			f.notify("notifications/progress", &mcp.ProgressNotificationParams{ProgressToken: token, Progress: done, Total: total, Message: message})
 		})
 	}

@@ -86,7 +86,7 @@ func newSide(t testing.TB, r route, isFast bool) *side {
 
 func (s *side) observe(ctx context.Context, e *runtime.Event) (context.Context, func()) {
 	if e.ID != "" {
-		s.wasFast.Store(bytes.Contains(debug.Stack(), []byte("serveFast")))
+		s.wasFast.Store(bytes.Contains(debug.Stack(), []byte("fastRequest")))
 	}
 	return ctx, func() {
 		if e.ID != "" { // nobody waits for a notification

@@ -44,26 +44,26 @@ func (g guestTools) Name(nameOrAlias string) string {
 
 func (g guestTools) Shows(ctx context.Context, name string, caller Caller) bool {
 	e := g.registry.Load().find(KindTool, name)
-	return e == nil || g.showsOrRecovers(ctx, e, g.callerOf(senderOf(caller)))
+	return e == nil || g.showsOrRecovers(ctx, e, g.callerOf(&request{from: senderOf(caller)}))
 }
 
 func (g guestTools) Call(ctx context.Context, caller Caller, in guest.Request) (*mcp.CallToolResult, error) {
 	from, p := senderOf(caller), in.Params
 	req := &request{
-		method: methodCallTool, revision: in.Revision, isNewer: true, from: from, caller: g.callerOf(from),
-		kind: KindTool, name: p.Name, entry: g.registry.Load().find(KindTool, p.Name),
-		json: p.Arguments, responses: p.InputResponses, state: p.RequestState,
+		method: methodCallTool, revision: in.Revision, isNewer: true, from: from,
+		kind: KindTool, name: p.Name, entry: g.registry.Load().find(KindTool, p.Name), json: p.Arguments,
 		sdkRequest: &mcp.CallToolRequest{Params: p, Extra: &mcp.RequestExtra{TokenInfo: from.Token, Header: from.Header}},
 	}
-	req.client = &guestClient{in, req, g.sdk}
+	req.takeResponses(p.InputResponses, p.RequestState)
+	req.client = &guestClient{in: in, sdk: g.sdk}
 	res, err := g.answerForOtherServer(ctx, req)
 	result, _ := res.(*mcp.CallToolResult)
 	return result, err
 }
 
 // senderOf is the inverse of [core.callerOf].
-func senderOf(c Caller) transport.Sender {
-	from := transport.Sender{Header: c.Header, Address: c.Address, Local: c.Local}
+func senderOf(c Caller) *transport.Sender {
+	from := &transport.Sender{Header: c.Header, Address: c.Address, Local: c.Local}
 	if !c.Local && (c.ID != "" || c.Scopes != nil || c.Claims != nil) {
 		from.Token = &auth.TokenInfo{UserID: c.ID, Scopes: c.Scopes, Extra: c.Claims, Expiration: c.Expires}
 	}
@@ -72,9 +72,9 @@ func senderOf(c Caller) transport.Sender {
 
 // guestClient reaches a client through the other library.
 type guestClient struct {
-	in      guest.Request
-	request *request
-	sdk     *mcp.Server
+	in            guest.Request
+	sdk           *mcp.Server
+	progressLimit progressLimiter
 }
 
 func (c *guestClient) meta() mcp.Meta              { return c.in.Params.Meta }
@@ -87,7 +87,7 @@ func (c *guestClient) capabilities() *mcp.ClientCapabilities {
 
 func (c *guestClient) progress(ctx context.Context, done, total float64, message string) {
 	if token := c.meta()["progressToken"]; token != nil {
-		c.request.progressLimit.report(done, total, func() {
+		c.progressLimit.report(done, total, func() {
 			c.in.Progress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: done, Total: total, Message: message})
 		})
 	}

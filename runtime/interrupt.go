@@ -34,21 +34,21 @@ func (k *call) interruption(ctx context.Context) *reply {
 	return rep
 }
 
-// interrupt answers a call whose context has ended while its function runs.
-func (k *call) interrupt(ctx context.Context) {
+// Interrupt answers a call whose context has ended while its function runs.
+func (k *call) Interrupt(ctx context.Context) {
 	rep := k.inProtocolForm(k.interruption(ctx))
 	k.mu.Lock()
-	respond := k.respond
-	k.respond = nil
-	if respond != nil {
+	to := k.responder
+	k.responder = nil
+	if to != nil {
 		k.overdue.add(ctx, k, rep)
 	}
 	k.mu.Unlock()
 	if rep.outcome == OutcomeTimeout {
 		k.config.Logger.WarnContext(ctx, "a call timed out", k.logAttr(), "timeout", k.timeout(k.function()))
 	}
-	if respond != nil {
-		respond(rep)
+	if to != nil {
+		to.respond(rep)
 	}
 }
 

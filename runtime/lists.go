@@ -58,7 +58,7 @@ func (s *Server) list(ctx context.Context, req *request, cursor string) (listPag
 	}
 	page := listPage{entries: make([]*entry, 0, min(len(all), s.config.pageSize)), cacheScope: s.listScope(req)}
 	for _, e := range all {
-		if !e.suits(req) || !s.isListed(ctx, e, req.caller) {
+		if !e.suits(req) || !s.isListed(ctx, e, s.callerOf(req)) {
 			continue
 		}
 		if len(page.entries) == s.config.pageSize {

@@ -19,8 +19,8 @@ import (
 // the first hundred reports, at most twenty a second are sent, and the last.
 // In a task, the latest report is its status.
 func Progress(ctx context.Context, done, total float64, message string) {
-	if req := requestFrom(ctx); req != nil && ctx.Err() == nil && !math.IsNaN(done+total) && !math.IsInf(done+total, 0) {
-		req.client.progress(ctx, done, total, message)
+	if k := callFrom(ctx); k != nil && ctx.Err() == nil && !math.IsNaN(done+total) && !math.IsInf(done+total, 0) {
+		k.client.progress(ctx, done, total, message)
 	}
 }
 
@@ -29,8 +29,8 @@ func Progress(ctx context.Context, done, total float64, message string) {
 // an older HTTP client without a session gets Info and above. The server's own
 // log is separate: see [WithLogger].
 func Log(ctx context.Context, level slog.Level, message string, args ...any) {
-	if req := requestFrom(ctx); req != nil && ctx.Err() == nil {
-		req.client.log(ctx, level, message, args)
+	if k := callFrom(ctx); k != nil && ctx.Err() == nil {
+		k.client.log(ctx, level, message, args)
 	}
 }
 

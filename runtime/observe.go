@@ -82,7 +82,7 @@ type observation struct {
 
 // begin tells the observers of a request, and returns the context that they want it to have.
 func (o *observation) begin(ctx context.Context, k *call) context.Context {
-	o.event = Event{Method: k.method, Revision: k.revision, Caller: k.caller, call: k}
+	o.event = Event{Method: k.method, Revision: k.revision, Caller: k.caller(), call: k}
 	if k.id.IsValid() {
 		o.event.ID = fmt.Sprint(k.id.Raw())
 	}
@@ -153,7 +153,7 @@ func (h handler) Refused(ctx context.Context, from transport.Sender, m *wire.Mes
 	}
 	kind := map[string]Kind{methodCallTool: KindTool, methodGetPrompt: KindPrompt}[m.Method]
 	k := &call{core: &h.core, observed: new(observation), request: &request{
-		method: m.Method, id: m.ID, caller: h.callerOf(from), kind: kind, name: m.Name, entry: h.registry.Load().find(kind, m.Name),
+		method: m.Method, id: m.ID, from: new(from), kind: kind, name: m.Name, entry: h.registry.Load().find(kind, m.Name),
 	}}
 	if value := recovered(func() { k.observed.begin(ctx, k) }); value != nil {
 		k.panicked(ctx, value)

@@ -73,12 +73,12 @@ func (k *call) admit(ctx context.Context) *reply {
 	if k.job != nil {
 		return k.resume()
 	}
-	if k.hides(ctx, k.entry, k.caller) {
+	if k.hides(ctx, k.entry, k.caller()) {
 		return k.unknown(ctx, OutcomeHidden)
 	}
 	if rep := k.checkScopes(k.entry, k.request); rep != nil {
 		if m := k.config.metadata; m != nil && m.OnChallenge != nil {
-			m.OnChallenge(ctx, k.caller, k.entry.missingScopes(k.caller))
+			m.OnChallenge(ctx, k.caller(), k.entry.missingScopes(k.caller()))
 		}
 		return rep
 	}
@@ -93,7 +93,7 @@ func (k *call) admit(ctx context.Context) *reply {
 	if k.handle == nil {
 		invalidState = k.resume()
 	}
-	if limit := k.config.rate; limit.Calls > 0 && !k.talk.isCounted && !k.onlyWatches() {
+	if limit := k.config.rate; limit.Calls > 0 && !k.talk().isCounted && !k.onlyWatches() {
 		if wait := k.rates.Take(rate.Key{Caller: k.from.Account()}, limit, time.Now()); wait > 0 {
 			return tooOften(k.entry, "this server", limit, wait)
 		}
@@ -108,7 +108,7 @@ func (k *call) admit(ctx context.Context) *reply {
 
 // checkScopes names a missing scope, so that the client can ask the user for it.
 func (c *core) checkScopes(e *entry, req *request) *reply {
-	missing := e.missingScopes(req.caller)
+	missing := e.missingScopes(c.callerOf(req))
 	if missing == nil {
 		return nil
 	}
@@ -117,7 +117,7 @@ func (c *core) checkScopes(e *entry, req *request) *reply {
 		remedy = "the caller is not known: the server needs runtime.WithBearerAuth or, for one user, runtime.WithLocalCaller"
 	}
 	why := fmt.Sprintf("%s did not run: it needs the scope %s; %s", e.Name, strings.Join(missing, " and "), remedy)
-	return refused(OutcomeForbidden, transport.InsufficientScope(c.scopesToAskFor(e, req.caller), why))
+	return refused(OutcomeForbidden, transport.InsufficientScope(c.scopesToAskFor(e, c.callerOf(req)), why))
 }
 
 // unknown is the reply for an entry that does not exist, and for one that is hidden.
@@ -133,7 +133,7 @@ func (k *call) unknown(ctx context.Context, outcome Outcome) *reply {
 	for _, service := range k.registry.Load().services {
 		for _, e := range service.entries {
 			// An entry of this very name has been removed through the SDK.
-			if e.Kind == k.kind && e.Name != k.name && k.isListed(ctx, e, k.caller) {
+			if e.Kind == k.kind && e.Name != k.name && k.isListed(ctx, e, k.caller()) {
 				names = append(names, e.Name)
 			}
 		}
@@ -144,7 +144,7 @@ func (k *call) unknown(ctx context.Context, outcome Outcome) *reply {
 // countRun applies the entry's own rate, by a table's Wait or Take. A function
 // that asks for more input runs several times in one call, and counts once.
 func (k *call) countRun(e *entry, check func(rate.Key, rate.Limit, time.Time) time.Duration) *reply {
-	if e.rate.Calls == 0 || k.job != nil || k.talk.isCounted && k.talk.state.HasRun || k.method == methodComplete {
+	if e.rate.Calls == 0 || k.job != nil || k.talk().isCounted && k.talk().state.HasRun || k.method == methodComplete {
 		return nil
 	}
 	if wait := check(rate.Key{Caller: k.from.Account(), Kind: string(e.Kind), Name: e.Name}, e.rate, time.Now()); wait > 0 {

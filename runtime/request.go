@@ -26,13 +26,12 @@ const (
 )
 
 // request is all that the call path knows of a request, whichever way it came.
+// Its size shows in the cost of a small call, so what few requests have is behind a pointer.
 type request struct {
 	method   string
 	id       jsonrpc.ID
-	revision string // of the protocol, if it is known
-	isNewer  bool   // the request itself names 2026-07-28 or later
-	from     transport.Sender
-	caller   Caller
+	revision string            // of the protocol, if it is known
+	from     *transport.Sender // empty for a task, whose caller is stored with it
 	client   client
 
 	// The entry that it asks for. The name is as the client wrote it, and is a resource's URI.
@@ -41,14 +40,11 @@ type request struct {
 	name  string
 	entry *entry
 
-	json             []byte            // a tool's arguments, or a prompt's that are not all strings
-	strings          map[string]string // the arguments of anything else
-	argument, prefix string            // for a completion: which argument, and what has been typed
-	postscript       string            // for a prompt: a last message, about placeholders that were left out
-
-	// What a client sends when it calls again with answers.
-	responses mcp.InputResponseMap
-	state     string
+	json         []byte                      // a tool's arguments, or a prompt's that are not all strings
+	strings      map[string]string           // the arguments of anything else
+	completing   *mcp.CompleteParamsArgument // for a completion: which argument, and what has been typed
+	postscript   string                      // for a prompt: a last message, about placeholders that were left out
+	conversation *conversation               // nil until talk is called
 
 	// At most one of these two is set. startTask takes the place of the function.
 	// handle takes the place of all that follows authorization and the rate.
@@ -60,12 +56,14 @@ type request struct {
 	job        *tasks.Job // a task, which was authorized and counted when it was made
 	sdkRequest mcp.Request
 
-	memory         memory // nil if there is no budget
-	reserved       int    // for arguments and results
-	isOutOfMemory  bool
-	roundsIntegers *bool // nil until a large integer turns up
-	progressLimit  progressLimiter
-	attached       atomic.Pointer[additions] // nil until something is added to the result
+	memory   memory                    // nil if there is no budget
+	reserved int                       // for arguments and results
+	attached atomic.Pointer[additions] // nil until something is added to the result
+
+	isNewer       bool // the request itself names 2026-07-28 or later
+	isOutOfMemory bool
+	// What RoundsIntegers has found out, once a large integer has turned up.
+	knowsRounding, roundsIntegers bool
 }
 
 // client is the other end of a request.
@@ -80,18 +78,20 @@ type client interface {
 	server() *mcp.Server
 }
 
-type requestKey struct{}
+// A responder takes the reply to a request.
+type responder interface{ respond(*reply) }
 
-// requestFrom returns the request that ctx belongs to, or nil.
-func requestFrom(ctx context.Context) *request {
-	req, _ := ctx.Value(requestKey{}).(*request)
-	return req
-}
+// awaited is the responder of an adapter that waits for the reply. It must have room for one.
+type awaited chan *reply
+
+func (a awaited) respond(rep *reply) { a <- rep }
 
 // function returns the entry whose function is to run.
 func (req *request) function() *entry {
-	if c := req.entry.completions[req.argument]; c != nil {
-		return &c.entry
+	if req.completing != nil {
+		if c := req.entry.completions[req.completing.Name]; c != nil {
+			return &c.entry
+		}
 	}
 	return req.entry
 }

@@ -30,7 +30,7 @@ func (s *Server) adaptSDK(next mcp.MethodHandler) mcp.MethodHandler {
 			if source == nil {
 				return nil, context.Canceled // the connection has closed
 			}
-			req.source, req.memory, req.from, req.caller = source, source, source.Sender, s.callerOf(source.Sender)
+			req.source, req.memory, req.from = source, source, source.Sender
 			if method == methodGetPrompt {
 				req.useTypedArguments()
 			}
@@ -52,7 +52,7 @@ func (s *Server) chooseHandler(ctx context.Context, req *request, conn *connecti
 		req.entry, req.handle = nil, func(context.Context) *reply { return badLevel }
 	case req.method == methodSubscribe && conn.isSessionless():
 		req.entry, req.handle = nil, needsSession
-	case req.method == methodComplete && (req.kind == "" || req.argument == "" || !s.registry.Load().completes):
+	case req.method == methodComplete && (req.kind == "" || req.completing == nil || req.completing.Name == "" || !s.registry.Load().completes):
 		req.entry, req.handle = nil, toSDK // the SDK has no handler for it, and returns the error
 	case req.kind != "":
 		if req.entry == nil || len(s.withoutRemoved(ctx, req, []*entry{req.entry})) == 0 {
@@ -94,9 +94,9 @@ func (s *Server) chooseHandler(ctx context.Context, req *request, conn *connecti
 
 // newSDKRequest fills in a request from one of the SDK's.
 func (c *core) newSDKRequest(method string, in mcp.Request) *request {
-	req := &request{method: method, id: in.GetID(), sdkRequest: in, from: transport.Sender{}.With(in.GetExtra())}
+	req := &request{method: method, id: in.GetID(), sdkRequest: in, from: new(transport.Sender{}.With(in.GetExtra()))}
 	client := &sdkClient{request: req, sdkServer: c.sdk}
-	req.caller, req.client = c.callerOf(req.from), client
+	req.client = client
 	req.revision, _ = client.meta()[mcp.MetaKeyProtocolVersion].(string)
 	req.isNewer = req.revision >= transport.Stateless
 	if handshake := client.session().InitializeParams(); req.revision == "" && handshake != nil {
@@ -107,15 +107,18 @@ func (c *core) newSDKRequest(method string, in mcp.Request) *request {
 	}
 	switch p := in.GetParams().(type) {
 	case *mcp.CallToolParamsRaw:
-		req.kind, req.name, req.json, req.responses, req.state = KindTool, p.Name, p.Arguments, p.InputResponses, p.RequestState
+		req.kind, req.name, req.json = KindTool, p.Name, p.Arguments
+		req.takeResponses(p.InputResponses, p.RequestState)
 	case *mcp.GetPromptParams:
-		req.kind, req.name, req.strings, req.responses, req.state = KindPrompt, p.Name, p.Arguments, p.InputResponses, p.RequestState
+		req.kind, req.name, req.strings = KindPrompt, p.Name, p.Arguments
+		req.takeResponses(p.InputResponses, p.RequestState)
 	case *mcp.ReadResourceParams:
-		req.kind, req.name, req.responses, req.state = KindResource, p.URI, p.InputResponses, p.RequestState
+		req.kind, req.name = KindResource, p.URI
+		req.takeResponses(p.InputResponses, p.RequestState)
 	case *mcp.SubscribeParams:
 		req.kind, req.name = KindResource, p.URI
 	case *mcp.CompleteParams:
-		req.argument, req.prefix = p.Argument.Name, p.Argument.Value
+		req.completing = new(p.Argument)
 		if p.Context != nil {
 			req.strings = p.Context.Arguments
 		}
@@ -134,8 +137,8 @@ func (c *core) newSDKRequest(method string, in mcp.Request) *request {
 // await runs a request and returns its reply. The function runs on another
 // goroutine, which keeps running after a timeout if it ignores its context.
 func (c *core) await(ctx context.Context, req *request) *reply {
-	replies := make(chan *reply, 1)
-	go c.call(ctx, req, func(rep *reply) { replies <- rep })
+	replies := make(awaited, 1)
+	go c.call(ctx, req, replies)
 	return <-replies
 }
 
@@ -180,8 +183,8 @@ func replyOf(res mcp.Result, err error) *reply {
 func (k *call) giveSDKRequest(in *bind.Request) {
 	var responses mcp.InputResponseMap
 	var state string
-	if talk := &k.talk; len(talk.state.Answers) >= len(k.entry.questions) { // otherwise the responses are for //mcp:ask questions
-		responses, state = k.responses, string(talk.state.Own)
+	if talk := k.talk(); len(talk.state.Answers) >= len(k.entry.questions) { // otherwise the responses are for //mcp:ask questions
+		responses, state = k.talk().responses, string(talk.state.Own)
 	}
 	switch req := k.sdkRequest.(type) {
 	case *mcp.CallToolRequest:
@@ -250,8 +253,9 @@ func (c joinedValues) Value(key any) any {
 
 // sdkClient reaches a client through its session of the SDK.
 type sdkClient struct {
-	request   *request
-	sdkServer *mcp.Server
+	request       *request
+	sdkServer     *mcp.Server
+	progressLimit progressLimiter
 }
 
 func (c *sdkClient) meta() mcp.Meta {
@@ -269,7 +273,7 @@ func (c *sdkClient) capabilities() *mcp.ClientCapabilities {
 
 func (c *sdkClient) progress(ctx context.Context, done, total float64, message string) {
 	if token := c.meta()["progressToken"]; token != nil {
-		c.request.progressLimit.report(done, total, func() {
+		c.progressLimit.report(done, total, func() {
 			_ = c.session().NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: done, Total: total, Message: message})
 		})
 	}

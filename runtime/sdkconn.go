@@ -61,7 +61,7 @@ func (c *sdkConn) serve(r *transport.Request) {
 		r.Fail(transport.ErrConnectionEnded)
 		return
 	}
-	c.forward(&jsonrpc.Request{ID: r.ID, Method: r.Method, Params: paramsForSDK(r), Extra: extraOf(r.Sender)})
+	c.forward(&jsonrpc.Request{ID: r.ID, Method: r.Method, Params: paramsForSDK(r), Extra: extraOf(*r.Sender)})
 }
 
 // keep charges for the largest of the requests that might be the first.
@@ -169,9 +169,17 @@ func (c *sdkConn) respond(response *jsonrpc.Response) {
 		message := beginReply(make([]byte, 0, len(response.Result)+64), r.ID)
 		message = append(append(message, response.Result...), '}')
 		// If the client is slow to read, the SDK need not keep its copies meanwhile.
-		r.Go(func() { r.Reply(message) })
+		r.Go(readyReply{r, message})
 	}
 }
+
+// readyReply is the job of writing a reply.
+type readyReply struct {
+	to      *transport.Request
+	message []byte
+}
+
+func (r readyReply) Run() { r.to.Reply(r.message) }
 
 // Close ends the connection, and answers the requests that the SDK no longer will.
 func (c *sdkConn) Close() error {

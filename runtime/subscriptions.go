@@ -20,8 +20,8 @@ func (s *Server) ResourceChanged(uri string) { announce(s.sdk, uri) }
 // ResourceChanged is [Server.ResourceChanged] on the server whose call ctx
 // belongs to. Outside a call it does nothing.
 func ResourceChanged(ctx context.Context, uri string) {
-	if req := requestFrom(ctx); req != nil {
-		announce(req.client.server(), uri)
+	if k := callFrom(ctx); k != nil {
+		announce(k.client.server(), uri)
 	}
 }
 
@@ -72,7 +72,7 @@ func (s *Server) filterSubscriptions(ctx context.Context, listen *request) {
 	uris := wanted.ResourceSubscriptions
 	wanted.ResourceSubscriptions = slices.DeleteFunc(uris[:min(len(uris), maxSubscriptions+1)], func(uri string) bool {
 		req := &request{
-			method: methodSubscribe, id: listen.id, revision: listen.revision, isNewer: true, from: listen.from, caller: listen.caller, client: listen.client,
+			method: methodSubscribe, id: listen.id, revision: listen.revision, isNewer: true, from: listen.from, client: listen.client,
 			kind: KindResource, name: uri, entry: s.registry.Load().findResource(uri),
 			source: listen.source, sdkRequest: listen.sdkRequest, memory: listen.memory,
 		}

@@ -98,10 +98,10 @@ func needsTasks(what string) *reply {
 func (s *Server) taskStarter(req *request) func(context.Context, []byte) *reply {
 	return func(ctx context.Context, settled []byte) *reply {
 		e := req.entry
-		t := taskstore.Task{Tool: e.Name, Arguments: req.json, Settled: settled, Account: digest(req.from.Account()), Caller: req.caller.storable()}
+		t := taskstore.Task{Tool: e.Name, Arguments: req.json, Settled: settled, Account: digest(req.from.Account()), Caller: s.callerOf(req).storable()}
 		// Both came from JSON.
 		t.Capabilities, _ = json.Marshal(req.client.meta()[mcp.MetaKeyClientCapabilities])
-		_ = taskwire.Convert(req.responses, &t.Responses)
+		_ = taskwire.Convert(req.talk().responses, &t.Responses)
 
 		task, err := s.tasks.Create(ctx, t)
 		if err == nil {
@@ -123,13 +123,13 @@ func (s *Server) answerTask(ctx context.Context, req *request, params *taskwire.
 	}
 	var e *entry
 	rep := replyOf(s.tasks.Answer(ctx, digest(req.from.Account()), req.method, params, func(t *taskstore.Task) error {
-		if t.Caller.Owner != req.caller.owner() {
+		if t.Caller.Owner != s.callerOf(req).owner() {
 			return taskstore.ErrNotFound
 		}
 		if e = s.registry.Load().find(KindTool, t.Tool); e == nil {
 			return nil
 		}
-		if s.hides(ctx, e, req.caller) {
+		if s.hides(ctx, e, s.callerOf(req)) {
 			return taskstore.ErrNotFound
 		}
 		if forbidden := s.checkScopes(e, req); forbidden != nil {

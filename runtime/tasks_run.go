@@ -66,21 +66,20 @@ func (s *Server) runTask(ctx context.Context, e *entry, job *tasks.Job) tasks.Ou
 }
 
 func (s *Server) callForTask(ctx context.Context, e *entry, job *tasks.Job) *reply {
-	t, c := &job.Task, &job.Task.Caller
+	t := &job.Task
 	account := t.Account
 	if account == digest(share.Everything) {
 		account = share.Everything
 	}
 	client := &taskClient{job: job, sdk: s.sdk, ctx: ctx, memory: s.transport.Memory().Hold(account)}
 	req := &request{
-		method: methodCallTool, revision: transport.Stateless, isNewer: true, client: client, job: job, memory: client,
-		caller: Caller{ID: c.ID, Scopes: c.Scopes, Claims: c.Claims, Expires: c.Expires, Local: c.Local, Address: c.Address},
-		kind:   KindTool, name: t.Tool, entry: e, json: t.Arguments, state: string(t.Settled),
+		method: methodCallTool, revision: transport.Stateless, isNewer: true, from: new(transport.Sender), client: client, job: job, memory: client,
+		kind: KindTool, name: t.Tool, entry: e, json: t.Arguments, conversation: &conversation{sentState: string(t.Settled)},
 	}
-	_ = taskwire.Convert(t.Responses, &req.responses) // they were checked as they came
-	replies := make(chan *reply, 1)
+	_ = taskwire.Convert(t.Responses, &req.conversation.responses) // they were checked as they came
+	replies := make(awaited, 1)
 	go func() {
-		s.call(ctx, req, func(rep *reply) { replies <- rep })
+		s.call(ctx, req, replies)
 		if req.isOutOfMemory {
 			client.memory.Release()
 		} else {

@@ -11,9 +11,9 @@ import (
 // Context is like that of [context.WithTimeout]. Most work is over too soon to need
 // the timer, so that is set only once something waits for the context, or by SetTimer.
 type Context struct {
-	parent    context.Context
-	deadline  time.Time
-	interrupt func(context.Context)
+	parent   context.Context
+	deadline time.Time
+	work     Work
 
 	once  sync.Once
 	timed atomic.Pointer[timedContext]
@@ -22,13 +22,19 @@ type Context struct {
 type timedContext struct {
 	context.Context
 	cancel context.CancelFunc
-	stop   func() bool // keeps interrupt from being called
+	stop   func() bool // keeps the work from being interrupted
 }
 
-// After returns a context that ends after timeout, with parent, or by End. If it ends before
-// End and its timer is set, it calls interrupt, which may be nil, on a goroutine of its own.
-func After(parent context.Context, timeout time.Duration, interrupt func(context.Context)) *Context {
-	return &Context{parent: parent, deadline: time.Now().Add(timeout), interrupt: interrupt}
+// Work is what a context sets a limit for.
+type Work interface {
+	// Interrupt is called on a goroutine of its own, with the context that has ended.
+	Interrupt(ctx context.Context)
+}
+
+// After returns a context that ends after timeout, with parent, or by End. If it ends
+// before End and its timer is set, it interrupts work, which may be nil.
+func After(parent context.Context, timeout time.Duration, work Work) *Context {
+	return &Context{parent: parent, deadline: time.Now().Add(timeout), work: work}
 }
 
 // SetTimer sets the timer, unless it is set or End has been called.
@@ -36,14 +42,14 @@ func (c *Context) SetTimer() {
 	c.once.Do(func() {
 		t := new(timedContext)
 		t.Context, t.cancel = context.WithDeadline(c.parent, c.deadline)
-		if c.interrupt != nil {
-			t.stop = context.AfterFunc(t.Context, func() { c.interrupt(t.Context) })
+		if c.work != nil {
+			t.stop = context.AfterFunc(t.Context, func() { c.work.Interrupt(t.Context) })
 		}
 		c.timed.Store(t)
 	})
 }
 
-// End ends the context without calling interrupt.
+// End ends the context without interrupting the work.
 func (c *Context) End() {
 	c.once.Do(func() {})
 	if t := c.timed.Load(); t != nil {

@@ -8,10 +8,14 @@ import (
 	"time"
 )
 
+type onInterrupt func(context.Context)
+
+func (f onInterrupt) Interrupt(ctx context.Context) { f(ctx) }
+
 func TestItEndsOnTimeThoughItsTimerIsSetLate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start, interrupted := time.Now(), make(chan error, 1)
-		ctx := After(t.Context(), time.Minute, func(ctx context.Context) { interrupted <- ctx.Err() })
+		ctx := After(t.Context(), time.Minute, onInterrupt(func(ctx context.Context) { interrupted <- ctx.Err() }))
 		defer ctx.End()
 		time.Sleep(20 * time.Second)
 		child, cancel := context.WithCancel(ctx)
@@ -26,7 +30,7 @@ func TestItEndsOnTimeThoughItsTimerIsSetLate(t *testing.T) {
 func TestEndCancelsWithoutInterrupting(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for _, hasTimer := range []bool{false, true} {
-			ctx := After(t.Context(), time.Minute, func(context.Context) { t.Error("it was interrupted") })
+			ctx := After(t.Context(), time.Minute, onInterrupt(func(context.Context) { t.Error("it was interrupted") }))
 			if hasTimer {
 				ctx.SetTimer()
 			}

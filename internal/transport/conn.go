@@ -118,7 +118,7 @@ func (c *Conn) accept(m *wire.Message, p *packet, out replier, slotTimeout time.
 		c.server.cancel(requestKey{c.ids, id})
 	}
 	if !m.IsCall() {
-		c.receiver.Receive(p.from, m)
+		c.receiver.Receive(*p.from, m)
 		return nil, nil
 	}
 	if p.refusal != nil {

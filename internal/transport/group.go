@@ -16,13 +16,13 @@ type group struct {
 
 	mu      sync.RWMutex // orders join and close
 	members sync.WaitGroup
-	jobs    chan func() // for idle goroutines; nil if the group may never end, and so must leave none
+	jobs    chan Job // for idle goroutines; nil if the group may never end, and so must leave none
 }
 
 func newGroup(ends bool) *group {
 	g := new(group)
 	if ends {
-		g.jobs = make(chan func())
+		g.jobs = make(chan Job)
 	}
 	g.alive, g.abort = context.WithCancelCause(context.Background())
 	g.closing, g.close = context.WithCancelCause(g.alive)

@@ -17,26 +17,28 @@ import (
 // HTTPRequest is an HTTP request that has passed the access check, with its response.
 type HTTPRequest struct {
 	*http.Request
-	server  *Server
-	w       http.ResponseWriter
-	control http.ResponseController
-	group   *group
-	from    Sender
-	atEnd   []func()
+	server   *Server
+	w        http.ResponseWriter
+	group    *group
+	from     Sender
+	atEnd    []func()
+	arriving share.Hold // for a POST, until its messages are accepted
 	// setsDeadline is false if the HTTP server has the same limit for the body, which costs less.
 	setsDeadline bool
 
-	writing sync.Mutex // held by WriteEvent
 	ended   bool       // the handler is returning, so w must not be used
+	writing sync.Mutex // held by WriteEvent, and guards ended
 }
+
+func (h *HTTPRequest) control() *http.ResponseController { return http.NewResponseController(h.w) }
 
 // Guard calls serve, unless r is refused. Every transport over HTTP begins here.
 func (s *Server) Guard(w http.ResponseWriter, r *http.Request, serve func(*HTTPRequest)) {
 	server := serverOf(r)
-	h := &HTTPRequest{Request: r, server: s, w: w, control: *http.NewResponseController(w), group: s.groupOf(server), from: s.senderOf(r)}
+	h := &HTTPRequest{Request: r, server: s, w: w, group: s.groupOf(server), from: s.senderOf(r)}
 	h.setsDeadline = r.ContentLength != 0 && (server == nil || server.ReadTimeout != s.TransferTimeout)
 	if h.setsDeadline {
-		_ = h.control.SetReadDeadline(time.Now().Add(s.TransferTimeout)) // not every ResponseWriter has deadlines
+		_ = h.control().SetReadDeadline(time.Now().Add(s.TransferTimeout)) // not every ResponseWriter has deadlines
 	}
 	if s.shareWithOrigin(w.Header(), r) {
 		w.WriteHeader(http.StatusNoContent)
@@ -93,13 +95,14 @@ const arrivingSize = 24 << 10
 // readBody fills p with the body of a POST, or refuses the request and returns false.
 func (h *HTTPRequest) readBody(p *packet) bool {
 	s := h.server
-	*p = packet{from: h.from, headerSize: h.from.size(), account: h.from.Account(), values: h.Context(), group: h.group}
+	*p = packet{from: &h.from, headerSize: h.from.size(), account: h.from.Account(), values: h.Context(), group: h.group}
 	if media, _, _ := strings.Cut(header(h.Header, "Content-Type"), ";"); !strings.EqualFold(strings.TrimSpace(media), "application/json") {
 		h.Refuse(http.StatusUnsupportedMediaType, "the Content-Type must be application/json")
 		return false
 	}
-	p.arriving = s.arriving.Hold(p.account)
-	if !p.arriving.Wait(p.group.alive, arrivingSize+p.headerSize, httpSlotTimeout, httpSlotTimeout) {
+	h.arriving = s.arriving.Hold(p.account)
+	p.arriving = &h.arriving
+	if !h.arriving.Wait(p.group.alive, arrivingSize+p.headerSize, httpSlotTimeout, httpSlotTimeout) {
 		h.refuse(nil, ErrBusy)
 		return false
 	}
@@ -119,7 +122,7 @@ func (h *HTTPRequest) readBody(p *packet) bool {
 		return false
 	}
 	if h.setsDeadline {
-		_ = h.control.SetReadDeadline(time.Time{})
+		_ = h.control().SetReadDeadline(time.Time{})
 	}
 
 	p.Packet = s.parse(body)
@@ -156,14 +159,14 @@ func (h *HTTPRequest) WriteEvent(parts ...[]byte) error {
 		header.Set("Cache-Control", "no-cache, no-transform")
 		header.Set("X-Accel-Buffering", "no")
 	}
-	_ = h.control.SetWriteDeadline(time.Now().Add(h.server.TransferTimeout))
-	defer h.control.SetWriteDeadline(time.Time{}) //nolint:errcheck // a stream may be quiet for as long as it likes
+	_ = h.control().SetWriteDeadline(time.Now().Add(h.server.TransferTimeout))
+	defer h.control().SetWriteDeadline(time.Time{}) //nolint:errcheck // a stream may be quiet for as long as it likes
 	for _, part := range parts {
 		if _, err := h.w.Write(part); err != nil {
 			return err
 		}
 	}
-	if err := h.control.Flush(); !errors.Is(err, http.ErrNotSupported) {
+	if err := h.control().Flush(); !errors.Is(err, http.ErrNotSupported) {
 		return err
 	}
 	return nil
@@ -200,7 +203,7 @@ func (h *HTTPRequest) OpenStream(connect func() (Link, error)) *Stream {
 	stop := context.AfterFunc(closing, st.conn.end)
 	h.atEnd = append(h.atEnd, func() { stop() })
 	if h.Method != http.MethodGet {
-		_ = h.control.SetReadDeadline(time.Time{}) // the body may be the stream, whose messages are timed one by one
+		_ = h.control().SetReadDeadline(time.Time{}) // the body may be the stream, whose messages are timed one by one
 	}
 	if pinger, ok := link.(interface{ Ping(context.Context) error }); ok {
 		go st.keepAlive(pinger.Ping)

@@ -69,8 +69,8 @@ func accepts(h http.Header) (takesJSON, takesEvents bool) {
 }
 
 // check says why the headers of a POST do not suit its body, if they do not.
-func (out *response) check(revision string) *Refusal {
-	h, p := out.h.Header, &out.packet
+func (out *response) check(p *packet, revision string) *Refusal {
+	h := out.h.Header
 	out.takesJSON, out.takesEvents = accepts(h)
 	if p.Batch && revision >= noBatches {
 		return &Refusal{Err: errNoBatches, Status: http.StatusBadRequest}

@@ -40,7 +40,7 @@ func (r *Request) endTurn() {
 
 // replyLater sends the reply when there is room for it. It does not wait or keep message.
 func (r *Request) replyLater(message []byte, failure *Refusal) error {
-	if err := r.ctx.Err(); err != nil {
+	if err := r.Context().Err(); err != nil {
 		return err
 	}
 	file, err := spill.Write(r.conn.server.disk, r.Account(), message)
@@ -67,7 +67,7 @@ func (r *Request) replyLater(message []byte, failure *Refusal) error {
 func (out *response) replyFrom(file *spill.File) {
 	out.mu.Lock()
 	defer out.mu.Unlock()
-	defer func() { out.events <- isWritten }()
+	defer out.noteWritten()
 	defer file.Close()
 	out.finished = true
 	out.nameSession()
@@ -78,7 +78,7 @@ func (out *response) replyFrom(file *spill.File) {
 	} else if h.WriteEvent(eventStart) != nil {
 		return
 	}
-	_ = h.control.SetWriteDeadline(time.Now().Add(fileTimeouts * h.server.TransferTimeout))
+	_ = h.control().SetWriteDeadline(time.Now().Add(fileTimeouts * h.server.TransferTimeout))
 	if _, err := io.Copy(h.w, file.Reader()); err == nil && isEvent {
 		_ = h.WriteEvent(eventEnd) // nothing follows, so a failure changes nothing
 	}
@@ -88,8 +88,8 @@ func (r *Request) readBack(file *spill.File) ([]byte, error) {
 	defer file.Close()
 	_, inBatch := r.out.(*batch)
 	start := time.Now()
-	for !r.memory.Overdraw(file.Size()) && !r.memory.Wait(&r.ctx, file.Size(), time.Second, time.Second) {
-		if err := r.ctx.Err(); err != nil {
+	for !r.memory.Overdraw(file.Size()) && !r.memory.Wait(r.Context(), file.Size(), time.Second, time.Second) {
+		if err := r.Context().Err(); err != nil {
 			return nil, err
 		}
 		if inBatch && time.Since(start) > r.conn.server.TransferTimeout {
@@ -101,8 +101,8 @@ func (r *Request) readBack(file *spill.File) ([]byte, error) {
 
 // lost returns the error that takes the place of a reply that could not be kept.
 func (r *Request) lost(err error) ([]byte, *Refusal) {
-	if r.ctx.Err() == nil {
-		r.conn.server.Logger.ErrorContext(&r.ctx, "a reply is lost, because there is no room for it in memory or in a temporary file", "method", r.Method, "error", err)
+	if r.Context().Err() == nil {
+		r.conn.server.Logger.ErrorContext(r.Context(), "a reply is lost, because there is no room for it in memory or in a temporary file", "method", r.Method, "error", err)
 	}
 	return r.failure(errUnreadReplies)
 }

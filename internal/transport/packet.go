@@ -23,14 +23,14 @@ const (
 // packet is a message or a batch as it arrived, with what is known of its sender.
 type packet struct {
 	wire.Packet
-	from       Sender
-	headerSize int // of its own HTTP request
+	from       *Sender // which is not to be changed
+	headerSize int     // of its own HTTP request
 	account    string
 	values     context.Context
 	group      *group
 	isMember   bool        // its HTTP request joined the group, so it is served even if shutdown has begun since
 	memory     *share.Hold // nil for a small one, and once a request has taken it over
-	arriving   share.Hold  // for its HTTP request, until its messages are accepted
+	arriving   *share.Hold // for its HTTP request, until its messages are accepted
 	refusal    *Refusal    // of all its requests
 }
 
@@ -42,9 +42,9 @@ func (p *packet) release() {
 }
 
 func (p *packet) arrived() {
-	if p.arriving != (share.Hold{}) {
+	if p.arriving != nil {
 		p.arriving.Release()
-		p.arriving = share.Hold{}
+		p.arriving = nil
 	}
 }
 

@@ -106,7 +106,7 @@ func (h *HTTPRequest) refuse(m *wire.Message, why *Refusal) {
 	if m == nil {
 		m = new(wire.Message)
 		if h.ContentLength != 0 { // net/http reads on, so as to use the connection again
-			_ = h.control.SetReadDeadline(time.Now().Add(min(discardTimeout, h.server.TransferTimeout)))
+			_ = h.control().SetReadDeadline(time.Now().Add(min(discardTimeout, h.server.TransferTimeout)))
 		}
 	}
 	h.server.handler.Refused(h.Context(), h.from, m, why)

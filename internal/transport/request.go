@@ -17,13 +17,13 @@ const methodListen = "subscriptions/listen"
 // it is read until its reply is written and every [Request.Retain] is released.
 type Request struct {
 	*wire.Message
-	Sender Sender
+	Sender *Sender
 
 	conn   *Conn
 	group  *group
 	out    replier
-	ctx    requestContext
-	cancel context.CancelCauseFunc
+	values context.Context
+	ending ending
 
 	slot, ownMemory share.Hold
 	memory          *share.Hold // ownMemory, unless the message was charged as it was read
@@ -50,9 +50,7 @@ func (c *Conn) newRequest(m *wire.Message, p *packet, out replier, slotTimeout t
 	} else if !p.group.join() {
 		return nil, errClosing
 	}
-	r := &Request{Message: m, Sender: p.from, conn: c, group: p.group, out: out}
-	r.ctx = requestContext{values: p.values, request: r}
-	r.ctx.Context, r.cancel = context.WithCancelCause(context.Background()) // see becomeSlow
+	r := &Request{Message: m, Sender: p.from, conn: c, group: p.group, out: out, values: p.values}
 	r.references.Store(1)
 
 	// A request that listens for as long as its client likes must not use up the
@@ -84,47 +82,11 @@ func (c *Conn) newRequest(m *wire.Message, p *packet, out replier, slotTimeout t
 	return r, nil
 }
 
-// endWith has the request's context end when the group's context does.
-func (r *Request) endWith(group context.Context) {
-	stop := context.AfterFunc(group, func() { r.cancel(context.Cause(group)) })
-	context.AfterFunc(&r.ctx, func() { stop() })
-}
-
-// Context has the values of the HTTP request or the connection that carried the
-// request. It ends when the client cancels, when draining can wait no longer, or
-// once the request is released. A listen's ends as soon as shutdown begins. A
-// request whose context has ended must still be answered.
-func (r *Request) Context() context.Context { return &r.ctx }
-
 // Closing returns a context that ends when the server begins to shut down.
 func (r *Request) Closing() context.Context { return r.group.closing }
 
 // Conn returns the request's connection.
 func (r *Request) Conn() *Conn { return r.conn }
-
-// From returns the request that ctx belongs to, or nil.
-func From(ctx context.Context) *Request {
-	r, _ := ctx.Value(contextKey{}).(*Request)
-	return r
-}
-
-type contextKey struct{}
-
-type requestContext struct {
-	context.Context
-	values  context.Context
-	request *Request
-}
-
-func (c *requestContext) Value(key any) any {
-	if key == (contextKey{}) {
-		return c.request
-	}
-	if v := c.Context.Value(key); v != nil {
-		return v
-	}
-	return c.values.Value(key)
-}
 
 // Reserve charges the request's caller for more memory. It may wait for room,
 // and reports whether there was any.
@@ -132,7 +94,7 @@ func (r *Request) Reserve(bytes int) bool {
 	if r.hasTurn.Load() {
 		return true
 	}
-	ok := r.memory.Wait(&r.ctx, bytes, 0, r.conn.server.TransferTimeout/2)
+	ok := r.memory.Wait(r.Context(), bytes, 0, r.conn.server.TransferTimeout/2)
 	if ok {
 		r.reserved.Add(int64(bytes))
 	}
@@ -194,7 +156,7 @@ func (r *Request) Fail(why *Refusal) { r.answer(wire.Reply(r.ID, why.Err), why) 
 
 // Refuse is Fail for a request that was not looked at, which the handler is told of.
 func (r *Request) Refuse(why *Refusal) {
-	r.conn.server.handler.Refused(&r.ctx, r.Sender, r.Message, why)
+	r.conn.server.handler.Refused(r.Context(), *r.Sender, r.Message, why)
 	r.Fail(why)
 }
 

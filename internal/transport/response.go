@@ -24,26 +24,34 @@ var (
 // sent before the reply. Then it becomes an event stream.
 type response struct {
 	h                      *HTTPRequest
-	packet                 packet
 	newer                  bool // the client speaks revision Stateless or later
 	takesJSON, takesEvents bool
-	events                 chan responseEvent // has room for one of each
+
+	writtenOrSlow sync.WaitGroup // is all that a quick request needs, and costs less than a channel
+	written       chan struct{}  // nil unless the request is slow or a batch
 
 	mu                    sync.Mutex
 	sessionID             string // to tell the client of, if its handshake succeeds
 	isStreaming, finished bool
 }
 
-type responseEvent int
+// noteSlow is called at most once, and never after the reply has been begun.
+func (out *response) noteSlow() {
+	out.written = make(chan struct{})
+	out.writtenOrSlow.Done()
+}
 
-const (
-	isSlow responseEvent = iota
-	isWritten
-)
+func (out *response) noteWritten() {
+	if out.written != nil {
+		close(out.written)
+	} else {
+		out.writtenOrSlow.Done()
+	}
+}
 
 // wait returns when the reply is written. r is nil for a batch.
 func (out *response) wait(r *Request) {
-	if r != nil && <-out.events == isWritten {
+	if out.writtenOrSlow.Wait(); out.written == nil {
 		return
 	}
 	// For an older client, only a cancel notice cancels.
@@ -60,7 +68,7 @@ func (out *response) wait(r *Request) {
 	defer quiet.Stop()
 	for {
 		select {
-		case <-out.events:
+		case <-out.written:
 			return
 		case <-hungUp:
 			hungUp = nil
@@ -96,7 +104,7 @@ func (out *response) nameSession() {
 func (out *response) reply(_ *Request, message []byte, failure *Refusal) bool {
 	out.mu.Lock()
 	defer out.mu.Unlock()
-	defer func() { out.events <- isWritten }()
+	defer out.noteWritten()
 	out.finished = true
 	if failure != nil {
 		out.sessionID = ""
@@ -145,7 +153,7 @@ func (h *HTTPRequest) writeJSON(status int, message []byte, failure *Refusal) (w
 	if failure != nil {
 		h.explain(header, failure)
 	}
-	_ = h.control.SetWriteDeadline(time.Now().Add(h.server.TransferTimeout))
+	_ = h.control().SetWriteDeadline(time.Now().Add(h.server.TransferTimeout))
 	h.w.WriteHeader(status)
 	_, err := h.w.Write(message)
 	return err == nil

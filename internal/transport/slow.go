@@ -19,16 +19,16 @@ type slowWatch struct {
 
 // slowState is a request's part of the watch, and is guarded by its lock.
 type slowState struct {
-	position int // in pending, counting from 1
+	position int32 // in pending, counting from 1
 	wasSeen  bool
-	whenSlow func()
+	whenSlow Timed
 }
 
 func (w *slowWatch) add(r *Request) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.pending = append(w.pending, r)
-	r.position = len(w.pending)
+	r.position = int32(len(w.pending))
 	if !w.isSet {
 		w.isSet = true
 		time.AfterFunc(slowAfter, w.check)
@@ -74,21 +74,27 @@ func (w *slowWatch) check() {
 func (r *Request) becomeSlow() {
 	r.endWith(r.group.alive)
 	if out, ok := r.out.(*response); ok {
-		out.events <- isSlow
+		out.noteSlow()
 	}
 	if r.whenSlow != nil {
-		r.whenSlow()
+		r.whenSlow.SetTimer()
 	}
 }
 
-// WhenSlow has f called once the request has gone unanswered for a few
-// milliseconds. It replaces any earlier function. f must not block.
-func (r *Request) WhenSlow(f func()) {
+// Timed is something whose timer a quick request can do without.
+type Timed interface {
+	// SetTimer must not block.
+	SetTimer()
+}
+
+// WhenSlow has t's timer set once the request has gone unanswered for a few
+// milliseconds. It replaces any earlier one.
+func (r *Request) WhenSlow(t Timed) {
 	w := &r.conn.server.slow
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	r.whenSlow = f
+	r.whenSlow = t
 	if r.position == 0 {
-		f()
+		t.SetTimer()
 	}
 }

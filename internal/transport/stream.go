@@ -112,7 +112,7 @@ func (st *Stream) readAll() error {
 		if err != nil {
 			return err
 		}
-		p := &packet{from: st.from, values: st.conn.Values, group: st.group}
+		p := &packet{from: &st.from, values: st.conn.Values, group: st.group}
 		if err = st.read(p, message); err == nil {
 			st.accept(p)
 		}
@@ -136,7 +136,7 @@ func (st *Stream) read(p *packet, message io.Reader) error {
 		size = m.Len()
 	}
 	if m, ok := message.(sdkMessage); ok {
-		p.from = p.from.With(m.extra)
+		p.from = new(p.from.With(m.extra))
 	}
 	p.account = p.from.Account()
 	if st.opener != nil {
@@ -150,8 +150,10 @@ func (st *Stream) read(p *packet, message io.Reader) error {
 		if st.opener != nil && (p.Batch || p.Messages[0].IsCall()) {
 			if token, refusal := st.opener.recheck(); refusal != nil {
 				p.refusal = refusal
-			} else {
-				p.from.Token = token
+			} else if token != p.from.Token {
+				from := *p.from
+				from.Token = token
+				p.from = &from
 			}
 		}
 		return nil
@@ -199,7 +201,7 @@ func (st *Stream) accept(p *packet) {
 		}
 		var reply []byte
 		if refusal != nil && !m.Response { // never answer an answer
-			s.handler.Refused(p.values, p.from, m, refusal)
+			s.handler.Refused(p.values, *p.from, m, refusal)
 			reply = wire.Reply(m.ID, refusal.Err)
 		}
 		if b != nil {

@@ -67,14 +67,14 @@ func serveStreamable(h *HTTPRequest) {
 func (h *HTTPRequest) post(revision string, ids idSpace, stored *session) {
 	s := h.server
 	out := &response{h: h, newer: revision >= Stateless}
-	p := &out.packet
+	p := new(packet)
 	defer p.release()
 	if !h.readBody(p) {
 		return
 	}
 	p.isMember = true
 	first := &p.Messages[0]
-	if refusal := out.check(revision); refusal != nil {
+	if refusal := out.check(p, revision); refusal != nil {
 		h.refuse(first, refusal)
 		return
 	}
@@ -108,13 +108,14 @@ func (h *HTTPRequest) post(revision string, ids idSpace, stored *session) {
 		defer conn.close()
 	}
 
-	out.events = make(chan responseEvent, 2)
 	if p.Batch {
-		h.acceptBatch(conn, out)
+		out.written = make(chan struct{})
+		h.acceptBatch(conn, p, out)
 		p.arrived()
 		out.wait(nil)
 		return
 	}
+	out.writtenOrSlow.Add(1)
 	r, refusal := conn.accept(first, p, out, httpSlotTimeout)
 	p.arrived()
 	switch {
@@ -128,8 +129,7 @@ func (h *HTTPRequest) post(revision string, ids idSpace, stored *session) {
 	}
 }
 
-func (h *HTTPRequest) acceptBatch(conn *Conn, out *response) {
-	p := &out.packet
+func (h *HTTPRequest) acceptBatch(conn *Conn, p *packet, out *response) {
 	b := &batch{sender: out, server: h.server, waiting: len(p.Messages), finish: func(array []byte) { out.reply(nil, array, nil) }}
 	timeout := httpSlotTimeout
 	for i := range p.Messages {
@@ -137,7 +137,7 @@ func (h *HTTPRequest) acceptBatch(conn *Conn, out *response) {
 		switch r, refusal := conn.accept(m, p, b, timeout); {
 		case refusal != nil:
 			timeout = 0
-			h.server.handler.Refused(p.values, p.from, m, refusal)
+			h.server.handler.Refused(p.values, *p.from, m, refusal)
 			b.add(nil, m.ID, wire.Reply(m.ID, refusal.Err))
 		case r == nil:
 			b.add(nil, m.ID, nil)

@@ -9,11 +9,14 @@ import (
 // so that no job pays for setting a timer.
 const workerLifetime = 100 * time.Millisecond
 
+// A Job is the work of answering a request. It is not a func, which each request would have to allocate.
+type Job interface{ Run() }
+
 // Go runs job on another goroutine: if it can, on one that has just done a job.
 // Growing the stack of a new one takes a quarter of a small call's time.
-func (r *Request) Go(job func()) {
+func (r *Request) Go(job Job) {
 	if r.group.jobs == nil {
-		go job()
+		go job.Run()
 		return
 	}
 	select {
@@ -23,8 +26,8 @@ func (r *Request) Go(job func()) {
 	}
 }
 
-func (g *group) work(job func()) {
-	job()
+func (g *group) work(job Job) {
+	job.Run()
 	// When a worker's time is up, a nil job ends whichever is idle. A select would cost every job more.
 	working, cancel := context.WithTimeout(g.alive, workerLifetime)
 	context.AfterFunc(working, func() {
@@ -32,6 +35,6 @@ func (g *group) work(job func()) {
 		g.jobs <- nil
 	})
 	for job = <-g.jobs; job != nil; job = <-g.jobs {
-		job()
+		job.Run()
 	}
 }

@@ -1,4 +1,4 @@
-// Package deadline has a context whose timeout costs almost nothing unless it is needed.
+// Package deadline has a context and a listener whose timeouts cost almost nothing unless they are needed.
 package deadline
 
 import (

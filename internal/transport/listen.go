@@ -7,6 +7,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/mcpgen/mcpgen/internal/deadline"
 )
 
 const (
@@ -46,7 +48,7 @@ func (s *Server) ListenAndServe(ctx context.Context, addr, path string, handler 
 	g := s.groupOf(server)
 	s.Logger.Info("serving MCP", "url", "http://"+in.listener.Addr().String()+path)
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(in.listener) }()
+	go func() { failed <- server.Serve(deadline.Listener{TCPListener: in.listener}) }()
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
@@ -55,16 +57,16 @@ func (s *Server) ListenAndServe(ctx context.Context, addr, path string, handler 
 
 	// Shutdown starts the group's drain, which also covers what the HTTP server
 	// no longer sees: hijacked connections, and functions that timed out.
-	deadline, cancel := context.WithTimeout(context.Background(), s.DrainTimeout)
+	draining, cancel := context.WithTimeout(context.Background(), s.DrainTimeout)
 	defer cancel()
 	go func() {
 		<-g.alive.Done()
 		time.AfterFunc(flushTimeout, cancel) // a connection that never sent a request would hold Shutdown up
 	}()
-	_ = server.Shutdown(deadline) // past the deadline, Close ends the rest
+	_ = server.Shutdown(draining) // past the deadline, Close ends the rest
 	select {
 	case <-g.alive.Done():
-	case <-deadline.Done():
+	case <-draining.Done():
 	}
 	return err
 }

@@ -234,7 +234,7 @@ func (k *call) decode(e *entry) (args any, _ *reply) {
 
 func (k *call) decoding(hints Hints) codec.Options {
 	c := &k.config
-	opts := codec.Options{Repair: codec.RepairValues, IgnoreKeys: c.ignoredKeys, MaxDepth: c.Depth, MaxDecoded: c.DecodedSize, Reserve: k.reserve, Added: &k.added}
+	opts := codec.Options{Repair: codec.RepairValues, IgnoreKeys: c.ignoredKeys, MaxDepth: c.Depth, MaxDecoded: c.DecodedSize, Budget: k.request, Added: &k.added}
 	if k.job == nil { // a task's arguments were judged when it was accepted
 		opts.Client = k.request
 	}

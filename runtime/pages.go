@@ -81,9 +81,8 @@ func (k *call) takePage(ctx context.Context, result *bind.Page) {
 		return
 	}
 	const itemDepth = 2 // an item is in an array in an object
-	claim := k.claimResult
 	req.Encode = func(dst []byte, v any, write codec.Writer) ([]byte, error) {
-		return codec.EncodeWithin(dst, max(room, 1), max(k.config.Depth-itemDepth, 1), claim, func(e *codec.Encoder) {
+		return codec.EncodeWithin(dst, max(room, 1), max(k.config.Depth-itemDepth, 1), k, func(e *codec.Encoder) {
 			e.SendTo(k.request)
 			write(e, v)
 		})
@@ -114,7 +113,7 @@ func (k *call) pageReply(ctx context.Context, result *bind.Page) (*reply, error)
 	default:
 		rep.text = string(page.Data)
 	}
-	k.claimResult(len(page.Data))
+	k.ClaimResult(len(page.Data))
 	if result.Write == nil {
 		k.additions().setMeta(nextCursorKey, page.Next)
 	}

@@ -110,8 +110,8 @@ func (req *request) release() {
 	}
 }
 
-// reserve charges the caller for decoded values, and reports whether there is room.
-func (req *request) reserve(bytes int) bool {
+// Reserve charges the caller for decoded values, and reports whether there is room.
+func (req *request) Reserve(bytes int) bool {
 	req.isOutOfMemory = req.isOutOfMemory || req.memory != nil && !req.memory.Reserve(bytes)
 	req.reserved += bytes
 	return !req.isOutOfMemory

@@ -72,8 +72,8 @@ func (k *call) expectResult() *reply {
 	return nil
 }
 
-// claimResult is step 2, for a result that has grown to the given size.
-func (k *call) claimResult(size int) {
+// ClaimResult is step 2, for a result that has grown to the given size.
+func (k *call) ClaimResult(size int) {
 	if size < largeResult || k.memory == nil {
 		return
 	}
@@ -101,7 +101,7 @@ func (k *call) handleWithinShare(ctx context.Context) *reply {
 	}
 	rep := k.handle(ctx)
 	size := contentSize(rep.result)
-	k.claimResult(size)
+	k.ClaimResult(size)
 	k.reserveMessage(size)
 	return rep
 }

@@ -59,7 +59,7 @@ func (k *call) toolReply(ctx context.Context, result bind.Result) (rep *reply, e
 		rep.text = "Done." // some hosts refuse a result without content
 	case bind.Text:
 		rep.text = string(result)
-		k.claimResult(len(result))
+		k.ClaimResult(len(result))
 	case bind.Structured:
 		if result.AsText {
 			var data []byte
@@ -146,7 +146,7 @@ func (k *call) promptReply(result bind.Result) (*reply, error) {
 	switch result := result.(type) {
 	case bind.Text:
 		res.Messages = bind.Messages{{Role: "user", Content: &mcp.TextContent{Text: string(result)}}}
-		k.claimResult(2 * len(result)) // with its JSON
+		k.ClaimResult(2 * len(result)) // with its JSON
 		return k.sized(&res, encodeTextPrompt(string(result)))
 	case bind.Content:
 		for _, block := range result {
@@ -229,7 +229,7 @@ func (k *call) resourceReply(e *entry, result bind.Result) (*reply, error) {
 		res.CacheScope = "private"
 	}
 	if len(contents) == 1 && len(res.Meta) == 0 && isPlainText(contents[0]) {
-		k.claimResult(2 * len(contents[0].Text)) // with its JSON
+		k.ClaimResult(2 * len(contents[0].Text)) // with its JSON
 		return k.sized(&res, encodeTextResource(&res))
 	}
 	return k.checked(&res)
@@ -278,7 +278,7 @@ func (k *call) encodeJSON(result bind.Structured, room int) ([]byte, error) {
 	if k.kind == KindTool && check == nil {
 		client = k.request
 	}
-	data, err := codec.EncodeWithin(nil, max(room, 1), k.config.Depth, k.claimResult, func(e *codec.Encoder) {
+	data, err := codec.EncodeWithin(nil, max(room, 1), k.config.Depth, k, func(e *codec.Encoder) {
 		e.SendTo(client)
 		result.Write(e, result.Value)
 	})
@@ -292,7 +292,7 @@ func (k *call) encodeJSON(result bind.Structured, room int) ([]byte, error) {
 
 // checked writes a result as the SDK will, to see that it can and that it fits.
 func (k *call) checked(res mcp.Result) (*reply, error) {
-	k.claimResult(2 * contentSize(res)) // with its JSON
+	k.ClaimResult(2 * contentSize(res)) // with its JSON
 	data, err := marshalResult(res)
 	if value, ok := errors.AsType[*json.UnsupportedValueError](err); ok {
 		what := value.Str

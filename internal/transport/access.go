@@ -9,8 +9,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/modelcontextprotocol/go-sdk/auth"
 )
 
 const remedies = "use runtime.WithBearerAuth, put authentication before the server's Handler, or serve anyone with runtime.WithAnonymousAccess()"
@@ -31,7 +29,7 @@ func isForwarded(h http.Header) bool {
 
 // checkAccess says why a request must not be served, if it must not.
 func (s *Server) checkAccess(r *http.Request, from Sender) error {
-	if !s.Anonymous && s.Verify == nil && auth.TokenInfoFromContext(r.Context()) == nil {
+	if !s.Anonymous && s.Verify == nil && from.Token == nil {
 		// No MCP client speaks HTTP/1.0, but nginx before 1.29.7 does unless it is told otherwise.
 		if isForwarded(r.Header) || !r.ProtoAtLeast(1, 1) || !isLocalPeer(r, from) {
 			return errors.New("this server has no authentication, so it refuses remote and forwarded requests" + s.advice(remedies))

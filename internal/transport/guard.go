@@ -121,6 +121,7 @@ func (h *HTTPRequest) readBody(p *packet) bool {
 	if err != nil {
 		return false
 	}
+	_ = h.Body.Close() // or net/http looks for more of it
 	if h.setsDeadline {
 		_ = h.control().SetReadDeadline(time.Time{})
 	}

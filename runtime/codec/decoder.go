@@ -46,10 +46,8 @@ type Options struct {
 	// Client, if set, is asked whether a large integer may have been rounded.
 	Client Client
 
-	// Reserve, if set, is told of memory before the decoded values take it, in
-	// steps of at least a few KiB. It may wait. If it returns false, the pass ends
-	// at once with a problem that the caller of Decode is to replace.
-	Reserve func(bytes int) bool
+	// Budget, if set, is asked for memory before the decoded values take it.
+	Budget Budget
 
 	// Other is offered each key that a struct's rules do not list. It reads the
 	// value and returns true, or else leaves the key to be reported.

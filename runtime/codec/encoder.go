@@ -21,7 +21,7 @@ type Encoder struct {
 	out      []byte
 	limit    int // on the length of out, until more is claimed
 	maxBytes int
-	claim    func(size int)
+	claimer  Claimer // may be nil
 	maxDepth int
 	path     []step
 	empty    bool // the innermost container has no member yet
@@ -41,17 +41,20 @@ var encoders = sync.Pool{New: func() any { return new(Encoder) }}
 // none for size, and [DefaultMaxDepth] for nesting. The error's text is fit
 // for a model; a marshaler's own error is only wrapped.
 func Encode(dst []byte, maxBytes, maxDepth int, write func(*Encoder)) ([]byte, error) {
-	return EncodeWithin(dst, maxBytes, maxDepth, func(int) {}, write)
+	return EncodeWithin(dst, maxBytes, maxDepth, nil, write)
 }
 
 // unclaimed is how much is written before the first claim.
 const unclaimed = 32 << 10
 
-// EncodeWithin is [Encode] that calls claim before a large result grows to a size.
-func EncodeWithin(dst []byte, maxBytes, maxDepth int, claim func(size int), write func(*Encoder)) (out []byte, err error) {
+// A Claimer is told before a large result grows to a size.
+type Claimer interface{ ClaimResult(size int) }
+
+// EncodeWithin is [Encode] that tells claimer of the memory that it takes.
+func EncodeWithin(dst []byte, maxBytes, maxDepth int, claimer Claimer, write func(*Encoder)) (out []byte, err error) {
 	e := encoders.Get().(*Encoder)
 	e.maxBytes, e.maxDepth = cmp.Or(maxBytes, math.MaxInt), cmp.Or(maxDepth, DefaultMaxDepth)
-	e.limit, e.claim = min(e.maxBytes, unclaimed), claim
+	e.limit, e.claimer = min(e.maxBytes, unclaimed), claimer
 	defer func() {
 		e.release()
 		switch r := recover().(type) {
@@ -110,7 +113,9 @@ func (e *Encoder) raiseLimit(size int) {
 		panic(&encodeError{ErrTooLarge.Error(), ErrTooLarge})
 	}
 	e.limit = min(size+size/4, e.maxBytes)
-	e.claim(e.limit)
+	if e.claimer != nil {
+		e.claimer.ClaimResult(e.limit)
+	}
 }
 
 func (e *Encoder) open(bracket byte) {

@@ -9,10 +9,17 @@ import (
 type account struct {
 	used     int // by values that may still be needed
 	forGood  int // the part of used that lasts until the end of the pass
-	reserved int // what Options.Reserve has granted, which is never given back
+	reserved int // what Options.Budget has granted, which is never given back
 }
 
-// reserveStep is how far spending may run ahead of [Options.Reserve], or behind it.
+// A Budget grants memory for decoded values, in steps of at least a few KiB.
+type Budget interface {
+	// Reserve may wait. If it returns false, the pass ends at once with a
+	// problem that the caller of [Decode] is to replace.
+	Reserve(bytes int) bool
+}
+
+// reserveStep is how far spending may run ahead of [Options.Budget], or behind it.
 const reserveStep = 8 << 10
 
 // mapEntrySize is about what an entry takes in one of the decoder's own maps.
@@ -40,7 +47,7 @@ func (d *Decoder) reserve() {
 		panic(refusal(fmt.Sprintf("must take at most %d bytes once decoded; send less at a time", d.opts.MaxDecoded)))
 	}
 	more := m.used + reserveStep - m.reserved
-	if d.opts.Reserve != nil && !d.opts.Reserve(more) {
+	if d.opts.Budget != nil && !d.opts.Budget.Reserve(more) {
 		panic(refusal("cannot be read, since the server has no room for them"))
 	}
 	m.reserved += more

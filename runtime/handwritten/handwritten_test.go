@@ -141,7 +141,7 @@ func TestLargeArguments(t *testing.T) {
 		{tree, strings.Repeat(`{"of":[`, 48) + many(1000, `{"kind":"or"}`) + strings.Repeat(`],"kind":"and"}`, 48), true, 2 << 20},
 	} {
 		reserved := 0
-		opts := codec.Options{Reserve: func(n int) bool { reserved += n; return true }}
+		opts := codec.Options{Budget: budget(func(n int) bool { reserved += n; return true })}
 		problems := handwritten.Decoder(c.schema, `{}`).Decode([]byte(c.args), opts, (*codec.Decoder).Check)
 		if (problems == nil) != c.valid || reserved > c.maxReserved || c.valid && reserved < len(c.args) {
 			t.Errorf("%s: reserved %d bytes, and got %.200v", c.schema, reserved, fmt.Sprint(problems))
@@ -243,3 +243,7 @@ func TestVerdicts(t *testing.T) {
 		t.Errorf("%d of %d calls were valid, so one verdict was barely tried", accepted, schemas*calls)
 	}
 }
+
+type budget func(bytes int) bool
+
+func (b budget) Reserve(bytes int) bool { return b(bytes) }

@@ -68,7 +68,7 @@ func cannotAsk(e *entry, lacking map[string]json.RawMessage, hasCode bool) *repl
 
 // askOlderClient sends input requests to a client from before 2026-07-28, which
 // cannot repeat a call with its answers. It sends one at a time, since the client
-// may have only one dialog. On success it sets k.talk().responses and returns nil.
+// may have only one dialog. On success it keeps the responses and returns nil.
 func (k *call) askOlderClient(ctx context.Context, requests mcp.InputRequestMap) *reply {
 	e, session := k.entry, k.client.session()
 	if session == nil {

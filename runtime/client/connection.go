@@ -106,6 +106,7 @@ func (conn *connection) Write(ctx context.Context, msg jsonrpc.Message) error {
 	case a == nil || !isRequest:
 	case req.IsCall():
 		a.sent.Store(true)
+		a.callsTool.Store(req.Method == "tools/call")
 		a.reply.Store(nil)
 		conn.waiting.Store(req.ID, a)
 		context.AfterFunc(ctx, func() { conn.waiting.Delete(req.ID) })
@@ -129,6 +130,9 @@ func (conn *connection) Read(ctx context.Context) (jsonrpc.Message, error) {
 		_, refused := errors.AsType[*jsonrpc.Error](msg.Error)
 		if a, ok := conn.waiting.LoadAndDelete(msg.ID); ok && (msg.Error == nil || refused) {
 			a.(*attempt).reply.Store(msg)
+			if a.(*attempt).callsTool.Load() {
+				return withoutStructuredContent(msg), err
+			}
 		}
 	case *jsonrpc.Request:
 		conn.handleServerMessage(msg)

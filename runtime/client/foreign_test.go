@@ -142,3 +142,17 @@ func TestUnknownResultTypeIsAnError(t *testing.T) {
 	_, err := c.Prompt(t.Context(), "a", nil)
 	wantError(t, err, `it has the unexpected resultType "task"`)
 }
+
+func TestStructuredContentKeepsItsBytesWhereverItStands(t *testing.T) {
+	const text = `"content":[{"type":"text","text":"1"}]`
+	for _, content := range []string{`1`, `null`, `{"b":1,"a":[9007199254740993]}`} {
+		member := `"structuredContent":` + content
+		for _, members := range []string{member + "," + text, text + "," + member, `"structuredContent":2,` + text + "," + member + `,"_meta":{}`} {
+			c := connectScripted(t, func(*jsonrpc.Request) string { return "{" + members + "}" })
+			result, err := c.Call(t.Context(), "tool", nil)
+			if err != nil || string(result.Structured()) != content || result.Text() != "1" {
+				t.Errorf("%s: got %+v, %v", members, result.CallToolResult, err)
+			}
+		}
+	}
+}

@@ -3,7 +3,9 @@ package client
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpgen/mcpgen/internal/wire"
@@ -20,6 +22,19 @@ func keepRawJSON(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		return result, restoreRawJSON(result, attemptFrom(ctx).result())
 	}
+}
+
+// withoutStructuredContent returns a reply to tools/call that spares the SDK decoding what
+// keepRawJSON is going to replace. That would be a quarter of the cost of a large result.
+func withoutStructuredContent(reply *jsonrpc.Response) *jsonrpc.Response {
+	content := wire.Member(reply.Result, "structuredContent")
+	if len(content) == 0 {
+		return reply
+	}
+	start := cap(reply.Result) - cap(content) // content is a part of it
+	lighter := *reply
+	lighter.Result = slices.Concat(reply.Result[:start], []byte("true"), reply.Result[start+len(content):])
+	return &lighter
 }
 
 func restoreRawJSON(result mcp.Result, reply json.RawMessage) error {

@@ -21,9 +21,10 @@ const maxWait = time.Minute
 // attempt is one try at a request or at connecting. It is stored in the
 // context, so that the connection and the HTTP transport can record what happened.
 type attempt struct {
-	sent    atomic.Bool
-	reply   atomic.Pointer[jsonrpc.Response]
-	failure atomic.Pointer[failure]
+	sent      atomic.Bool
+	callsTool atomic.Bool
+	reply     atomic.Pointer[jsonrpc.Response]
+	failure   atomic.Pointer[failure]
 
 	cancelSent     chan struct{}
 	markCancelSent func()

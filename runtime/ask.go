@@ -77,18 +77,18 @@ type conversation struct {
 	}
 }
 
-// talk makes the conversation on first use, since few calls have one.
-func (req *request) talk() *conversation {
-	if req.conversation == nil {
-		req.conversation = new(conversation)
+// conversation makes one on first use, since few calls need any.
+func (req *request) conversation() *conversation {
+	if req.talk == nil {
+		req.talk = new(conversation)
 	}
-	return req.conversation
+	return req.talk
 }
 
 // takeResponses keeps what the client has sent of an earlier round, if anything.
 func (req *request) takeResponses(responses mcp.InputResponseMap, state string) {
 	if responses != nil || state != "" {
-		req.conversation = &conversation{responses: responses, sentState: state}
+		req.talk = &conversation{responses: responses, sentState: state}
 	}
 }
 
@@ -96,7 +96,7 @@ var noAnswer = json.RawMessage("null")
 
 // resume reads the state that came with a request, if any did.
 func (k *call) resume() *reply {
-	talk := k.conversation
+	talk := k.talk
 	if talk == nil || talk.sentState == "" {
 		return nil
 	}
@@ -152,7 +152,7 @@ func (c *conversation) askForFunction(questions mcp.InputRequestMap, state strin
 // sendQuestions gets a reply's questions to the client. It returns nil if it has
 // the answers, and the call is to go on with another round.
 func (k *call) sendQuestions(ctx context.Context, rep *reply, round int) *reply {
-	e, talk := k.entry, k.talk()
+	e, talk := k.entry, k.conversation()
 	switch lacking := lacks(k.client.capabilities(), rep.questions); {
 	case k.method == methodSubscribe:
 		return refused(OutcomeFailed, errAsksFirst)
@@ -182,7 +182,7 @@ func (k *call) ask(ctx context.Context, e *entry, in *bind.Request, args any) *r
 	if e.questions == nil {
 		return nil
 	}
-	state := &k.talk().state
+	state := &k.conversation().state
 	in.Answers = map[string]any{}
 	if state.Answers == nil {
 		state.Answers = map[string]json.RawMessage{}
@@ -221,10 +221,10 @@ func (k *call) ask(ctx context.Context, e *entry, in *bind.Request, args any) *r
 // settle takes the client's response to q, and returns the text to ask with if
 // the question is still open.
 func (k *call) settle(q *question, text string, in *bind.Request) (string, *reply) {
-	state := &k.talk().state
-	response, _ := k.talk().responses[q.Key].(*mcp.ElicitResult)
+	state := &k.conversation().state
+	response, _ := k.conversation().responses[q.Key].(*mcp.ElicitResult)
 	// A client may answer a question that depends on no other before it is asked.
-	if expected := slices.Contains(state.Asked, q.Key) || !k.talk().isResumed && len(q.After) == 0; !expected {
+	if expected := slices.Contains(state.Asked, q.Key) || !k.conversation().isResumed && len(q.After) == 0; !expected {
 		response = nil
 	}
 	answer := noAnswer

@@ -163,7 +163,7 @@ func (k *call) round(parent context.Context, isFirst bool) *reply {
 		return rep
 	}
 	if k.startTask != nil {
-		return k.startTask(ctx, k.talk().settled())
+		return k.startTask(ctx, k.conversation().settled())
 	}
 	k.attached.Store(nil) // the function may have run in an earlier round
 	result, err := k.invoke(ctx, e, in, args)
@@ -212,7 +212,7 @@ func (k *call) decode(e *entry) (args any, _ *reply) {
 	var problems *codec.Problems
 	switch opts := k.decoding(e.sourceHints); {
 	case e.handwritten != nil:
-		var decoded any // apart from args and read, which would have to be on the heap for every call
+		var decoded any // to use read here would put it on the heap for every call
 		problems = e.handwritten.Decode(k.json, opts, func(d *codec.Decoder) { decoded = e.fn.Decode(d) })
 		args = decoded
 	case e.Kind == KindTool || k.json != nil:

@@ -98,7 +98,7 @@ func (k *call) askOlderClient(ctx context.Context, requests mcp.InputRequestMap)
 			break // the function will not run, so skip the other questions
 		}
 	}
-	k.talk().responses = responses
+	k.conversation().responses = responses
 	return nil
 }
 

@@ -28,13 +28,13 @@ const (
 // fastRequest is a request on the fast path. It is also its client.
 type fastRequest struct {
 	request
-	conn     *connection
-	page     *listPage                // for tools/list
-	feedback atomic.Pointer[feedback] // nil until it is needed
+	conn    *connection
+	page    *listPage                   // for tools/list
+	decoded atomic.Pointer[decodedMeta] // nil until it is needed
 }
 
-// feedback is what a request needs for progress and logging, and for observers.
-type feedback struct {
+// decodedMeta is a request's _meta, with the limit on the progress that it may ask for.
+type decodedMeta struct {
 	meta          mcp.Meta
 	progressLimit progressLimiter
 }
@@ -49,7 +49,7 @@ func (c *connection) serveFast(r *transport.Request) bool {
 	f := &fastRequest{conn: c}
 	req := &f.request
 	req.method, req.id, req.revision, req.isNewer, req.name = r.Method, r.ID, revision, r.Revision != "", r.Name
-	req.from, req.client, req.source, req.memory = r.Sender, f, r, r
+	req.from, req.client, req.source, req.memory = r.Sender.Snapshot(), f, r, r
 	switch r.Method {
 	case methodCallTool:
 		req.kind, req.json, ok = KindTool, r.Arguments, r.Name != ""
@@ -124,13 +124,15 @@ func (f *fastRequest) respond(rep *reply) {
 	}
 }
 
-func (f *fastRequest) meta() mcp.Meta {
-	if f.feedback.Load() == nil {
-		made := new(feedback)
+func (f *fastRequest) meta() mcp.Meta { return f.decodeMeta().meta }
+
+func (f *fastRequest) decodeMeta() *decodedMeta {
+	if f.decoded.Load() == nil {
+		made := new(decodedMeta)
 		_ = json.Unmarshal(f.source.Meta, &made.meta) // it is valid, or absent
-		f.feedback.CompareAndSwap(nil, made)
+		f.decoded.CompareAndSwap(nil, made)
 	}
-	return f.feedback.Load().meta
+	return f.decoded.Load()
 }
 
 func (f *fastRequest) capabilities() *mcp.ClientCapabilities {
@@ -145,7 +147,7 @@ func (f *fastRequest) capabilities() *mcp.ClientCapabilities {
 
 func (f *fastRequest) progress(_ context.Context, done, total float64, message string) {
 	if token := f.meta()["progressToken"]; token != nil {
-		f.feedback.Load().progressLimit.report(done, total, func() {
+		f.decodeMeta().progressLimit.report(done, total, func() {
 			f.notify("notifications/progress", &mcp.ProgressNotificationParams{ProgressToken: token, Progress: done, Total: total, Message: message})
 		})
 	}

@@ -50,7 +50,7 @@ func (g guestTools) Shows(ctx context.Context, name string, caller Caller) bool 
 func (g guestTools) Call(ctx context.Context, caller Caller, in guest.Request) (*mcp.CallToolResult, error) {
 	from, p := senderOf(caller), in.Params
 	req := &request{
-		method: methodCallTool, revision: in.Revision, isNewer: true, from: from,
+		method: methodCallTool, revision: in.Revision, isNewer: true, from: from.Snapshot(),
 		kind: KindTool, name: p.Name, entry: g.registry.Load().find(KindTool, p.Name), json: p.Arguments,
 		sdkRequest: &mcp.CallToolRequest{Params: p, Extra: &mcp.RequestExtra{TokenInfo: from.Token, Header: from.Header}},
 	}

@@ -93,7 +93,7 @@ func (k *call) admit(ctx context.Context) *reply {
 	if k.handle == nil {
 		invalidState = k.resume()
 	}
-	if limit := k.config.rate; limit.Calls > 0 && !k.talk().isCounted && !k.onlyWatches() {
+	if limit := k.config.rate; limit.Calls > 0 && (k.talk == nil || !k.talk.isCounted) && !k.onlyWatches() {
 		if wait := k.rates.Take(rate.Key{Caller: k.from.Account()}, limit, time.Now()); wait > 0 {
 			return tooOften(k.entry, "this server", limit, wait)
 		}
@@ -144,7 +144,7 @@ func (k *call) unknown(ctx context.Context, outcome Outcome) *reply {
 // countRun applies the entry's own rate, by a table's Wait or Take. A function
 // that asks for more input runs several times in one call, and counts once.
 func (k *call) countRun(e *entry, check func(rate.Key, rate.Limit, time.Time) time.Duration) *reply {
-	if e.rate.Calls == 0 || k.job != nil || k.talk().isCounted && k.talk().state.HasRun || k.method == methodComplete {
+	if e.rate.Calls == 0 || k.job != nil || k.talk != nil && k.talk.isCounted && k.talk.state.HasRun || k.method == methodComplete {
 		return nil
 	}
 	if wait := check(rate.Key{Caller: k.from.Account(), Kind: string(e.Kind), Name: e.Name}, e.rate, time.Now()); wait > 0 {

@@ -40,11 +40,11 @@ type request struct {
 	name  string
 	entry *entry
 
-	json         []byte                      // a tool's arguments, or a prompt's that are not all strings
-	strings      map[string]string           // the arguments of anything else
-	completing   *mcp.CompleteParamsArgument // for a completion: which argument, and what has been typed
-	postscript   string                      // for a prompt: a last message, about placeholders that were left out
-	conversation *conversation               // nil until talk is called
+	json       []byte                      // a tool's arguments, or a prompt's that are not all strings
+	strings    map[string]string           // the arguments of anything else
+	completing *mcp.CompleteParamsArgument // for a completion: which argument, and what has been typed
+	postscript string                      // for a prompt: a last message, about placeholders that were left out
+	talk       *conversation               // nil unless there are questions or answers
 
 	// At most one of these two is set. startTask takes the place of the function.
 	// handle takes the place of all that follows authorization and the rate.

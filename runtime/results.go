@@ -115,7 +115,7 @@ func (k *call) ownToolReply(own *mcp.CallToolResult) (*reply, error) {
 	case own == nil:
 		return nil, errNilResult
 	case own.InputRequests != nil || own.RequestState != "":
-		return k.talk().askForFunction(own.InputRequests, own.RequestState), nil
+		return k.conversation().askForFunction(own.InputRequests, own.RequestState), nil
 	}
 	res := *own
 	res.Meta = maps.Clone(res.Meta)
@@ -163,7 +163,7 @@ func (k *call) promptReply(result bind.Result) (*reply, error) {
 		return nil, errWrongKind
 	}
 	if res.InputRequests != nil || res.RequestState != "" {
-		return k.talk().askForFunction(res.InputRequests, res.RequestState), nil
+		return k.conversation().askForFunction(res.InputRequests, res.RequestState), nil
 	}
 	messages := make([]*mcp.PromptMessage, len(res.Messages))
 	for i, m := range res.Messages {
@@ -209,7 +209,7 @@ func (k *call) resourceReply(e *entry, result bind.Result) (*reply, error) {
 		return nil, errWrongKind
 	}
 	if res.InputRequests != nil || res.RequestState != "" {
-		return k.talk().askForFunction(res.InputRequests, res.RequestState), nil
+		return k.conversation().askForFunction(res.InputRequests, res.RequestState), nil
 	}
 	contents := make([]*mcp.ResourceContents, len(res.Contents))
 	for i, own := range res.Contents {

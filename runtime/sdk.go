@@ -30,7 +30,7 @@ func (s *Server) adaptSDK(next mcp.MethodHandler) mcp.MethodHandler {
 			if source == nil {
 				return nil, context.Canceled // the connection has closed
 			}
-			req.source, req.memory, req.from = source, source, source.Sender
+			req.source, req.memory, req.from = source, source, source.Sender.Snapshot()
 			if method == methodGetPrompt {
 				req.useTypedArguments()
 			}
@@ -94,7 +94,7 @@ func (s *Server) chooseHandler(ctx context.Context, req *request, conn *connecti
 
 // newSDKRequest fills in a request from one of the SDK's.
 func (c *core) newSDKRequest(method string, in mcp.Request) *request {
-	req := &request{method: method, id: in.GetID(), sdkRequest: in, from: new(transport.Sender{}.With(in.GetExtra()))}
+	req := &request{method: method, id: in.GetID(), sdkRequest: in, from: new(transport.Sender{}.With(in.GetExtra())).Snapshot()}
 	client := &sdkClient{request: req, sdkServer: c.sdk}
 	req.client = client
 	req.revision, _ = client.meta()[mcp.MetaKeyProtocolVersion].(string)
@@ -183,8 +183,8 @@ func replyOf(res mcp.Result, err error) *reply {
 func (k *call) giveSDKRequest(in *bind.Request) {
 	var responses mcp.InputResponseMap
 	var state string
-	if talk := k.talk(); len(talk.state.Answers) >= len(k.entry.questions) { // otherwise the responses are for //mcp:ask questions
-		responses, state = k.talk().responses, string(talk.state.Own)
+	if talk := k.conversation(); len(talk.state.Answers) >= len(k.entry.questions) { // otherwise the responses are for //mcp:ask questions
+		responses, state = k.conversation().responses, string(talk.state.Own)
 	}
 	switch req := k.sdkRequest.(type) {
 	case *mcp.CallToolRequest:

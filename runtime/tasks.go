@@ -101,7 +101,7 @@ func (s *Server) taskStarter(req *request) func(context.Context, []byte) *reply 
 		t := taskstore.Task{Tool: e.Name, Arguments: req.json, Settled: settled, Account: digest(req.from.Account()), Caller: s.callerOf(req).storable()}
 		// Both came from JSON.
 		t.Capabilities, _ = json.Marshal(req.client.meta()[mcp.MetaKeyClientCapabilities])
-		_ = taskwire.Convert(req.talk().responses, &t.Responses)
+		_ = taskwire.Convert(req.conversation().responses, &t.Responses)
 
 		task, err := s.tasks.Create(ctx, t)
 		if err == nil {

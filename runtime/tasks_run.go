@@ -74,9 +74,9 @@ func (s *Server) callForTask(ctx context.Context, e *entry, job *tasks.Job) *rep
 	client := &taskClient{job: job, sdk: s.sdk, ctx: ctx, memory: s.transport.Memory().Hold(account)}
 	req := &request{
 		method: methodCallTool, revision: transport.Stateless, isNewer: true, from: new(transport.Sender), client: client, job: job, memory: client,
-		kind: KindTool, name: t.Tool, entry: e, json: t.Arguments, conversation: &conversation{sentState: string(t.Settled)},
+		kind: KindTool, name: t.Tool, entry: e, json: t.Arguments, talk: &conversation{sentState: string(t.Settled)},
 	}
-	_ = taskwire.Convert(t.Responses, &req.conversation.responses) // they were checked as they came
+	_ = taskwire.Convert(t.Responses, &req.talk.responses) // they were checked as they came
 	replies := make(awaited, 1)
 	go func() {
 		s.call(ctx, req, replies)

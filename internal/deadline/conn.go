@@ -11,8 +11,8 @@ import (
 // Listener accepts connections whose deadlines cost little to move.
 //
 // An HTTP server with timeouts moves a connection's deadlines ten times in each request, and
-// every move changes a timer. These connections leave the socket's deadline alone unless it is
-// too late. If it turns out to be too early, they move it then, and go on reading or writing.
+// every move changes a timer. These connections move the socket's deadline only if it is later than
+// the one that is wanted. If an earlier one passes, they move it then, and go on reading or writing.
 type Listener struct{ *net.TCPListener }
 
 // Accept implements [net.Listener].
@@ -21,13 +21,13 @@ func (l Listener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &conn{Conn: tcp, reading: limit{move: tcp.SetReadDeadline}, writing: limit{move: tcp.SetWriteDeadline}}, nil
+	return &conn{Conn: tcp, reading: direction{move: tcp.SetReadDeadline}, writing: direction{move: tcp.SetWriteDeadline}}, nil
 }
 
-// conn leaves out a TCP connection's ReadFrom and WriteTo, which would go past its deadlines.
+// conn leaves out a TCP connection's ReadFrom and WriteTo, which would bypass the deadlines below.
 type conn struct {
 	net.Conn
-	reading, writing limit
+	reading, writing direction
 	writer           sync.Mutex // keeps a write whole, even if it takes several tries
 }
 
@@ -39,7 +39,7 @@ func (c *conn) SetDeadline(t time.Time) error      { return errors.Join(c.readin
 func (c *conn) CloseWrite() error { return c.Conn.(*net.TCPConn).CloseWrite() }
 
 func (c *conn) Read(p []byte) (n int, err error) {
-	err = c.reading.apply(func() error {
+	err = c.reading.run(func() error {
 		n, err = c.Conn.Read(p)
 		return err
 	})
@@ -49,7 +49,7 @@ func (c *conn) Read(p []byte) (n int, err error) {
 func (c *conn) Write(p []byte) (written int, err error) {
 	c.writer.Lock()
 	defer c.writer.Unlock()
-	err = c.writing.apply(func() error {
+	err = c.writing.run(func() error {
 		n, err := c.Conn.Write(p[written:])
 		written += n
 		return err
@@ -57,8 +57,8 @@ func (c *conn) Write(p []byte) (written int, err error) {
 	return written, err
 }
 
-// limit is the deadline of one direction. A zero time is none.
-type limit struct {
+// direction holds the deadline for reading or for writing. A zero time is none.
+type direction struct {
 	move func(time.Time) error // the socket's deadline
 
 	mu        sync.Mutex
@@ -67,36 +67,37 @@ type limit struct {
 	transfers int
 }
 
-func (l *limit) set(t time.Time) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.wanted = t
-	if l.transfers > 0 && l.isTooLate() {
-		return l.catchUp()
+func (d *direction) set(t time.Time) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.wanted = t
+	if d.transfers > 0 && d.socketIsLate() {
+		return d.catchUp()
 	}
 	return nil
 }
 
-// longAgo is after the deadline with which net/http stops a read, as it does in each request.
+// net/http stops a read in each request, with a deadline of one second into 1970. A transfer
+// whose deadline is before longAgo fails at once, which saves moving the socket's there and back.
 var longAgo = time.Unix(2, 0)
 
-// apply calls transfer until it ends for another reason than a deadline that no longer holds.
-func (l *limit) apply(transfer func() error) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.hasPassedBy(longAgo) {
+// run calls transfer until it ends for another reason than a deadline that no longer holds.
+func (d *direction) run(transfer func() error) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.hasPassedBy(longAgo) {
 		return os.ErrDeadlineExceeded
 	}
-	for mustMove := l.isTooLate(); ; mustMove = true {
+	for mustMove := d.socketIsLate(); ; mustMove = true {
 		if mustMove {
-			_ = l.catchUp() // it fails only on a closed socket, and then so does the transfer
+			_ = d.catchUp() // it fails only on a closed socket, and then so does the transfer
 		}
-		l.transfers++
-		l.mu.Unlock()
+		d.transfers++
+		d.mu.Unlock()
 		err := transfer()
-		l.mu.Lock()
-		l.transfers--
-		if !errors.Is(err, os.ErrDeadlineExceeded) || l.hasPassedBy(time.Now()) {
+		d.mu.Lock()
+		d.transfers--
+		if !errors.Is(err, os.ErrDeadlineExceeded) || d.hasPassedBy(time.Now()) {
 			return err
 		}
 	}
@@ -104,13 +105,13 @@ func (l *limit) apply(transfer func() error) error {
 
 // The methods below are called with the lock held.
 
-func (l *limit) hasPassedBy(t time.Time) bool { return !l.wanted.IsZero() && !l.wanted.After(t) }
+func (d *direction) hasPassedBy(t time.Time) bool { return !d.wanted.IsZero() && !d.wanted.After(t) }
 
-func (l *limit) isTooLate() bool {
-	return !l.wanted.IsZero() && (l.onSocket.IsZero() || l.wanted.Before(l.onSocket))
+func (d *direction) socketIsLate() bool {
+	return !d.wanted.IsZero() && (d.onSocket.IsZero() || d.wanted.Before(d.onSocket))
 }
 
-func (l *limit) catchUp() error {
-	l.onSocket = l.wanted
-	return l.move(l.wanted)
+func (d *direction) catchUp() error {
+	d.onSocket = d.wanted
+	return d.move(d.wanted)
 }

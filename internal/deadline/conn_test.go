@@ -79,11 +79,11 @@ func TestAWriteThatOutlastsAnOldDeadlineArrivesWhole(t *testing.T) {
 
 func TestTheDeadlinesOfHTTPRequestsLeaveTheSocketAlone(t *testing.T) {
 	moves := 0
-	l := limit{move: func(time.Time) error { moves++; return nil }}
+	d := direction{move: func(time.Time) error { moves++; return nil }}
 	for range 100 {
 		for _, deadline := range []time.Time{time.Now().Add(time.Minute), {}, time.Unix(1, 0), {}} {
-			_ = l.set(deadline)
-			_ = l.apply(func() error { return nil })
+			_ = d.set(deadline)
+			_ = d.run(func() error { return nil })
 		}
 	}
 	if moves != 1 {

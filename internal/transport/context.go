@@ -10,7 +10,7 @@ import (
 // request. It ends when the client cancels, when draining can wait no longer, or
 // once the request is released. A listen's ends as soon as shutdown begins. A
 // request whose context has ended must still be answered.
-func (r *Request) Context() context.Context { return (*requestContext)(r) }
+func (r *Request) Context() context.Context { return requestContext{r} }
 
 // From returns the request that ctx belongs to, or nil.
 func From(ctx context.Context) *Request {
@@ -20,32 +20,30 @@ func From(ctx context.Context) *Request {
 
 type contextKey struct{}
 
-// requestContext is a request in its role as a context.
-type requestContext Request
+// requestContext has no exported field, so that a context that is logged does not
+// show the request's token or arguments.
+type requestContext struct{ request *Request }
 
-func (*requestContext) Deadline() (time.Time, bool) { return time.Time{}, false }
-func (c *requestContext) Done() <-chan struct{}     { return c.ending.get().Done() }
+func (requestContext) Deadline() (time.Time, bool) { return time.Time{}, false }
+func (c requestContext) Done() <-chan struct{}     { return c.request.ending.get().Done() }
 
-func (c *requestContext) Err() error {
-	if made := c.ending.made.Load(); made != nil {
+func (c requestContext) Err() error {
+	if made := c.request.ending.made.Load(); made != nil {
 		return made.Err()
 	}
 	return nil
 }
 
-func (c *requestContext) Value(key any) any {
+func (c requestContext) Value(key any) any {
 	if key == (contextKey{}) {
-		return (*Request)(c)
+		return c.request
 	}
-	// Package context asks for the cause of the end as a value, which must not come from c.values.
-	if v := c.ending.get().Value(key); v != nil {
+	// Package context asks for the cause of the end as a value, which must not be that of the HTTP request.
+	if v := c.request.ending.get().Value(key); v != nil {
 		return v
 	}
-	return c.values.Value(key)
+	return c.request.values.Value(key)
 }
-
-// String keeps a context that is printed from showing the request.
-func (*requestContext) String() string { return "transport.Request.Context" }
 
 // ending is what ends a request's context. Most requests are answered before
 // anything waits for that, so it is made only when it is needed.
@@ -56,8 +54,9 @@ type cancellable struct {
 	cancel context.CancelCauseFunc
 }
 
+// newCancellable gives it no parent. Only a request that proves slow is tied to its group, by endWith.
 func newCancellable() *cancellable {
-	ctx, cancel := context.WithCancelCause(context.Background()) // see becomeSlow
+	ctx, cancel := context.WithCancelCause(context.Background())
 	return &cancellable{ctx, cancel}
 }
 

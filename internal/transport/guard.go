@@ -236,7 +236,7 @@ func (h *HTTPRequest) Deliver(st *Stream) (found bool) {
 	p := new(packet)
 	defer p.release()
 	if h.readBody(p) {
-		p.group = st.group
+		p.group, p.from = st.group, new(h.from) // a copy, so that a call does not keep h in memory
 		st.accept(p)
 		h.w.WriteHeader(http.StatusAccepted)
 	}

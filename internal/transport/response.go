@@ -27,15 +27,18 @@ type response struct {
 	newer                  bool // the client speaks revision Stateless or later
 	takesJSON, takesEvents bool
 
-	writtenOrSlow sync.WaitGroup // is all that a quick request needs, and costs less than a channel
-	written       chan struct{}  // nil unless the request is slow or a batch
+	// A single request counts one in writtenOrSlow, which is all that a quick one needs.
+	// For a slow one or a batch there is also a channel to select on.
+	writtenOrSlow sync.WaitGroup
+	written       chan struct{}
 
 	mu                    sync.Mutex
 	sessionID             string // to tell the client of, if its handshake succeeds
 	isStreaming, finished bool
 }
 
-// noteSlow is called at most once, and never after the reply has been begun.
+// noteSlow is called at most once, with the lock of the slow watch. A request leaves
+// the watch before it is answered, so noteWritten comes later and needs no lock.
 func (out *response) noteSlow() {
 	out.written = make(chan struct{})
 	out.writtenOrSlow.Done()

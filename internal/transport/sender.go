@@ -25,6 +25,20 @@ func (s Sender) With(extra *mcp.RequestExtra) Sender {
 	return s
 }
 
+// Snapshot returns s with a token of its own. User code can reach the original through
+// the SDK, and a verifier may keep it and change it.
+func (s *Sender) Snapshot() *Sender {
+	if s.Token == nil {
+		return s
+	}
+	own := &struct {
+		sender Sender
+		token  auth.TokenInfo
+	}{*s, *s.Token}
+	own.sender.Token = &own.token
+	return &own.sender
+}
+
 // Owner is who a session or stream belongs to. It is "" for all who have no token.
 func (s Sender) Owner() string {
 	switch {

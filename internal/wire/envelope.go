@@ -12,9 +12,9 @@ import (
 
 // envelope is the members of a message and of its params, as JSON.
 type envelope struct {
-	version, id, method, result, failure            []byte
-	meta, name, uri, arguments, revision, requestID []byte
-	params                                          []byte // only whether there are any
+	version, id, method, result, failure []byte
+	meta, name, uri, arguments           []byte
+	params, revision, requestID          []byte // only to see whether they are there, or there twice
 
 	repeated, repeatedParam string // a member that is there twice; readers differ on which counts
 	unusual                 bool   // it has other members too, or params that are not an object

@@ -72,7 +72,7 @@ func (m *Message) Handshake() string {
 
 // Cancels returns the request that a cancel notice is about, and the zero ID for any other message.
 func (m *Message) Cancels() jsonrpc.ID {
-	if m.Method != "notifications/cancelled" {
+	if m.Method != "notifications/cancelled" || m.IsCall() {
 		return jsonrpc.ID{}
 	}
 	return parseID(Member(m.Params(), "requestId"))

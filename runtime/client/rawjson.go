@@ -24,8 +24,8 @@ func keepRawJSON(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-// withoutStructuredContent returns a reply to tools/call that spares the SDK decoding what
-// keepRawJSON is going to replace. That would be a quarter of the cost of a large result.
+// withoutStructuredContent returns a reply to tools/call with a placeholder for what keepRawJSON
+// is going to replace. For the SDK to decode that would be a quarter of the cost of a large result.
 func withoutStructuredContent(reply *jsonrpc.Response) *jsonrpc.Response {
 	content := wire.Member(reply.Result, "structuredContent")
 	if len(content) == 0 {

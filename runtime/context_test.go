@@ -15,6 +15,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/internal/testservice"
+	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
 // onBothPaths serves one tool to a caller with a token, on the fast path and through the SDK.
@@ -65,4 +66,18 @@ func TestAContextThatIsLoggedShowsNothingOfItsRequest(t *testing.T) {
 		check(ctx)
 		return ctx, func() {}
 	}))
+}
+
+func TestTheSDKFindsTheTokenThatTheServerVerified(t *testing.T) {
+	userOf := func(ctx context.Context) string { return auth.TokenInfoFromContext(ctx).UserID }
+	verifier := runtime.WithBearerAuth(func(context.Context, string) (runtime.Caller, error) { return runtime.Caller{ID: "eve"}, nil })
+	onBothPaths(t, userOf, func(t *testing.T, p *process) { equal(t, p.call("tool", nil).text(), "eve") }, verifier)
+
+	route := transport.Handler(runtime.NewServer(testservice.Everything(), verifier), func(w http.ResponseWriter, r *transport.Request) {
+		fmt.Fprint(w, userOf(r.Context()))
+	})
+	request, response := httptest.NewRequest(http.MethodGet, "http://localhost/own", nil), httptest.NewRecorder()
+	request.Header.Set("Authorization", "Bearer secret")
+	route.ServeHTTP(response, request)
+	equal(t, response.Body.String(), "eve")
 }

@@ -52,8 +52,7 @@ func expired(token *auth.TokenInfo) bool {
 	return !token.Expiration.IsZero() && !time.Now().Before(token.Expiration)
 }
 
-// authenticate refuses the request, or puts its token in its context, where
-// auth.TokenInfoFromContext finds it.
+// authenticate refuses the request, or notes its token.
 func (h *HTTPRequest) authenticate() bool {
 	if h.server.Verify == nil {
 		return true
@@ -63,8 +62,17 @@ func (h *HTTPRequest) authenticate() bool {
 		h.refuse(nil, refusal)
 		return false
 	}
-	h.Request, h.from.Token = h.WithContext(context.WithValue(h.Context(), tokenKey, token)), token
+	h.from.Token = token
 	return true
+}
+
+// Context adds the verified token to the context of the HTTP request, where
+// auth.TokenInfoFromContext finds it. That costs less than a copy of the request.
+func (h *HTTPRequest) Context() context.Context {
+	if h.server.Verify == nil || h.from.Token == nil {
+		return h.Request.Context()
+	}
+	return context.WithValue(h.Request.Context(), tokenKey, h.from.Token)
 }
 
 // tokenKey is the context key that auth.TokenInfoFromContext asks for. The SDK sets

@@ -38,7 +38,7 @@ type Link interface {
 func Handler(srv *runtime.Server, serve func(http.ResponseWriter, *Request)) http.Handler {
 	server := srv.Handler().(*transport.Server)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		server.Guard(w, r, func(h *transport.HTTPRequest) { serve(w, &Request{h.Request, h}) })
+		server.Guard(w, r, func(h *transport.HTTPRequest) { serve(w, &Request{h.WithContext(h.Context()), h}) })
 	})
 }
 

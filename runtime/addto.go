@@ -100,12 +100,13 @@ func (c *core) guard(next mcp.MethodHandler) mcp.MethodHandler {
 			return c.answerForOtherServer(ctx, req)
 		case method == methodListen && mcp.HasParams(in):
 			if wanted := in.GetParams().(*mcp.SubscriptionsListenParams).Notifications; wanted != nil {
-				wanted.ResourceSubscriptions = without(wanted.ResourceSubscriptions, func(uri string) bool {
-					e := c.registry.Load().findResource(uri)
-					return e != nil && !c.showsOrRecovers(ctx, e, c.callerOf(req))
-				})
+				wanted.ResourceSubscriptions = c.watchable(ctx, req, wanted.ResourceSubscriptions)
 			}
 		case req.entry == nil:
+		case method == methodSubscribe:
+			if _, err := c.answerForOtherServer(ctx, req); err != nil {
+				return nil, err
+			}
 		case method != methodGetPrompt:
 			req.handle = func(ctx context.Context) *reply { return replyOf(next(ctx, method, in)) }
 			return c.answerForOtherServer(ctx, req)
@@ -115,6 +116,19 @@ func (c *core) guard(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		return next(ctx, method, in)
 	}
+}
+
+// watchable returns the URIs of a listen without those of ours that the caller may not watch.
+func (c *core) watchable(ctx context.Context, listen *request, uris []string) []string {
+	ours := 0
+	return without(uris, func(uri string) bool {
+		req := c.subscription(listen, uri)
+		if req.entry == nil {
+			return false
+		}
+		ours++ // each may be read, so there is a limit
+		return ours > maxSubscriptions || c.await(ctx, req).outcome != OutcomeOK
+	})
 }
 
 func capabilitiesIn(res mcp.Result) *mcp.ServerCapabilities {

@@ -188,6 +188,29 @@ func TestHeadersDoNotGiveAHiddenToolAway(t *testing.T) {
 	}
 }
 
+func TestAnotherServerAlsoReadsAResourceForItsSubscriber(t *testing.T) {
+	adopter := mcp.NewServer(&mcp.Implementation{Name: "own"}, &mcp.ServerOptions{
+		SubscribeHandler:   func(context.Context, *mcp.SubscribeRequest) error { return nil },
+		UnsubscribeHandler: func(context.Context, *mcp.UnsubscribeRequest) error { return nil },
+	})
+	testservice.Guarded().AddTo(adopter)
+	server := httptest.NewServer(auth.RequireBearerToken(func(_ context.Context, user string, _ *http.Request) (*auth.TokenInfo, error) {
+		return &auth.TokenInfo{UserID: user, Expiration: time.Now().Add(time.Hour)}, nil
+	}, nil)(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return adopter }, &mcp.StreamableHTTPOptions{Stateless: true})))
+	t.Cleanup(server.Close)
+
+	bob := (&office{t: t, url: server.URL, revision: older}).as("bob")
+	contains(t, bob.ask("resources/subscribe", object{"uri": "desk://bob"}).raw, `"result"`)
+	contains(t, bob.ask("resources/subscribe", object{"uri": "desk://ada"}).raw, `"error"`)
+
+	bob = (&office{t: t, url: server.URL, revision: newer}).as("bob")
+	_, listen := bob.request("subscriptions/listen", object{"notifications": object{"resourceSubscriptions": []string{"desk://ada", "desk://bob"}}})
+	response := bob.do(t.Context(), http.MethodPost, listen)
+	defer response.Body.Close()
+	go bob.readLines(response.Body, response.StatusCode)
+	contains(t, bob.next().raw, `"resourceSubscriptions":["desk://bob"]`)
+}
+
 func TestOnlyWhoMayReadAResourceHearsOfIt(t *testing.T) {
 	inBothEras(t, func(t *testing.T, o *office) {
 		uris := []string{"office://ledger", "desk://ada", "sample://1", "desk://bob"}

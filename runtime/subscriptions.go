@@ -71,14 +71,19 @@ func (s *Server) filterSubscriptions(ctx context.Context, listen *request) {
 	}
 	uris := wanted.ResourceSubscriptions
 	wanted.ResourceSubscriptions = slices.DeleteFunc(uris[:min(len(uris), maxSubscriptions+1)], func(uri string) bool {
-		req := &request{
-			method: methodSubscribe, id: listen.id, revision: listen.revision, isNewer: true, from: listen.from, client: listen.client,
-			kind: KindResource, name: uri, entry: s.registry.Load().findResource(uri),
-			source: listen.source, sdkRequest: listen.sdkRequest, memory: listen.memory,
-		}
+		req := s.subscription(listen, uri)
 		s.chooseHandler(ctx, req, nil)
 		return s.await(ctx, req).outcome != OutcomeOK
 	})
+}
+
+// subscription returns the request that one URI of a listen stands for.
+func (c *core) subscription(listen *request, uri string) *request {
+	return &request{
+		method: methodSubscribe, id: listen.id, revision: listen.revision, isNewer: true, from: listen.from, client: listen.client,
+		kind: KindResource, name: uri, entry: c.registry.Load().findResource(uri),
+		source: listen.source, sdkRequest: listen.sdkRequest, memory: listen.memory,
+	}
 }
 
 // countSubscription is called by the SDK before it makes a subscription.

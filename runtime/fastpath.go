@@ -49,7 +49,7 @@ func (c *connection) serveFast(r *transport.Request) bool {
 	f := &fastRequest{conn: c}
 	req := &f.request
 	req.method, req.id, req.revision, req.isNewer, req.name = r.Method, r.ID, revision, r.Revision != "", r.Name
-	req.from, req.client, req.source, req.memory = r.Sender.Snapshot(), f, r, r
+	req.from, req.client, req.source, req.memory = r.Sender, f, r, r
 	switch r.Method {
 	case methodCallTool:
 		req.kind, req.json, ok = KindTool, r.Arguments, r.Name != ""

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 
@@ -50,9 +51,9 @@ func (g guestTools) Shows(ctx context.Context, name string, caller Caller) bool 
 func (g guestTools) Call(ctx context.Context, caller Caller, in guest.Request) (*mcp.CallToolResult, error) {
 	from, p := senderOf(caller), in.Params
 	req := &request{
-		method: methodCallTool, revision: in.Revision, isNewer: true, from: from.Snapshot(),
+		method: methodCallTool, revision: in.Revision, isNewer: true, from: from,
 		kind: KindTool, name: p.Name, entry: g.registry.Load().find(KindTool, p.Name), json: p.Arguments,
-		sdkRequest: &mcp.CallToolRequest{Params: p, Extra: &mcp.RequestExtra{TokenInfo: from.Token, Header: from.Header}},
+		sdkRequest: &mcp.CallToolRequest{Params: p, Extra: cmp.Or(from.Extra(), new(mcp.RequestExtra))},
 	}
 	req.takeResponses(p.InputResponses, p.RequestState)
 	req.client = &guestClient{in: in, sdk: g.sdk}

@@ -30,7 +30,7 @@ func (s *Server) adaptSDK(next mcp.MethodHandler) mcp.MethodHandler {
 			if source == nil {
 				return nil, context.Canceled // the connection has closed
 			}
-			req.source, req.memory, req.from = source, source, source.Sender.Snapshot()
+			req.source, req.memory, req.from = source, source, source.Sender
 			if method == methodGetPrompt {
 				req.useTypedArguments()
 			}
@@ -94,7 +94,7 @@ func (s *Server) chooseHandler(ctx context.Context, req *request, conn *connecti
 
 // newSDKRequest fills in a request from one of the SDK's.
 func (c *core) newSDKRequest(method string, in mcp.Request) *request {
-	req := &request{method: method, id: in.GetID(), sdkRequest: in, from: new(transport.Sender{}.With(in.GetExtra())).Snapshot()}
+	req := &request{method: method, id: in.GetID(), sdkRequest: in, from: new(transport.Sender{}.With(in.GetExtra()))}
 	client := &sdkClient{request: req, sdkServer: c.sdk}
 	req.client = client
 	req.revision, _ = client.meta()[mcp.MetaKeyProtocolVersion].(string)
@@ -216,7 +216,7 @@ func cloneRequest[T any, P interface {
 
 // joinTransport is the outermost middleware of a [Server]'s SDK server. It adds to
 // the SDK's context for a request the transport's cancellation, and the values of
-// the HTTP request that carried it.
+// the HTTP request that carried it. Its token replaces the one that opened the connection.
 func joinTransport(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, in mcp.Request) (mcp.Result, error) {
 		sdk := sdkConnFrom(ctx)
@@ -231,7 +231,7 @@ func joinTransport(next mcp.MethodHandler) mcp.MethodHandler {
 		if source == nil {
 			return nil, context.Canceled // the connection has closed
 		}
-		ctx, cancel := context.WithCancelCause(joinedValues{ctx, source.Context()})
+		ctx, cancel := context.WithCancelCause(joinedValues{source.Sender.InContext(ctx), source.Context()})
 		defer cancel(nil)
 		stop := context.AfterFunc(source.Context(), func() { cancel(context.Cause(source.Context())) })
 		defer stop()

@@ -61,7 +61,7 @@ func (c *sdkConn) serve(r *transport.Request) {
 		r.Fail(transport.ErrConnectionEnded)
 		return
 	}
-	c.forward(&jsonrpc.Request{ID: r.ID, Method: r.Method, Params: paramsForSDK(r), Extra: extraOf(*r.Sender)})
+	c.forward(&jsonrpc.Request{ID: r.ID, Method: r.Method, Params: paramsForSDK(r), Extra: r.Sender.Extra()})
 }
 
 // keep charges for the largest of the requests that might be the first.
@@ -83,7 +83,7 @@ const minNotification = 256
 // notify gives the SDK a notification. The SDK would queue any number, so it waits
 // until this one is handled, or for a moment, since it is not told of one that the SDK refuses.
 func (c *sdkConn) notify(from transport.Sender, m *wire.Message) {
-	c.forward(&jsonrpc.Request{Method: m.Method, Params: m.Params(), Extra: extraOf(from)})
+	c.forward(&jsonrpc.Request{Method: m.Method, Params: m.Params(), Extra: from.Extra()})
 	if c.unawaited.Add(-int64(len(m.Raw)+minNotification)) > 0 {
 		return
 	}
@@ -100,14 +100,6 @@ func (c *sdkConn) noteHandled() {
 	case c.handled <- struct{}{}:
 	default:
 	}
-}
-
-func extraOf(from transport.Sender) *mcp.RequestExtra {
-	if from.Header == nil && from.Token == nil {
-		return nil
-	}
-	// Streams cannot be resumed, so closing one would only lose the reply.
-	return &mcp.RequestExtra{TokenInfo: from.Token, Header: from.Header, CloseSSEStream: func(mcp.CloseSSEStreamArgs) {}}
 }
 
 func (c *sdkConn) forward(m jsonrpc.Message) {

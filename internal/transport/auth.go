@@ -66,14 +66,8 @@ func (h *HTTPRequest) authenticate() bool {
 	return true
 }
 
-// Context adds the verified token to the context of the HTTP request, where
-// auth.TokenInfoFromContext finds it. That costs less than a copy of the request.
-func (h *HTTPRequest) Context() context.Context {
-	if h.server.Verify == nil || h.from.Token == nil {
-		return h.Request.Context()
-	}
-	return context.WithValue(h.Request.Context(), tokenKey, h.from.Token)
-}
+// Context adds the token to the context of the HTTP request, which costs less than a copy of the request.
+func (h *HTTPRequest) Context() context.Context { return h.from.InContext(h.Request.Context()) }
 
 // tokenKey is the context key that auth.TokenInfoFromContext asks for. The SDK sets
 // it only in its own middleware, which would read and check the header a second time.

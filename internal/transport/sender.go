@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"context"
 	"crypto/sha256"
 	"net/http"
 	"net/netip"
@@ -11,7 +12,7 @@ import (
 
 // Sender is what is known of who sent a request.
 type Sender struct {
-	Token   *auth.TokenInfo
+	Token   *auth.TokenInfo // a copy that user code never has, so it stays as it was verified
 	Header  http.Header
 	Address netip.Addr
 	Local   bool // over the process's own standard input
@@ -20,23 +21,33 @@ type Sender struct {
 // With returns s with what a transport says of one request.
 func (s Sender) With(extra *mcp.RequestExtra) Sender {
 	if extra != nil {
-		s.Token, s.Header = extra.TokenInfo, extra.Header
+		s.Token, s.Header = copyOf(extra.TokenInfo), extra.Header
 	}
 	return s
 }
 
-// Snapshot returns s with a token of its own. User code can reach the original through
-// the SDK, and a verifier may keep it and change it.
-func (s *Sender) Snapshot() *Sender {
-	if s.Token == nil {
-		return s
+// Extra returns the sender as the SDK describes one, or nil if nothing is known.
+func (s Sender) Extra() *mcp.RequestExtra {
+	if s.Header == nil && s.Token == nil {
+		return nil
 	}
-	own := &struct {
-		sender Sender
-		token  auth.TokenInfo
-	}{*s, *s.Token}
-	own.sender.Token = &own.token
-	return &own.sender
+	// Streams cannot be resumed, so closing one would only lose the reply.
+	return &mcp.RequestExtra{TokenInfo: copyOf(s.Token), Header: s.Header, CloseSSEStream: func(mcp.CloseSSEStreamArgs) {}}
+}
+
+// InContext adds the sender's token to ctx, where auth.TokenInfoFromContext finds it.
+func (s Sender) InContext(ctx context.Context) context.Context {
+	if s.Token == nil {
+		return ctx
+	}
+	return context.WithValue(ctx, tokenKey, copyOf(s.Token))
+}
+
+func copyOf(token *auth.TokenInfo) *auth.TokenInfo {
+	if token == nil {
+		return nil
+	}
+	return new(*token)
 }
 
 // Owner is who a session or stream belongs to. It is "" for all who have no token.
@@ -76,5 +87,5 @@ func (s Sender) size() (bytes int) {
 }
 
 func (s *Server) senderOf(r *http.Request) Sender {
-	return Sender{Token: auth.TokenInfoFromContext(r.Context()), Header: r.Header, Address: s.Address(r)}
+	return Sender{Token: copyOf(auth.TokenInfoFromContext(r.Context())), Header: r.Header, Address: s.Address(r)}
 }

@@ -150,10 +150,10 @@ func (st *Stream) read(p *packet, message io.Reader) error {
 		if st.opener != nil && (p.Batch || p.Messages[0].IsCall()) {
 			if token, refusal := st.opener.recheck(); refusal != nil {
 				p.refusal = refusal
-			} else if token != p.from.Token {
+			} else if token != nil {
 				from := *p.from
 				from.Token = token
-				p.from = &from
+				p.from, p.values = &from, from.InContext(p.values)
 			}
 		}
 		return nil

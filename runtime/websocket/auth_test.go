@@ -1,15 +1,19 @@
 package websocket_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/bind"
 	"github.com/mcpgen/mcpgen/runtime/internal/testservice"
 	"github.com/mcpgen/mcpgen/runtime/websocket"
 )
@@ -36,6 +40,33 @@ func TestEachCallIsAuthorizedAndLimited(t *testing.T) {
 		testservice.Contains(t, ada("refund", nil), "has been revoked")
 		_, err := as("ada+read+write").Connect(t.Context())
 		testservice.Contains(t, fmt.Sprint(err), "401")
+	}
+}
+
+func TestEachCallHasItsOwnCopyOfTheCurrentToken(t *testing.T) {
+	service := runtime.NewService(bind.Service{Tools: []bind.Tool{
+		testservice.Tool("meddle", 0, func(ctx context.Context, _ *bind.Request, _ *testservice.Args) (bind.Result, error) {
+			token := auth.TokenInfoFromContext(ctx)
+			seen := fmt.Sprint(token.UserID, token.Extra["check"])
+			token.UserID = "bob"
+			return bind.Text(seen), nil
+		}),
+	}})
+	for _, throughSDK := range []bool{false, true} {
+		var checks atomic.Int64
+		srv := runtime.NewServer(service, runtime.WithBearerAuth(func(context.Context, string) (runtime.Caller, error) {
+			return runtime.Caller{ID: "ada", Claims: map[string]any{"check": checks.Add(1)}}, nil
+		}))
+		if throughSDK {
+			srv.SDK()
+		}
+		server := httptest.NewServer(websocket.Handler(srv))
+		t.Cleanup(server.Close)
+		call := testservice.Connect(t, &websocket.ClientTransport{URL: server.URL, Header: http.Header{"Authorization": {"Bearer key"}}}, "2025-11-25", nil)
+		for range 2 {
+			got := call("meddle", nil)
+			testservice.Contains(t, got, fmt.Sprint("ada", checks.Load()))
+		}
 	}
 }
 

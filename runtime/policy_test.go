@@ -194,9 +194,11 @@ func TestAnotherServerAlsoReadsAResourceForItsSubscriber(t *testing.T) {
 		UnsubscribeHandler: func(context.Context, *mcp.UnsubscribeRequest) error { return nil },
 	})
 	testservice.Guarded().AddTo(adopter)
-	server := httptest.NewServer(auth.RequireBearerToken(func(_ context.Context, user string, _ *http.Request) (*auth.TokenInfo, error) {
+	signedIn := auth.RequireBearerToken(func(_ context.Context, user string, _ *http.Request) (*auth.TokenInfo, error) {
 		return &auth.TokenInfo{UserID: user, Expiration: time.Now().Add(time.Hour)}, nil
-	}, nil)(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return adopter }, &mcp.StreamableHTTPOptions{Stateless: true})))
+	}, nil)
+	choose := func(*http.Request) *mcp.Server { return adopter }
+	server := httptest.NewServer(signedIn(mcp.NewStreamableHTTPHandler(choose, &mcp.StreamableHTTPOptions{Stateless: true})))
 	t.Cleanup(server.Close)
 
 	bob := (&office{t: t, url: server.URL, revision: older}).as("bob")
@@ -209,6 +211,22 @@ func TestAnotherServerAlsoReadsAResourceForItsSubscriber(t *testing.T) {
 	defer response.Body.Close()
 	go bob.readLines(response.Body, response.StatusCode)
 	contains(t, bob.next().raw, `"resourceSubscriptions":["desk://bob"]`)
+
+	// The SDK's HTTP+SSE handler has the token only in the context.
+	events := signedIn(mcp.NewSSEHandler(choose, nil))
+	asBob := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.Header.Set("Authorization", "Bearer bob")
+		events.ServeHTTP(w, r)
+	}))
+	defer asBob.Close()
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "bob"}, nil).
+		Connect(t.Context(), &mcp.SSEClientTransport{Endpoint: asBob.URL}, &mcp.ClientSessionOptions{ProtocolVersion: older})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	equal(t, session.Subscribe(t.Context(), &mcp.SubscribeParams{URI: "sample://1"}) == nil, true)
+	equal(t, session.Subscribe(t.Context(), &mcp.SubscribeParams{URI: "desk://ada"}) == nil, false)
 }
 
 func TestOnlyWhoMayReadAResourceHearsOfIt(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -52,8 +53,9 @@ const (
 
 // onlyWatches reports a subscription for which the resource is not read. Only its
 // function knows whose a resource is, so for a caller with a token it is read once.
-func (req *request) onlyWatches() bool {
-	return req.method == methodSubscribe && req.from.Token == nil
+// With [Service.AddTo] on the SDK's HTTP+SSE handler, only the context shows that there is a token.
+func (k *call) onlyWatches() bool {
+	return k.method == methodSubscribe && k.from.Token == nil && auth.TokenInfoFromContext(&k.ctx) == nil
 }
 
 func needsSession(context.Context) *reply {

@@ -204,6 +204,24 @@ func TestHonestHeavyUse(t *testing.T) {
 	}
 }
 
+// checkBurst has large results become ready at once. All must arrive whole, within the memory limit.
+func checkBurst(t *testing.T, s *server, l *link, calls, size int) {
+	var all sync.WaitGroup
+	for range calls {
+		all.Go(func() {
+			if res, err := l.call(toolCall("late_report", order(size))); err != nil || res.text() != text(size) {
+				t.Errorf("got %.200s, %v", res.text(), err)
+			}
+		})
+	}
+	s.await("all the calls", func(u usage) bool { return u.Requests == calls })
+	s.control("/due")
+	all.Wait()
+	l.leave()
+	s.checkRecovers(0)
+	s.checkPeak(2 * budget)
+}
+
 // The functions return together, so nothing could tell beforehand that their results would not fit.
 func TestABurstOfLargeResultsLosesNone(t *testing.T) {
 	const calls, size = 150, mB
@@ -212,20 +230,7 @@ func TestABurstOfLargeResultsLosesNone(t *testing.T) {
 			s := start(t, true, "")
 			l := s.open("heavy", r)
 			l.client = l.plain
-			var all sync.WaitGroup
-			for range calls {
-				all.Go(func() {
-					if res, err := l.call(toolCall("late_report", order(size))); err != nil || res.text() != text(size) {
-						t.Errorf("got %.200s, %v", res.text(), err)
-					}
-				})
-			}
-			s.await("all the calls", func(u usage) bool { return u.Requests == calls })
-			s.control("/due")
-			all.Wait()
-			l.leave()
-			s.checkRecovers(0)
-			s.checkPeak(2 * budget)
+			checkBurst(t, s, l, calls, size)
 		})
 	}
 }
@@ -256,20 +261,7 @@ func TestUnreadRepliesDoNotHoldUpOthersOverHTTP(t *testing.T) {
 			reader := &lateReader{next: l.client.Transport, accept: accept}
 			reader.begun.Add(calls)
 			l.client = &http.Client{Transport: reader}
-			var all sync.WaitGroup
-			for range calls {
-				all.Go(func() {
-					if res, err := l.call(toolCall("late_report", order(size))); err != nil || res.text() != text(size) {
-						t.Errorf("got %.200s, %v", res.text(), err)
-					}
-				})
-			}
-			s.await("all the calls", func(u usage) bool { return u.Requests == calls })
-			s.control("/due")
-			all.Wait()
-			l.leave()
-			s.checkRecovers(0)
-			s.checkPeak(2 * budget)
+			checkBurst(t, s, l, calls, size)
 		})
 	}
 }
